@@ -7,12 +7,10 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { connectMcp } from './support/agents.js'
 import { createChurn, randomBelow, TOPICS } from './support/churn.js'
-import { atEnd } from './support/cleanup.js'
 import { startModel, textOf } from './support/model.js'
 import { launch } from './support/process.js'
 import { createRig, query } from './support/rig.js'
 import { diskUseOf, processesIn, usageOf } from './support/usage.js'
-import { connectToWeb, waitFor } from './support/web.js'
 
 const SECONDS = Number(process.env.THROUGHLINE_SOAK_SECONDS) || 600
 const skip = process.platform !== 'linux' && 'it reads /proc'
@@ -50,7 +48,7 @@ function createRecord(churn) {
 }
 
 /** The model's side of a turn that saves a lesson and asks a question. */
-function turnOf(actor, record, onEnd) {
+function turnOf(actor, record) {
   const lesson = record.newLesson(actor)
   const resultIn = (request) => textOf(request.body.messages.findLast((message) => message.role === 'tool'))
   let askedAt
@@ -63,7 +61,6 @@ function turnOf(actor, record, onEnd) {
     },
     (request) => {
       record.answered(resultIn(request), askedAt)
-      onEnd?.()
       return 'Done.'
     },
   ]
@@ -110,27 +107,16 @@ test(
     const churn = createChurn(cwd)
     const record = createRecord(churn)
 
-    const model = await startModel()
-    atEnd(t, () => model.close())
-    const webArgs = [rig.host.entry, '--profile', 'web', '--no-open', '--port', '0']
-    const web = launch(rig.host.node, webArgs, { cwd, env: { ...env, ...model.env }, timeout: 0 })
-    atEnd(t, () => web.child.kill('SIGKILL') && web.done)
-    const call = await connectToWeb(web)
+    const { model, dsh: web, call, say } = await rig.serve({ cwd })
     const server = await connectMcp(t, { cli, env, cwd, roots: [cwd] })
 
     let sessionId
     async function webTurn() {
       if (record.count('web turns') % 20 === 1) ({ sessionId } = await call('session.create', { cwd }))
-      let ended = false
       model.requests.length = 0
-      model.follow(turnOf('web', record, () => (ended = true)))
-      await call('session.prompt', {
-        sessionId,
-        mode: 'queue',
-        content: [{ type: 'text', text: 'Follow the script.' }],
-      })
-      await waitFor(web, () => ended || model.errors.length > 0)
-      assert.ifError(model.errors[0])
+      const [save, ask, check] = turnOf('web', record)
+      const checkedLast = (request) => check(request) && query(someTopic())
+      await say(sessionId, 'Follow the script.', [save, ask, checkedLast])
     }
 
     async function headlessRun() {
@@ -141,11 +127,7 @@ test(
         return steps[0]
       }
       const model = await startModel({ script: doomed ? [killSoon, ...steps.slice(1)] : steps })
-      const ownEnv = { ...headless.env, ...model.env, THROUGHLINE_HOME: env.THROUGHLINE_HOME }
-      const run = launch(rig.host.node, [rig.host.entry, '--profile', 'headless', 'Follow the script.'], {
-        cwd,
-        env: ownEnv,
-      })
+      const run = headless.boot(model, ['Follow the script.'], { cwd, env: { THROUGHLINE_HOME: env.THROUGHLINE_HOME } })
       const { code, signal, stderr } = await run.done
       await model.close()
       // A request that the kill cut off is an error of the model's too.

@@ -5,22 +5,24 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { buildAddon } from './lib/build.js'
 import { buildClient } from './lib/client.js'
-import { addPlugin, ensureHost, envWithPrograms } from './lib/host.js'
+import { addPlugin, CURRENT_HOST, ensureHost, ensurePnpmDir, envWithPrograms, OLDEST_HOST } from './lib/host.js'
 import { packPlugin } from './lib/pack.js'
 import { CACHE } from './lib/paths.js'
-import { script } from './lib/run.js'
+import { capture, script } from './lib/run.js'
+import { onPath } from './lib/system.js'
+import { canRunWheels } from './lib/wheel.js'
 
 // A whole home, not a profile in the user's: at each boot dsh relinks a folder that all profiles of a home share.
 const dshHome = path.resolve(process.env.THROUGHLINE_START_HOME || path.join(CACHE, 'dsh-home'))
 
 await script(async () => {
-  const host = await ensureHost()
+  const host = await chooseHost()
   await buildClient()
   await buildAddon()
   await install(host, await packPlugin())
 
   console.error(`Starting dsh with its settings and conversations in ${dshHome}`)
-  const dsh = spawn(host.node, [host.entry, 'web', ...process.argv.slice(2)], {
+  const dsh = spawn(host.program, [...host.args, '--profile', 'web', ...process.argv.slice(2)], {
     // npm runs scripts in the package root, wherever the user typed the command.
     cwd: process.env.INIT_CWD,
     env: { DSH_TELEMETRY_DISABLED: '1', ...envWithPrograms(host.programDirs), DSH_HOME: dshHome },
@@ -34,8 +36,29 @@ await script(async () => {
 })
 
 /**
+ * The user's own dsh, or else the latest that this machine can run.
+ * @returns {Promise<import('./lib/host.js').Launcher>}
+ */
+async function chooseHost() {
+  const own = onPath(process.platform === 'win32' ? 'dsh.cmd' : 'dsh')
+  if (own) {
+    // A batch file can only be started by a shell.
+    const [program, args] = process.platform === 'win32' ? ['cmd.exe', ['/d', '/c', own]] : [own, []]
+    const env = { ...process.env, DSH_HOME: dshHome }
+    const version = (await capture(program, [...args, '--version'], { env }).catch(() => '')).trim()
+    // Linux distributions have another program of that name, the distributed shell.
+    if (/^\d+\.\d+\.\d+\S*$/.test(version)) {
+      console.error(`Using your dsh ${version} at ${own}`)
+      return { program, args, programDirs: onPath('pnpm') ? [] : [await ensurePnpmDir()] }
+    }
+    console.error(`Not using ${own}, which does not report a version of DeepSeek Harness`)
+  }
+  return ensureHost(canRunWheels() ? CURRENT_HOST : OLDEST_HOST)
+}
+
+/**
  * Adds the tarball to the private profile, unless it is the one installed.
- * @param {import('./lib/host.js').Host} host
+ * @param {import('./lib/host.js').Launcher} host
  * @param {string} tarball
  */
 async function install(host, tarball) {

@@ -5,10 +5,11 @@ import { buildAddon } from './lib/build.js'
 import { ensureChromium } from './lib/chromium.js'
 import { buildClient } from './lib/client.js'
 import { filesAt } from './lib/files.js'
-import { ensureHost } from './lib/host.js'
+import { ensureHost, HOSTS } from './lib/host.js'
 import { ensureDevDependencies } from './lib/packages.js'
 import { ROOT } from './lib/paths.js'
 import { run, script } from './lib/run.js'
+import { prepareForWheels } from './lib/wheel.js'
 
 await script(async () => {
   const filters = process.argv.slice(2).map((filter) => path.normalize(filter))
@@ -23,7 +24,8 @@ await script(async () => {
   if (files.length === 0) throw new Error(`No test file matches ${filters.join(' or ')}`)
 
   await ensureDevDependencies()
-  await ensureHost()
+  await prepareForWheels()
+  for (const version of HOSTS) await ensureHost(version)
   if (files.some((file) => file.includes('browser'))) await ensureChromium()
   await buildClient()
   await buildAddon()

@@ -1,38 +1,31 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { test } from 'node:test'
-import { envWithPrograms } from '../../scripts/lib/host.js'
+import { envWithPrograms, NO_TELEMETRY } from '../../scripts/lib/host.js'
 import { packPlugin } from '../../scripts/lib/pack.js'
 import { capture } from '../../scripts/lib/run.js'
-import { startModel } from '../support/model.js'
-import { launch } from '../support/process.js'
 import { createRig, query } from '../support/rig.js'
-import { connectToWeb, waitFor } from '../support/web.js'
 
 test('after `dsh plugin remove`, dsh boots and a conversation that used the plugin goes on', async (t) => {
   const rig = await createRig(t, { plugins: [], profile: 'web' })
   const cwd = rig.project({ 'queue.js': 'export function drainQueue() {}\n' })
   const plugin = (...args) =>
-    capture(rig.host.node, [rig.host.entry, 'plugin', '--profile', 'web', ...args, '--workspace-root'], {
-      env: { ...envWithPrograms(rig.host.programDirs), DSH_HOME: rig.dshHome, npm_config_store_dir: rig.env.TMPDIR },
+    capture(rig.host.program, [...rig.host.args, 'plugin', '--profile', 'web', ...args, '--workspace-root'], {
+      env: {
+        ...envWithPrograms(rig.host.programDirs),
+        ...NO_TELEMETRY,
+        DSH_HOME: rig.dshHome,
+        npm_config_store_dir: rig.env.TMPDIR,
+      },
     })
 
   /** Boots dsh web for one turn, and resolves to the conversation's id and the turn's last request. */
   async function turn(text, script, knownId) {
-    let last
-    const model = await startModel({ script: [...script, (request) => (last = request) && 'Done.'] })
-    const args = [rig.host.entry, '--profile', 'web', '--no-open', '--port', '0']
-    const dsh = launch(rig.host.node, args, { cwd, env: { ...rig.env, ...model.env } })
-    try {
-      const call = await connectToWeb(dsh)
-      const sessionId = knownId ?? (await call('session.create', { cwd })).sessionId
-      await call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
-      return { sessionId, ...(await waitFor(dsh, () => last)).body }
-    } finally {
-      dsh.child.kill()
-      await dsh.done
-      await model.close()
-    }
+    const web = await rig.serve({ cwd })
+    const sessionId = knownId ?? (await web.call('session.create', { cwd })).sessionId
+    const { steps } = await web.say(sessionId, text, script)
+    await web.stop()
+    return { sessionId, ...steps.at(-1).body }
   }
 
   await plugin('add', await packPlugin())

@@ -10,15 +10,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { launchChromium } from './chromium.js'
 import { atEnd } from './cleanup.js'
 import { writeFiles } from './files.js'
-import { startModel } from './model.js'
-import { launch } from './process.js'
 import { createRig } from './rig.js'
-import { transcriptOf } from './transcript.js'
-import { addressOf, connectToWeb, waitFor } from './web.js'
 
 // Only there to turn a hang into a failure.
 const PATIENCE_MS = Number(process.env.THROUGHLINE_BROWSER_PATIENCE_MS) || 90_000
 const LAPTOP = { width: 1366, height: 768 }
+const COMPOSER = 'textarea:not(.tl-input), [contenteditable=true]'
 
 // Stands for a test in what lasts as long as the file. Its hook is set here, outside any test.
 const wholeFile = { after }
@@ -26,32 +23,34 @@ atEnd(wholeFile, () => {})
 
 let starting
 
-/** The shared `{ rig, model, url, call, browser }`, started on first use. */
+/** The shared `{ rig, browser }`, with what `rig.serve` gives. It is started on first use. */
 export function sharedWeb() {
   return (starting ??= startWeb())
 }
 
-/** Another `dsh web`, for a test that needs `patch` in place at boot. */
-export async function startWeb(patch) {
-  const rig = await createRig(wholeFile, { profile: 'web' })
+/** Another `dsh web`, for a test that needs `patch` in place at boot, or another `version` of dsh. */
+export async function startWeb(patch, { version, lifetime = wholeFile } = {}) {
+  const rig = await createRig(lifetime, { profile: 'web', version })
   if (patch) writeFiles(rig.dshHome, { 'cordis.patch.yml': JSON.stringify(patch) })
-  const model = await startModel()
-  atEnd(wholeFile, () => model.close())
-  const args = [rig.host.entry, '--profile', 'web', '--no-open', '--port', '0']
-  const dsh = launch(rig.host.node, args, { cwd: rig.project(), env: { ...rig.env, ...model.env }, timeout: 0 })
-  atEnd(wholeFile, () => dsh.child.kill() && dsh.done)
-  const browser = await launchChromium()
-  atEnd(wholeFile, () => browser.close())
-  const url = await addressOf(dsh)
+  const [web, browser] = await Promise.all([rig.serve(), launchChromium()])
+  atEnd(lifetime, () => browser.close())
 
   // The host greets its first visitor, and remembers that for all.
-  const page = await browser.newPage({ locale: 'en' })
-  page.setDefaultTimeout(PATIENCE_MS)
-  await page.goto(url)
+  const profile = await newProfileOf(browser, { locale: 'en' })
+  const page = await profile.newPage()
+  await page.goto(web.url)
   await page.getByRole('button', { name: 'Continue' }).click()
   await page.getByRole('button', { name: 'Continue' }).waitFor({ state: 'detached' })
-  await page.close()
-  return { rig, model, dsh, url, browser, call: await connectToWeb(dsh) }
+  await profile.close()
+  return { ...web, rig, browser }
+}
+
+async function newProfileOf(browser, options) {
+  const profile = await browser.newContext(options)
+  profile.setDefaultTimeout(PATIENCE_MS)
+  // On a machine with no network Chromium says that it is offline, and dsh then does not connect even to loopback.
+  await profile.addInitScript("Object.defineProperty(navigator, 'onLine', { value: true })")
+  return profile
 }
 
 /** An empty conversation in a workspace of its own that holds `files`. */
@@ -73,18 +72,7 @@ async function conversationIn(t, web, cwd, workspaceId) {
     another: () => conversationIn(t, web, cwd, workspaceId),
 
     /** Runs a turn in which the model follows `script`, and resolves to its transcript. */
-    async say(text, script = [], lastWords = 'Done.') {
-      const earlier = web.model.requests.length
-      let ended = false
-      const end = () => {
-        ended = true
-        return lastWords
-      }
-      web.model.follow([...script, end])
-      await web.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
-      await waitFor(web.dsh, () => ended)
-      return transcriptOf(web.model.requests.slice(earlier))
-    },
+    say: (...turn) => web.say(sessionId, ...turn),
 
     /** Runs the command line as part of this conversation, and parses what it prints with `--json`. */
     async cli(...args) {
@@ -99,10 +87,9 @@ async function conversationIn(t, web, cwd, workspaceId) {
     /** A browser profile that opens on this conversation. An uncaught error in a page fails the test. */
     async newProfile(options) {
       const localStorage = [{ name: 'dsh.sessions.current', value: JSON.stringify({ sessionId }) }]
-      const storageState = { cookies: [], origins: [{ origin: web.url, localStorage }] }
+      const storageState = { cookies: [], origins: [{ origin: web.origin, localStorage }] }
       const defaults = { viewport: LAPTOP, locale: 'en', reducedMotion: 'reduce', storageState }
-      const profile = await web.browser.newContext({ ...defaults, ...options })
-      profile.setDefaultTimeout(PATIENCE_MS)
+      const profile = await newProfileOf(web.browser, { ...defaults, ...options })
       const errors = []
       profile.on('weberror', (error) => errors.push(error.error()))
       atEnd(t, async () => {
@@ -116,7 +103,7 @@ async function conversationIn(t, web, cwd, workspaceId) {
     async visit({ profile, ...options } = {}) {
       const page = await (profile ?? (await talk.newProfile(options))).newPage()
       await page.goto(web.url)
-      const [button, composer] = [page.locator('.tl-sidebar-button'), page.locator('textarea:not(.tl-input)')]
+      const [button, composer] = [page.locator('.tl-sidebar-button'), page.locator(COMPOSER)]
       await button.waitFor()
       return { page, button, composer, panel: page.getByRole('complementary', { name: 'Throughline' }) }
     },

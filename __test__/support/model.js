@@ -1,13 +1,10 @@
-// A scripted model on loopback that speaks the streaming chat-completions protocol.
+// A scripted model on loopback.
 import { once } from 'node:events'
 import http from 'node:http'
 import { json } from 'node:stream/consumers'
+import { protocolAt, textOf } from './protocols.js'
 
-/** The text of a wire message, whose content is a string or a list of parts. */
-export function textOf(message) {
-  const content = message?.content ?? ''
-  return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content
-}
+export { textOf }
 
 function kindOf(headers, body) {
   if (headers['x-deepseek-harness-compact']) return 'compaction'
@@ -25,16 +22,22 @@ function kindOf(headers, body) {
  */
 export async function startModel({ script = [], pluginScript = [] } = {}) {
   const queues = { agent: [...script], plugin: [...pluginScript], title: ['Scripted session'], compaction: [] }
+  /** The scripts of conversations that run beside others, by session id. */
+  const ownScripts = new Map()
   const requests = []
   const errors = []
 
   async function answer(incoming, response) {
-    if (!incoming.url.endsWith('/chat/completions')) return response.writeHead(404).end()
-    const body = await json(incoming)
-    const request = { kind: kindOf(incoming.headers, body), body, calls: [] }
+    const protocol = protocolAt(incoming.url)
+    if (!protocol) return response.writeHead(404).end()
+    const wire = await json(incoming)
+    const body = protocol.read(wire)
+    const sessionId = incoming.headers['x-deepseek-harness-session-id']
+    const request = { kind: kindOf(incoming.headers, body), sessionId, body, wire, calls: [] }
     const number = requests.push(request)
 
-    let step = queues[request.kind].shift() ?? 'done'
+    const queue = (request.kind === 'agent' && ownScripts.get(sessionId)) || queues[request.kind]
+    let step = queue.shift() ?? 'done'
     if (typeof step === 'function') step = await step(request)
     if (step.hang) return
     if (step.status) {
@@ -42,8 +45,15 @@ export async function startModel({ script = [], pluginScript = [] } = {}) {
       return response.end(JSON.stringify({ error: { message: step.error } }))
     }
     const calls = step.tools ?? (step.tool ? [step] : [])
-    request.calls = calls.map(({ tool, args = {} }, index) => ({ id: `call_${number}_${index}`, tool, args }))
-    stream(response, body.model, typeof step === 'string' ? step : '', request.calls, step)
+    // The port keeps the ids apart when a conversation goes on with another model.
+    request.calls = calls.map(({ tool, args = {} }, index) => ({ id: `call_${port}_${number}_${index}`, tool, args }))
+    protocol.stream(response.writeHead(200, { 'content-type': 'text/event-stream' }), {
+      model: body.model,
+      text: typeof step === 'string' ? step : '',
+      calls: request.calls,
+      promptTokens: step.promptTokens ?? 100,
+      cachedTokens: step.cachedTokens,
+    })
   }
 
   const server = http.createServer((incoming, response) =>
@@ -53,42 +63,27 @@ export async function startModel({ script = [], pluginScript = [] } = {}) {
     }),
   )
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  const url = `http://127.0.0.1:${server.address().port}`
+  const { port } = server.address()
+  const url = `http://127.0.0.1:${port}`
   return {
-    /** Points every endpoint that dsh knows at this model. */
-    env: { DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url },
+    url,
+    /** Points at this model every endpoint of dsh that a variable can move. */
+    env: {
+      DEEPSEEK_API_KEY: 'scripted',
+      DEEPSEEK_BASE_URL: url,
+      DEEPSEEK_SEARCH_BASE_URL: url,
+      DSH_TELEMETRY_OTLP_URL: url,
+    },
     requests,
     errors,
-    /** Replaces the agent's steps that are still to come. */
-    follow(steps) {
-      queues.agent = [...steps]
+    /** Replaces the agent's steps that are still to come: those of one conversation, or else of all the others. */
+    follow(steps, sessionId) {
+      if (sessionId) ownScripts.set(sessionId, [...steps])
+      else queues.agent = [...steps]
     },
     async close() {
       server.close().closeAllConnections()
       await once(server, 'close')
     },
   }
-}
-
-function stream(response, model, content, calls, { promptTokens = 100, cachedTokens }) {
-  const send = (choice, extra) => {
-    const chunk = {
-      id: 'scripted',
-      object: 'chat.completion.chunk',
-      model,
-      choices: [{ index: 0, ...choice }],
-      ...extra,
-    }
-    response.write(`data: ${JSON.stringify(chunk)}\n\n`)
-  }
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
-  send({ delta: { role: 'assistant', content } })
-  calls.forEach(({ id, tool, args }, index) => {
-    const call = { name: tool, arguments: typeof args === 'string' ? args : JSON.stringify(args) }
-    send({ delta: { tool_calls: [{ index, id, type: 'function', function: call }] } })
-  })
-  const usage = { prompt_tokens: promptTokens, completion_tokens: 8, total_tokens: promptTokens + 8 }
-  usage.prompt_cache_hit_tokens = cachedTokens
-  send({ delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }, { usage })
-  response.end('data: [DONE]\n\n')
 }

@@ -8,26 +8,31 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { envWithPrograms } from '../../scripts/lib/host.js'
+import { ensureHost, envWithPrograms, NO_TELEMETRY } from '../../scripts/lib/host.js'
 import { atEnd } from './cleanup.js'
 import { writeFiles } from './files.js'
+import { DEFAULT_HOST, offlinePatch } from './hosts.js'
 import { installPlugins, THROUGHLINE } from './install.js'
 import { judgeFilesUnder } from './judge.js'
 import { startModel } from './model.js'
 import { launch } from './process.js'
 import { transcriptOf } from './transcript.js'
+import { connectToWeb, waitFor } from './web.js'
 
 const LAST_WORDS = 'The scripted turn is over.'
 // Windows programs do not start without these. Nothing else is inherited, so no real key or endpoint reaches dsh.
 const INHERITED = ['SystemRoot', 'ComSpec', 'PATHEXT']
+// On Linux, dsh's sandbox gives the agent's shell an empty /tmp, where it would not see what a test has put there.
+const SCRATCH = process.platform === 'linux' ? '/var/tmp' : os.tmpdir()
 
 /** A private home with `plugins` installed in that order. State lasts across conversations, until the test `t` ends. */
-export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headless' } = {}) {
-  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'throughline-host-')))
+export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headless', version = DEFAULT_HOST } = {}) {
+  const dir = fs.realpathSync(fs.mkdtempSync(path.join(SCRATCH, 'throughline-host-')))
   atEnd(t, () => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 3 }))
   const [home, dshHome, tmp] = ['home', 'dsh', 'tmp'].map((name) => path.join(dir, name))
   for (const folder of [home, tmp]) fs.mkdirSync(folder)
-  const host = await installPlugins(dshHome, profile, plugins)
+  const host = await ensureHost(version)
+  await installPlugins(host, dshHome, profile, plugins)
   const profileDir = path.join(dshHome, 'profiles', profile)
   const packageDir = path.join(profileDir, 'node_modules', 'dsh-throughline')
 
@@ -41,7 +46,7 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
     TEMP: tmp,
     DSH_HOME: dshHome,
     ...judgeFilesUnder(home),
-    DSH_TELEMETRY_DISABLED: '1',
+    ...NO_TELEMETRY,
     THROUGHLINE_HOME: path.join(dir, 'throughline'),
   }
 
@@ -65,6 +70,33 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
       return launch(process.execPath, [path.join(packageDir, 'bin', 'throughline.js'), ...args], { cwd, env }).done
     },
 
+    /** Writes a `--patch` overlay of `patch` and of what keeps dsh offline, and returns the arguments that name it. */
+    overlay(model, patch = []) {
+      const file = path.join(fs.mkdtempSync(path.join(dir, 'overlay-')), 'patch.yml')
+      fs.writeFileSync(file, JSON.stringify([...patch, ...offlinePatch(rig.host.version, model)]))
+      return ['--patch', file]
+    },
+
+    /** Launches dsh against `model`. The other options are those of `spawn`. */
+    boot(model, args, { patch, env: extraEnv, ...options }) {
+      const allArgs = [...rig.host.args, '--profile', profile, ...rig.overlay(model, patch), ...args]
+      return launch(rig.host.program, allArgs, { ...options, env: { ...env, ...extraEnv, ...model.env } })
+    },
+
+    /**
+     * Serves `dsh web` until `stop` or the end of the test. The rig's profile has to be `web`.
+     * Resolves to what `connectToWeb` gives, with `model`, `dsh`, `say` and `stop`.
+     */
+    async serve({ cwd = rig.project(), ...options } = {}) {
+      const model = await startModel()
+      const dsh = rig.boot(model, ['--no-open', '--port', '0'], { cwd, timeout: 0, ...options })
+      let stopping
+      const stop = () => (stopping ??= stopWeb(dsh, model))
+      atEnd(t, stop)
+      const web = { ...(await connectToWeb(dsh)), model, dsh, stop }
+      return { ...web, say: (...turn) => say(web, ...turn) }
+    },
+
     /**
      * Boots dsh for one conversation, and asserts that the turn ran to the end of its script and dsh exited cleanly.
      * `patch` is a `--patch` overlay, and `config` is short for one that configures our row.
@@ -79,15 +111,11 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
       patch = [],
       env: extraEnv,
     } = {}) {
-      const overlay = path.join(dir, 'overlay.yml')
-      fs.writeFileSync(overlay, JSON.stringify([...patch, ...(config ? [{ id: 'throughline', config }] : [])]))
+      const entries = [...patch, ...(config ? [{ id: 'throughline', config }] : [])]
       const model = await startModel({ script: [...script, LAST_WORDS], pluginScript })
       try {
-        const args = [host.entry, '--profile', profile, '--patch', overlay, prompt]
-        const { code, signal, stdout, stderr } = await launch(host.node, args, {
-          cwd,
-          env: { ...env, ...extraEnv, ...model.env },
-        }).done
+        const dsh = rig.boot(model, [prompt], { cwd, patch: entries, env: extraEnv })
+        const { code, signal, stdout, stderr } = await dsh.done
         assert.ifError(model.errors[0])
         assert.equal(code, 0, `dsh ended with ${signal ?? code}:\n${stderr}`)
         assert.equal(stdout.trim(), LAST_WORDS)
@@ -98,6 +126,27 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
     },
   }
   return rig
+}
+
+async function stopWeb(dsh, model) {
+  dsh.child.kill()
+  await dsh.done
+  await model.close()
+}
+
+/** Runs a turn of `dsh web` in which the model follows `script`, and resolves to its transcript. */
+async function say({ model, dsh, call }, sessionId, text, script = [], lastWords = 'Done.') {
+  const earlier = model.requests.length
+  let ended = false
+  const end = () => {
+    ended = true
+    return lastWords
+  }
+  model.follow([...script, end])
+  await call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+  await waitFor(dsh, () => ended || model.errors.length > 0)
+  assert.ifError(model.errors[0])
+  return transcriptOf(model.requests.slice(earlier))
 }
 
 /** The script step that calls `query_memory`. */

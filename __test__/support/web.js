@@ -5,30 +5,52 @@ import { setTimeout as sleep } from 'node:timers/promises'
 /** Polls until `read` gives something, and fails if the launched program ends first. */
 export async function waitFor({ child, output }, read) {
   for (;;) {
-    const value = read()
+    const value = await read()
     if (value) return value
     assert.ok(child.exitCode === null && child.signalCode === null, `it ended early:\n${output.stdout}${output.stderr}`)
     await sleep(50)
   }
 }
 
-/** Waits for a launched `dsh web` to serve, and returns its address. */
-export async function addressOf(launched) {
-  const [url] = await waitFor(launched, () => /http:\/\/127\.0\.0\.1:\d+(?=\D)/.exec(launched.output.stdout))
-  return url
-}
-
-/** Waits for a launched `dsh web` to serve, and returns a function that calls its API as the browser does. */
+/**
+ * Waits for a launched `dsh web` to serve, and talks to it as its page does.
+ *   url      the address that it printed, which logs a browser in
+ *   origin   the same without the login
+ *   post     sends a request to a path, and resolves to the response
+ *   call     calls a method of its API, such as `session.create`, and resolves to the value
+ */
 export async function connectToWeb(launched) {
-  const url = await addressOf(launched)
-  return async function call(method, payload) {
-    const response = await fetch(`${url}/api/${method}`, {
+  const [url] = await waitFor(launched, () => /http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/.exec(launched.output.stdout))
+  const { origin, searchParams } = new URL(url)
+  const hasLogin = searchParams.has('token')
+  const cookies = hasLogin ? (await fetch(url, { redirect: 'manual' })).headers.getSetCookie() : []
+  const cookie = cookies.map((line) => line.split(';')[0]).join('; ')
+
+  function post(route, method, payload, headers) {
+    return fetch(`${origin}${route}/${method}`, {
       method: 'POST',
-      headers: { 'content-type': 'application/json' },
+      headers: { 'content-type': 'application/json', cookie, ...headers },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
     })
+  }
+
+  function postToApi(method, request) {
+    if (!hasLogin) return post('/api', method, request)
+    // The hosts with a login also name a method with a slash, and take named arguments.
+    const requestId = method === 'session.prompt' ? randomUUID() : undefined
+    return post('/api', method.replace('.', '/'), { args: { request: { requestId, ...request } } })
+  }
+
+  async function call(method, request) {
+    // dsh prints its address before it mounts its API.
+    const response = await waitFor(launched, async () => {
+      const response = await postToApi(method, request)
+      return response.status !== 404 && response
+    })
+    assert.ok(response.ok, `${method}: HTTP ${response.status}`)
     const { result } = await response.json()
     assert.ok(result.ok, `${method}: ${JSON.stringify(result.error)}`)
     return result.value
   }
+  return { url, origin, post, call }
 }
