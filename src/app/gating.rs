@@ -5,13 +5,13 @@ use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use jiff::Timestamp;
 use lru::LruCache;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::books::Entry;
+use super::deliveries::Sent;
 use super::memory::Memory;
-use crate::gate::log::{self, Origin};
 use crate::gate::{self, Delivery, Findings, Pool, Settings, Verdict};
 use crate::panics::lock;
 use crate::project::paths;
@@ -85,33 +85,31 @@ impl Gate<'_> {
         self.pool.triggered_by(&self.memory.root.to_string_lossy().replace('\\', "/"), paths)
     }
 
-    /// Adds the status of what is anchored. A lesson is delivered even if that cannot be written down.
+    /// Adds the status of what is anchored, and keeps what the call has shown.
     fn recorded(&self, mut delivery: Delivery) -> Delivery {
         let Memory { call, root, insights, .. } = self.memory;
         if let Some(library) = (!delivery.ids.is_empty()).then(|| insights.library().ok()).flatten() {
             let sent = delivery.ids.iter().filter_map(|id| library.find(id));
             delivery.text += &self.memory.status_lines(sent.map(|entry| &*entry.insight));
         }
-        let origin =
-            Origin { at: Timestamp::now(), session: call.conversation.id.clone(), root: root.display().to_string() };
-        // With nothing ever saved there is nothing to account for, and no folder is made.
-        let records = if call.app.store.exists() { &delivery.records[..] } else { &[] };
-        let logged = log::append(&call.app.home.logs(), &origin, records, self.settings);
-        let counted = insights.count_hits(&delivery.ids.iter().map(String::as_str).collect::<Vec<_>>());
-        if let Err(error) = counted.and(logged.map_err(Into::into)) {
-            call.app.health.report("gate log", &format!("{error:#}"));
-        }
         if let Err(error) = self.learn(&delivery.findings) {
             call.app.health.report("learning from failures", &format!("{error:#}"));
         }
         call.effects.borrow_mut().log.clone_from(&delivery.notice);
+        call.app.send(Sent {
+            conversation: call.conversation.id.clone(),
+            root: root.clone(),
+            delivery: delivery.clone(),
+        });
         delivery
     }
 
-    fn learn(&self, Findings { first_shown, came_back, correction }: &Findings) -> Result<()> {
-        self.memory.insights.record_outcomes(first_shown, came_back)?;
-        let Some(correction) = correction else { return Ok(()) };
-        let draft = masked::copy(&correction.as_lesson())?;
-        self.memory.call.memory_to_fill()?.insights.propose(&draft, |known| gate::names_error(known, &correction.error))
+    fn learn(&self, Findings { came_back, correction, .. }: &Findings) -> Result<()> {
+        self.memory.keep(Entry::Outcomes { shown: Vec::new(), came_back: came_back.clone() });
+        if let Some(correction) = correction {
+            let lesson = Box::new(masked::copy(&correction.as_lesson())?);
+            self.memory.keep(Entry::Draft { lesson, error: correction.error.clone() });
+        }
+        Ok(())
     }
 }

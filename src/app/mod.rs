@@ -1,8 +1,10 @@
 //! What one process shares between its requests, and what one request works with.
 
 pub mod anchoring;
+pub mod books;
 pub mod call;
 pub mod conversation;
+mod deliveries;
 pub mod gating;
 mod judging;
 pub mod memory;
@@ -11,13 +13,15 @@ pub mod recall;
 mod review;
 pub mod sharing;
 pub mod status;
+mod trials;
 
 use std::ops::Deref;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use conversation::Memos;
+use deliveries::{Sent, Unsettled};
 
 use crate::anchor::Outlines;
 use crate::config::Config;
@@ -32,21 +36,24 @@ use crate::store::{Store, checkouts};
 
 pub struct App {
     pub config: Config,
+    pub store: Store,
+    /// What the gate has put into this request's reply.
+    outbox: Mutex<Vec<Sent>>,
     shared: Arc<Shared>,
 }
 
-/// All that a change of the user's switches leaves as it is.
+/// What outlasts a request.
 pub struct Shared {
     pub switches: Switches,
     pub policy: Policy,
     pub health: Arc<Health>,
-    pub store: Store,
     pub indexes: Indexes,
     pub libraries: Libraries,
     pub outlines: Outlines,
     pub shared_folders: Folders,
     pub memos: Memos,
     pub pools: gating::Pools,
+    unsettled: Unsettled,
     pub home: Home,
 }
 
@@ -65,22 +72,33 @@ impl App {
         let shared = Shared {
             switches: Switches::new(home),
             indexes: Indexes::new(home, &config.index, &policy.exclude),
-            store: Store::new(home, health.clone()),
             libraries: Libraries::default(),
             outlines: Outlines::default(),
             shared_folders: Folders::default(),
             memos: Memos::default(),
             pools: Default::default(),
+            unsettled: Unsettled::default(),
             home: home.clone(),
             policy,
             health,
         };
-        App { config, shared: Arc::new(shared) }
+        App {
+            config,
+            store: Store::new(home, shared.health.clone()),
+            outbox: Mutex::default(),
+            shared: Arc::new(shared),
+        }
     }
 
-    /// The same app for one request, with the user's switches as they stand now.
+    /// The same app for one request, with the user's switches as they stand now and postponed bookkeeping done.
     pub fn switched(&self) -> App {
-        App { config: self.switches.laid_over(&self.config), shared: self.shared.clone() }
+        let config = self.switches.laid_over(&self.config);
+        let mut app =
+            App { config, store: self.store.for_new_request(), outbox: Mutex::default(), shared: self.shared.clone() };
+        app.write_postponed();
+        // What that met, in whichever project, has no bearing on the request.
+        app.store = self.store.for_new_request();
+        app
     }
 
     /// Stops background work, and leaves the store whole in its one file.

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::books::Entry;
 use super::call::Call;
 use super::model::Answer;
 use super::status::troubles;
@@ -138,7 +139,11 @@ impl Call<'_> {
         let indexed = snapshot.indexed;
         found.searched.push(count(indexed, "indexed file"));
         found.partial = result.freshness == Freshness::Partial;
-        if found.partial {
+        if let Some(failure) = &result.failure {
+            found
+                .notes
+                .push(format!("{failure}. This answer is from the index as it was, and may miss recent changes."));
+        } else if found.partial {
             found.notes.push(format!(
                 "Partial index: indexing is still under way, and this answer covers {}. Ask again shortly for the rest.",
                 count(indexed, "file")
@@ -173,10 +178,8 @@ impl Call<'_> {
             let (leading, mut trailing): (Vec<_>, Vec<_>) =
                 best.partition(|recalled| !is_aside || recalled.coverage >= LEADING_COVERAGE);
             trailing.truncate(ASIDE_LIMIT);
-            let ids: Vec<&str> =
-                leading.iter().chain(&trailing).map(|recalled| recalled.entry.insight.id.as_str()).collect();
-            // An answer is still an answer when its use cannot be recorded.
-            let _ = memory.insights.count_hits(&ids);
+            let ids = leading.iter().chain(&trailing).map(|recalled| recalled.entry.insight.id.clone()).collect();
+            memory.keep(Entry::Hits { ids });
             let checker = memory.checker();
             let item =
                 |Recalled { entry, .. }: &Recalled| Item::Insight(entry.insight.clone(), checker.check(&entry.insight));

@@ -3,16 +3,23 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::call::Call;
+use super::trials;
 use crate::health::Problem;
 use crate::index::Index;
 use crate::index::snapshot::Snapshot;
 use crate::insight::library::State;
-use crate::text::count;
+use crate::insight::model::Insight;
+use crate::project::git;
+use crate::store::unreadable;
+use crate::task::model::Task;
+use crate::text::{clip, count};
+
+const MAX_NAMED_RECORDS: usize = 10;
 
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Skipped {
@@ -111,7 +118,7 @@ pub struct Status {
 }
 
 impl Call<'_> {
-    /// Looks, and neither indexes nor creates anything. A part that fails is listed as degraded.
+    /// Looks, tries saving, searching and holding, and leaves nothing behind. A part that fails is listed as degraded.
     pub fn status(&self, root: Result<PathBuf>) -> Status {
         let mut failures = Vec::new();
         let mut failed = |feature: &str, error: anyhow::Error| {
@@ -123,6 +130,16 @@ impl Call<'_> {
         let memory =
             self.workplace().ok().and_then(|_| self.memory_status().map_err(|error| failed("store", error)).ok());
         let app = self.app;
+        let index_folder = index.as_ref().map(|index| index.folder.as_path());
+        for (feature, outcome) in [
+            ("saving", trials::saving(app)),
+            ("searching", trials::searching(app, index_folder)),
+            ("holding", trials::holding(app)),
+            ("git", self.check_git()),
+            ("stored records", self.check_records()),
+        ] {
+            outcome.unwrap_or_else(|error| failed(feature, error));
+        }
         let degraded = failures.into_iter().chain(app.health.problems()).collect();
         let store = app.store.file().to_owned();
         Status {
@@ -136,6 +153,36 @@ impl Call<'_> {
         }
     }
 
+    fn check_git(&self) -> Result<()> {
+        let repository = self.workplace().ok().filter(|root| root.join(".git").exists());
+        match repository.and_then(|root| git::refusal(&root)) {
+            Some(cause) => {
+                bail!("{cause}. Until that is mended, tracked files that an ignore rule matches are not indexed")
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_records(&self) -> Result<()> {
+        // A store that cannot be read at all is reported already.
+        let Ok(memory) = self.memory() else { return Ok(()) };
+        let purges = self.app.store.read(|connection| {
+            let insights = unreadable::<Insight>(connection, "insights", memory.project)?;
+            let tasks = unreadable::<Task>(connection, "tasks", memory.project)?;
+            let purge = |kind: &'static str| {
+                move |(_, id): (i64, String)| format!("`throughline {kind} purge {}`", clip(&id, 80))
+            };
+            Ok(Vec::from_iter(insights.into_iter().map(purge("insight")).chain(tasks.into_iter().map(purge("task")))))
+        })?;
+        ensure!(
+            purges.is_empty(),
+            "{} cannot be read, being spoilt or from a later release. Each is kept and passed over. To remove for good: {}",
+            count(purges.len(), "record"),
+            purges[..purges.len().min(MAX_NAMED_RECORDS)].join(", ")
+        );
+        Ok(())
+    }
+
     fn index_status(&self, root: &Path) -> Result<Option<IndexStatus>> {
         let Some(index) = self.app.indexes.existing(root)? else { return Ok(None) };
         if let Some(failure) = index.watch_failure() {
@@ -144,8 +191,10 @@ impl Call<'_> {
                 &format!("{failure}; {} is scanned before each query instead", root.display()),
             );
         }
+        // Fails with the cause, if the last update did.
+        index.scan_progress()?;
         let snapshot =
-            index.snapshot().map_err(|error| error.context("the index is damaged, and the next query rebuilds it"))?;
+            index.snapshot().context("the index cannot be read; if it is damaged, the next query rebuilds it")?;
         Ok(Some(IndexStatus::of(&index, &snapshot)))
     }
 

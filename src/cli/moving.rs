@@ -8,7 +8,6 @@ use serde_json::json;
 use super::args::Project;
 use crate::app::call::Call;
 use crate::commands::Reply;
-use crate::insight::rows;
 use crate::project::{paths, root};
 use crate::store::{Worth, projects};
 use crate::text::count;
@@ -49,6 +48,12 @@ pub fn export(call: &Call, folder: &Path) -> Result<Reply> {
     if exported.untrusted > 0 {
         lines.push(format!("Left out {} not yet trusted here; `insight trust` approves them.", exported.untrusted));
     }
+    if exported.unreadable > 0 {
+        lines.push(format!(
+            "Left out {} that cannot be read; `doctor` says more.",
+            count(exported.unreadable, "record")
+        ));
+    }
     lines.extend(exported.files.iter().map(|file| format!("Wrote {}", file.display())));
     Ok(Reply { text: lines.join("\n"), json: json!(exported) })
 }
@@ -66,9 +71,7 @@ pub fn project(call: &Call, command: &Project) -> Result<Reply> {
             .next_back()
             .with_context(|| format!("No other project has the id or path {named}; see `project list`."))?
             .id;
-        store.write(Worth::Precious, |connection| {
-            projects::merge(connection, own, into).and_then(|()| rows::rehome(connection, own, into))
-        })?;
+        store.write(Worth::Precious, |connection| projects::merge(connection, own, into))?;
         lines.push(format!("Linked {} to project {into}.", call.workplace()?.display()));
     }
     let current = call.memory().ok().map(|memory| memory.project);

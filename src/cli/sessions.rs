@@ -1,19 +1,20 @@
 //! What is remembered of another agent's conversation, whose hooks and MCP server are separate processes.
 
+use std::cmp::Reverse;
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Seek, Write};
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::app::App;
 use crate::app::conversation::{Conversation, Memo};
-use crate::project::home::{create_private_dir, private_file};
+use crate::project::home::{SESSIONS, create_private_dir, in_plain_words, private_file};
 use crate::text::masked;
 
 /// A conversation that is resumed after this is only told its task and lessons again.
@@ -24,15 +25,19 @@ const LOCK_WAIT: Duration = Duration::from_secs(10);
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Record {
+    /// Rises with each save. Of the copies that a full or read-only disk has left, the highest counts.
+    serial: u64,
     memo: Memo,
     notes: Value,
 }
 
-/// A conversation's file, locked, with its memo handed to the app.
+/// A conversation's state, locked, with its memo handed to the app.
 pub struct Session<'a> {
     app: &'a App,
     id: String,
-    file: File,
+    /// `None` where no file can be made, so that there is none to guard.
+    lock: Option<File>,
+    serial: u64,
     as_read: Vec<u8>,
     /// What the hooks keep for themselves.
     pub notes: Value,
@@ -41,69 +46,97 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// A file that is new or damaged gives a conversation that has been told nothing.
     pub fn open(app: &'a App, id: &str) -> Result<Session<'a>> {
-        let mut file = create(app, id, "json")?;
-        let as_read = lock_and_read(&mut file)?;
-        let Record { memo, notes } = serde_json::from_slice(&as_read).unwrap_or_default();
+        let lock = take_turn(app, id)?;
+        let (Record { serial, memo, notes }, as_read) = latest(app, id);
         app.memos.with(id, |ours| *ours = memo);
-        Ok(Session { app, id: id.to_owned(), file, as_read, notes })
+        Ok(Session { app, id: id.to_owned(), lock, serial, as_read, notes })
     }
 
     /// Runs `work` without keeping the hooks waiting. If one of them writes meanwhile, its version stands.
     pub fn beside<T>(mut self, work: impl FnOnce() -> T) -> T {
-        let _ = self.file.unlock();
+        self.lock = None;
         let outcome = work();
-        if lock_and_read(&mut self.file).is_ok_and(|now| now == self.as_read) {
-            let _ = self.save();
+        if let Ok(lock) = take_turn(self.app, &self.id)
+            && latest(self.app, &self.id).1 == self.as_read
+        {
+            let _ = Session { lock, ..self }.save();
         }
         outcome
     }
 
+    /// A hook gives its reply once this has succeeded, so the lessons in it then count as delivered.
     pub fn save(mut self) -> Result<()> {
         let bytes = self.app.memos.with(&self.id, |memo| {
-            let record = Record { memo: std::mem::take(memo), notes: self.notes.take() };
-            let bytes = masked::to_json(&record).map(String::into_bytes);
+            let mut record = Record { serial: self.serial, memo: std::mem::take(memo), notes: self.notes.take() };
+            let is_unchanged = masked::to_json(&record).is_ok_and(|text| text.as_bytes() == self.as_read);
+            record.serial += 1;
+            let text = if is_unchanged { Ok(None) } else { masked::to_json(&record).map(Some) };
             *memo = record.memo;
-            bytes
+            text
         })?;
-        if bytes != self.as_read {
-            self.file.rewind()?;
-            self.file.write_all(&bytes)?;
-            self.file.set_len(bytes.len() as u64)?;
+        if let Some(text) = bytes {
+            write(self.app, &name(&self.id, "json"), text.as_bytes())?;
         }
+        drop(self.lock);
+        self.app.confirm_reply();
         Ok(())
     }
 }
 
-fn lock_and_read(file: &mut File) -> Result<Vec<u8>> {
+/// Locks a file of the conversation's in the first folder that has one or takes one.
+fn take_turn(app: &App, id: &str) -> Result<Option<File>> {
+    let name = name(id, "lock");
+    let open = |folder: PathBuf| create(&folder, &name).or_else(|_| File::open(folder.join(&name))).ok();
+    let Some(file) = folders_to_write(app).find_map(open) else { return Ok(None) };
     let deadline = Instant::now() + LOCK_WAIT;
     loop {
         match file.try_lock() {
-            Ok(()) => break,
+            Ok(()) => return Ok(Some(file)),
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
             Err(error) => bail!("The conversation's state cannot be locked: {error}"),
         }
     }
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
+}
+
+fn latest(app: &App, id: &str) -> (Record, Vec<u8>) {
+    let copies = folders_to_read(app).filter_map(|folder| {
+        let bytes = fs::read(folder.join(name(id, "json"))).ok()?;
+        Some((serde_json::from_slice::<Record>(&bytes).ok()?, bytes))
+    });
+    copies.min_by_key(|(record, _)| Reverse(record.serial)).unwrap_or_default()
+}
+
+/// Writes in the first folder that takes it. In place, because a full disk has no room for a second copy.
+fn write(app: &App, name: &str, bytes: &[u8]) -> Result<()> {
+    let mut first_failure = None;
+    for folder in folders_to_write(app) {
+        let written = create(&folder, name)
+            .and_then(|mut file| file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)));
+        match written {
+            Ok(()) => return Ok(()),
+            Err(error) => drop(first_failure.get_or_insert_with(|| in_plain_words(&error))),
+        }
+    }
+    bail!("{} cannot be written: {}", app.home.sessions().display(), first_failure.unwrap_or_default())
 }
 
 /// Tells the MCP server whose call is coming: the protocol gives it the call's id, but no conversation.
 pub fn announce_call(app: &App, call_id: &str, conversation: &Conversation) -> Result<()> {
-    Ok(create(app, call_id, "call")?.write_all(&serde_json::to_vec(conversation)?)?)
+    write(app, &name(call_id, "call"), &serde_json::to_vec(conversation)?)
 }
 
 /// The conversation that a hook announced for this call.
 pub fn caller(app: &App, call_id: &str) -> Option<Conversation> {
-    let file = path(app, call_id, "call");
-    let bytes = fs::read(&file).ok()?;
-    let _ = fs::remove_file(file);
-    serde_json::from_slice(&bytes).ok()
+    folders_to_read(app).find_map(|folder| {
+        let file = folder.join(name(call_id, "call"));
+        let bytes = fs::read(&file).ok()?;
+        let _ = fs::remove_file(file);
+        serde_json::from_slice(&bytes).ok()
+    })
 }
 
 pub fn remove_unused(app: &App) {
-    for entry in fs::read_dir(folder(app)).into_iter().flatten().flatten() {
+    for entry in folders_to_read(app).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
         let idle = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
         if idle.is_some_and(|idle| idle > KEPT_FOR) {
             let _ = fs::remove_file(entry.path());
@@ -111,18 +144,19 @@ pub fn remove_unused(app: &App) {
     }
 }
 
-fn create(app: &App, id: &str, extension: &str) -> Result<File> {
-    let file = path(app, id, extension);
-    create_private_dir(&folder(app))
-        .and_then(|()| private_file().open(&file))
-        .with_context(|| format!("{} cannot be written", file.display()))
+fn create(folder: &Path, name: &str) -> io::Result<File> {
+    create_private_dir(folder).and_then(|()| private_file().open(folder.join(name)))
 }
 
 /// Ids are the client's, and need not be fit for a file name.
-fn path(app: &App, id: &str, extension: &str) -> PathBuf {
-    folder(app).join(format!("{:032x}.{extension}", xxh3_128(id.as_bytes())))
+fn name(id: &str, extension: &str) -> String {
+    format!("{:032x}.{extension}", xxh3_128(id.as_bytes()))
 }
 
-fn folder(app: &App) -> PathBuf {
-    app.home.cache.join("sessions")
+fn folders_to_read(app: &App) -> impl Iterator<Item = PathBuf> {
+    app.home.caches_to_read().chain([app.home.data.clone()]).map(|home| home.join(SESSIONS))
+}
+
+fn folders_to_write(app: &App) -> impl Iterator<Item = PathBuf> {
+    app.home.caches_to_write().chain([app.home.data.clone()]).map(|home| home.join(SESSIONS))
 }

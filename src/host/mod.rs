@@ -39,6 +39,9 @@ struct Request {
     model_answer: Option<Answer>,
     #[serde(default)]
     read_only: bool,
+    /// The host will say, with `settled`, whether the reply reached the model.
+    #[serde(default)]
+    confirms: bool,
     #[serde(flatten)]
     method: Method,
 }
@@ -75,6 +78,11 @@ pub enum Method {
     },
     /// What the last `step` gave was never sent.
     StepAborted,
+    /// Whether the reply that carried this receipt reached the model.
+    Settled {
+        receipt: u64,
+        delivered: bool,
+    },
     Compacted,
     ToolStarting(ToolUse),
     TodosWritten {
@@ -133,6 +141,11 @@ fn handle(app: &App, mut request: Request, cancel: Cancel) -> Result<Value> {
         Err(Ok(ask)) => return Ok(json!({ "askModel": ask })),
         Err(Err(error)) => return Err(error),
     };
+    if !request.confirms {
+        app.confirm_reply();
+    } else if let Some(receipt) = app.receipt_for_reply() {
+        reply["receipt"] = receipt.into();
+    }
     if let Value::Object(effects) = json!(call.effects.take()) {
         effects.into_iter().for_each(|(name, effect)| reply[name] = effect);
     }
@@ -164,6 +177,7 @@ pub fn dispatch(call: &Call, method: Method) -> Result<Value> {
         Method::Reflect { task_id } => unasked(call, "reflection", || reflect::run(call, &task_id))?,
         Method::Step { step, human_text } => unasked(call, "injection", || step::run(call, step, human_text))?,
         Method::StepAborted => json!(call.memo(step::aborted)),
+        Method::Settled { receipt, delivered } => json!(app.settle(receipt, delivered)),
         Method::Compacted => json!(call.memo(step::compacted)),
         Method::ToolStarting(tool) => unasked(call, "gate", || tool_use::starting(call, &tool))?,
         Method::ToolFinished(tool) => {

@@ -55,6 +55,8 @@ impl TerminatingWrite for Writer {
 
 impl Directory for Unsynced {
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
+        // Writers take turns and a committed name is never used again, so this is what a failed commit left.
+        let _ = fs::remove_file(self.path.join(path));
         match File::create_new(self.path.join(path)) {
             Ok(file) => Ok(BufWriter::new(Box::new(Writer(file)))),
             Err(error) => Err(OpenWriteError::wrap_io_error(error, path.to_owned())),

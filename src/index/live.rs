@@ -1,6 +1,6 @@
 //! An open index as its callers see it: they say what may have changed, and wait for the worker to catch up.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::folder::Folder;
 use super::scan::{Gap, Scanner, Scope};
 use super::snapshot::Snapshot;
 use super::worker::{Shared, Worker};
 use crate::cancel::Cancel;
 use crate::panics::lock;
+use crate::project::home::Home;
 
 /// How often a waiting caller looks whether it was cancelled.
 const CANCEL_CHECK: Duration = Duration::from_millis(25);
@@ -40,8 +40,8 @@ pub struct Counts {
 }
 
 impl Index {
-    pub(super) fn start(folder: PathBuf, scanner: Scanner) -> Result<Index> {
-        let shared = Arc::new(Shared::new(Folder::claim(folder, &scanner.root)?, scanner));
+    pub(super) fn start(home: &Home, scanner: Scanner) -> Result<Index> {
+        let shared = Arc::new(Shared::new(home, scanner)?);
         let worker = Worker::new(shared.clone());
         let worker = thread::Builder::new().name("throughline-index".into()).spawn(|| worker.run())?;
         Ok(Index { shared, worker: Mutex::new(Some(worker)) })
@@ -52,7 +52,7 @@ impl Index {
     }
 
     pub fn folder(&self) -> &Path {
-        &self.shared.folder.path
+        &self.shared.folder().path
     }
 
     /// Sets whether to watch, if not as configured, and the documents to index although no scan would list them.
@@ -79,6 +79,17 @@ impl Index {
     pub fn discard(&self) {
         lock(&self.shared.state).discard = true;
         self.suspect("");
+    }
+
+    /// Has the next refresh start from nothing if the index turns out to be damaged.
+    pub fn doubt(&self) {
+        lock(&self.shared.state).doubt = true;
+        self.suspect("");
+    }
+
+    /// When the latest scan of everything began to look.
+    pub fn scanned_at(&self) -> Instant {
+        lock(&self.shared.state).scanned_at
     }
 
     /// Starts the first scan, if nothing has yet, and does not wait for it.
@@ -122,7 +133,7 @@ impl Index {
 
     /// Whether a process has started the index anew since the last scan of everything.
     pub fn was_wiped(&self) -> bool {
-        lock(&self.shared.state).generation != self.shared.folder.generation()
+        lock(&self.shared.state).generation != self.shared.folder().generation()
     }
 
     /// What has been committed, by any process.

@@ -9,6 +9,7 @@ mod headings;
 mod live;
 pub mod mentions;
 pub mod pdf;
+mod placement;
 pub mod postings;
 pub mod record;
 pub mod role;
@@ -59,20 +60,21 @@ pub struct Indexes {
 
 impl Indexes {
     pub fn new(home: &Home, settings: &Settings, excluded: &[PathBuf]) -> Indexes {
-        let ours = [&home.data, &home.cache].map(|folder| paths::resolved(folder));
+        let ours = [home.data.clone(), home.cache.clone()].into_iter().chain(home.spare_caches());
+        let ours = ours.map(|folder| paths::resolved(&folder));
         let excluded = excluded.iter().cloned().chain(ours).collect();
         Indexes { home: home.clone(), settings: settings.clone(), excluded, open: Mutex::new(LruCache::new(MAX_OPEN)) }
     }
 
     /// The index of `root`, which is empty until it is first refreshed.
     pub fn open(&self, root: &Path) -> Result<Arc<Index>> {
-        let start = || Index::start(self.folder_of(root), self.scanner(root)).map(Arc::new);
+        let start = || Index::start(&self.home, self.scanner(root)).map(Arc::new);
         lock(&self.open).try_get_or_insert(root.to_owned(), start).cloned()
     }
 
     /// The index of `root` if there is one. Creates nothing.
     pub fn existing(&self, root: &Path) -> Result<Option<Arc<Index>>> {
-        self.folder_of(root).exists().then(|| self.open(root)).transpose()
+        placement::exists(&self.home, &self.scanner(root)).then(|| self.open(root)).transpose()
     }
 
     /// Tells the open indexes that hold `path` that it may have changed.
@@ -94,9 +96,5 @@ impl Indexes {
     fn scanner(&self, root: &Path) -> Scanner {
         let excluded = self.excluded.iter().filter(|folder| folder.starts_with(root)).cloned().collect();
         Scanner { root: root.to_owned(), settings: self.settings.clone(), excluded }
-    }
-
-    fn folder_of(&self, root: &Path) -> PathBuf {
-        folder::Folder::locate(&self.home.cache.join("indexes"), &self.scanner(root))
     }
 }

@@ -2,13 +2,14 @@
 
 use std::mem;
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tantivy::IndexWriter;
 
 use super::folder::{self, Folder, Turn};
+use super::placement;
 use super::record::Stamp;
 use super::scan::{Gap, Listing, Scanner, Scope};
 use super::snapshot::Snapshot;
@@ -17,10 +18,14 @@ use super::watch::Watch;
 use crate::allocator::release_free_memory;
 use crate::cancel::Cancel;
 use crate::panics::{contain, lock};
+use crate::project::home::Home;
 
 pub struct Shared {
     pub scanner: Scanner,
-    pub folder: Folder,
+    home: Home,
+    first_folder: Folder,
+    /// Where the index has moved, if the first folder ran out of room.
+    spare_folder: OnceLock<Folder>,
     pub state: Mutex<State>,
     /// Signals any change of `state`, in both directions.
     pub wake: Condvar,
@@ -35,6 +40,8 @@ pub struct State {
     pub dirty: Scope,
     dirty_since: Option<Instant>,
     pub discard: bool,
+    /// A search has failed, so the index is to be checked for damage.
+    pub doubt: bool,
     /// Asks for a scan that nobody waits for, in case events fail in silence, as on network drives.
     pub recheck: bool,
     /// Callers wait until `finished` reaches the value that `requested` had when they came.
@@ -53,11 +60,12 @@ pub struct State {
 }
 
 impl Shared {
-    pub fn new(folder: Folder, scanner: Scanner) -> Shared {
+    pub fn new(home: &Home, scanner: Scanner) -> Result<Shared> {
         let state = State {
             dirty: Scope::default(),
             dirty_since: None,
             discard: false,
+            doubt: false,
             recheck: false,
             requested: 0,
             finished: 0,
@@ -70,8 +78,13 @@ impl Shared {
             wants_watch: scanner.settings.watch,
             watch_failure: None,
         };
-        let (wake, progress, stop, watch, loaded) = Default::default();
-        Shared { scanner, folder, state: Mutex::new(state), wake, progress, stop, watch, loaded }
+        let (wake, progress, stop, watch, loaded, spare_folder) = Default::default();
+        let (first_folder, home, state) = (placement::claim(home, &scanner)?, home.clone(), Mutex::new(state));
+        Ok(Shared { scanner, home, first_folder, spare_folder, state, wake, progress, stop, watch, loaded })
+    }
+
+    pub fn folder(&self) -> &Folder {
+        self.spare_folder.get().unwrap_or(&self.first_folder)
     }
 
     pub fn suspect(&self, path: &str) {
@@ -92,11 +105,11 @@ impl Shared {
 
     pub fn snapshot(&self) -> Result<Arc<Snapshot>> {
         let mut loaded = lock(&self.loaded);
-        let stamp = self.folder.commit_stamp();
+        let stamp = self.folder().commit_stamp();
         if let Some((_, snapshot)) = loaded.as_ref().filter(|(known, _)| Some(*known) == stamp) {
             return Ok(snapshot.clone());
         }
-        let snapshot = Arc::new(contain(|| self.folder.open(Snapshot::load))?);
+        let snapshot = Arc::new(contain(|| self.folder().open(Snapshot::load))?);
         *loaded = stamp.map(|stamp| (stamp, snapshot.clone()));
         Ok(snapshot)
     }
@@ -132,11 +145,7 @@ impl Worker {
 
     pub fn run(mut self) {
         while let Some(job) = self.next_job() {
-            let mut outcome = contain(|| self.pass(&job.scope, job.discard));
-            if outcome.is_err() && !self.shared.stop.is_cancelled() {
-                // Most likely the index is damaged. If the cause is another, it will fail again.
-                outcome = contain(|| self.pass(&Scope::everything(), true));
-            }
+            let outcome = contain(|| self.pass_or_recover(&job));
             let mut state = lock(&self.shared.state);
             state.failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
             if outcome.is_err() {
@@ -176,12 +185,49 @@ impl Worker {
         None
     }
 
-    fn pass(&mut self, scope: &Scope, discard: bool) -> Result<()> {
+    /// Other processes share the index, so it is wiped only for damage, never for what one of them lacks.
+    fn pass_or_recover(&mut self, job: &Job) -> Result<()> {
         let shared = self.shared.clone();
+        let is_doubted = mem::take(&mut lock(&shared.state).doubt);
+        let discard = job.discard || (is_doubted && self.finds_damage()?);
+        let Err(error) = contain(|| self.pass(&job.scope, discard)) else { return Ok(()) };
+        shared.stop.check()?;
+        let no_room = placement::why_no_room(&shared.folder().path, &error);
+        self.remove_leftovers();
+        let Some(cause) = no_room else {
+            let is_damaged = self.finds_damage()?;
+            return self.pass(&Scope::everything(), is_damaged);
+        };
+        let full = shared.folder().path.clone();
+        let spare = placement::claim_spare(&shared.home, &shared.scanner).filter(|spare| spare.path != full);
+        if spare.is_none_or(|spare| shared.spare_folder.set(spare).is_err()) {
+            bail!("{} cannot be written: {cause}", full.display());
+        }
+        self.turn = None;
+        lock(&shared.watch).take();
+        self.pass_or_recover(&Job { scope: Scope::everything(), ..*job })
+    }
+
+    /// Looks in its turn, because a file that another writer removes meanwhile would seem lost.
+    fn finds_damage(&mut self) -> Result<bool> {
+        self.turn()?;
+        Ok(placement::is_damaged(self.shared.folder()))
+    }
+
+    /// Gives back the space that a failed write took.
+    fn remove_leftovers(&mut self) {
+        if let (Some(writer), Some(turn)) = (self.writer.take(), &self.turn) {
+            drop(writer);
+            let _ = contain(|| Ok(update::writer(self.shared.folder(), 1, turn)?.garbage_collect_files().wait()?));
+        }
+    }
+
+    fn pass(&mut self, scope: &Scope, discard: bool) -> Result<()> {
+        let (shared, started) = (self.shared.clone(), Instant::now());
         if discard {
             self.writer = None;
             lock(&shared.loaded).take();
-            shared.folder.wipe(self.turn()?)?;
+            shared.folder().wipe(self.turn()?)?;
         }
         let mut listing = self.list(scope);
         if self.watch_new_folders(&listing) {
@@ -191,13 +237,13 @@ impl Worker {
         state.gaps.retain(|gap| !scope.covers(&gap.path));
         state.gaps.extend(listing.gaps.iter().filter(|gap| scope.covers(&gap.path)).cloned());
         if scope.is_everything() {
-            (state.scanned_at, state.generation) = (Instant::now(), shared.folder.generation());
+            (state.scanned_at, state.generation) = (started, shared.folder().generation());
             self.folders = mem::take(&mut listing.folders);
         }
         drop(state);
 
         let Some(threads) = Plan::new(&*shared.snapshot()?, &listing, scope).threads() else { return Ok(()) };
-        let writer = update::writer(&shared.folder, threads, self.turn()?)?;
+        let writer = update::writer(shared.folder(), threads, self.turn()?)?;
         let writer = self.writer.insert(writer);
         // Planned again under the lock: another process may have done the work meanwhile.
         let snapshot = shared.snapshot()?;
@@ -207,7 +253,7 @@ impl Worker {
     }
 
     fn turn(&mut self) -> Result<&Turn> {
-        let turn = self.turn.take().map_or_else(|| self.shared.folder.take_turn(&self.shared.stop), Ok)?;
+        let turn = self.turn.take().map_or_else(|| self.shared.folder().take_turn(&self.shared.stop), Ok)?;
         Ok(self.turn.insert(turn))
     }
 
@@ -243,9 +289,10 @@ impl Worker {
         let wrote = self.writer.take().map(IndexWriter::wait_merging_threads).transpose()?.is_some();
         drop(turn);
         if wrote {
-            self.shared.folder.sync();
+            self.shared.folder().sync();
             if scanned_everything {
-                self.shared.folder.path.parent().into_iter().for_each(folder::remove_unused);
+                self.shared.folder().path.parent().into_iter().for_each(folder::remove_unused);
+                placement::remove_spares(&self.shared.home, &self.shared.scanner, self.shared.folder());
             }
         }
         let folders = mem::take(&mut self.folders);
@@ -268,7 +315,7 @@ impl Worker {
     fn start_watch(&self, folders: &[PathBuf]) -> Result<()> {
         let shared = Arc::downgrade(&self.shared);
         let changed = move |path: &str| shared.upgrade().into_iter().for_each(|shared| shared.suspect(path));
-        let mut watch = Watch::start(&self.shared.scanner.root, &self.shared.folder.path, changed)?;
+        let mut watch = Watch::start(&self.shared.scanner.root, &self.shared.folder().path, changed)?;
         watch.cover(folders)?;
         // One more scan, for what changed between the last one and the watch.
         let mut state = lock(&self.shared.state);

@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::git;
+use super::{git, git_files};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -43,7 +43,7 @@ impl Fingerprint {
         let repository = git_dir.as_ref().map(|dir| {
             let changed = |name| fs::metadata(dir.join(name)).and_then(|file| file.modified()).ok();
             let times = ["config", "shallow"].map(|name| changed(name)?.duration_since(UNIX_EPOCH).ok());
-            let has_branch = fs::read_dir(dir.join("refs/heads")).is_ok_and(|mut heads| heads.next().is_some());
+            let has_branch = git_files::has_loose_branch(dir);
             Repository { mark: folder_mark(dir), stamp: format!("{times:?} {has_branch}"), ..Repository::default() }
         });
         Fingerprint { path: path.to_owned(), folder_mark: folder_mark(path), repository }
@@ -54,7 +54,16 @@ impl Fingerprint {
         let Some(repository) = &mut self.repository else { return };
         let first_line = |args: &[&str]| Some(git::output(root, args)?.lines().next()?.to_owned());
         repository.first_commit = first_line(&["rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"]);
-        repository.remote = first_line(&["config", "--get", "remote.origin.url"]).map(|url| remote_name(&url));
+        // git may be missing, or refuse a folder that belongs to another user.
+        let url = first_line(&["config", "--get", "remote.origin.url"]);
+        let url = url.or_else(|| git_files::origin_url(&git::common_dir(root)?));
+        repository.remote = url.map(|url| remote_name(&url));
+    }
+
+    /// Whether git should be able to name a first commit. If it could not, it is worth asking again.
+    pub fn may_have_commits(&self) -> bool {
+        let dir = || git::common_dir(&self.path).unwrap_or_else(|| self.path.clone());
+        self.repository.is_some() && git_files::has_refs(&dir())
     }
 
     pub fn first_commit(&self) -> Option<&str> {

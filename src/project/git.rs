@@ -24,6 +24,15 @@ pub fn output(folder: &Path, args: &[&str]) -> Option<String> {
     done.status.success().then(|| String::from_utf8_lossy(&done.stdout).into_owned())
 }
 
+/// Why git tells nothing about the repository at `root`, in its own words if it has any.
+pub fn refusal(root: &Path) -> Option<String> {
+    let Ok(done) = command(root).args(["rev-parse", "--git-dir"]).output() else {
+        return Some("git is missing or cannot be started".into());
+    };
+    let said = String::from_utf8_lossy(&done.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+    (!done.status.success()).then(|| format!("git refuses this repository ({said})"))
+}
+
 /// The paths, relative to `folder`, that `git ls-files` lists for `args`.
 pub fn list_files(folder: &Path, args: &[&str]) -> Option<Vec<String>> {
     let listed = output(folder, &[&["ls-files", "-z"], args].concat())?;

@@ -2,6 +2,7 @@
 
 pub mod fingerprint;
 pub mod git;
+pub mod git_files;
 pub mod home;
 pub mod paths;
 pub mod policy;

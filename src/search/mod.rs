@@ -23,7 +23,7 @@ use crate::cancel::Cancel;
 use crate::index::chunks::Chunk;
 use crate::index::snapshot::{FileId, Snapshot};
 use crate::index::source::{self, Source};
-use crate::index::{Freshness, Index};
+use crate::index::{FIELDS, Freshness, Index};
 use crate::panics::{contain, lock};
 use crate::text::terms::Analyzer;
 
@@ -49,26 +49,48 @@ pub struct Found {
     pub freshness: Freshness,
     /// Matching files that were left out because they kept changing.
     pub unchecked: Vec<String>,
+    /// Why the index could not be brought up to date.
+    pub failure: Option<String>,
+    /// Whether something that was asked for by name is in no file.
+    lacks_a_name: bool,
 }
 
 impl Search<'_> {
     pub fn run(&self, index: &Index) -> Result<Found> {
-        let mut attempt = 0;
+        let (asked_at, mut attempt) = (Instant::now(), 0);
         loop {
             attempt += 1;
-            let freshness = index.refresh(self.deadline, self.cancel)?;
+            let freshness = match index.refresh(self.deadline, self.cancel) {
+                Ok(freshness) => freshness,
+                Err(failure) => return self.despite(failure, index),
+            };
+            // Events can fail in silence, as for a hard link or on a network drive.
+            let relies_on_events = freshness == Freshness::Complete && index.scanned_at() < asked_at;
             let last = attempt == ATTEMPTS || freshness == Freshness::Partial;
             match contain(|| self.once(index, &*index.snapshot()?, freshness)) {
                 // Another process rebuilds the index, so what was searched may have been a part of it.
                 Ok(_) if freshness == Freshness::Complete && index.was_wiped() => attempt -= 1,
+                // So "not there" is said only after a look at every file. What is found needs no such proof.
+                Ok(found) if relies_on_events && !last && (found.hits.is_empty() || found.lacks_a_name) => {
+                    index.suspect("")
+                }
                 Ok(found) if found.unchecked.is_empty() || last => return Ok(found),
                 // No event announced these, so others may have gone unannounced too.
                 Ok(found) => {
                     found.unchecked.iter().map(String::as_str).chain([""]).for_each(|path| index.suspect(path))
                 }
                 Err(error) if last => return Err(error),
-                Err(_) => index.discard(),
+                Err(_) => index.doubt(),
             }
+        }
+    }
+
+    /// An index that cannot be updated still gives true hits, since each is checked against its file.
+    fn despite(&self, failure: anyhow::Error, index: &Index) -> Result<Found> {
+        self.cancel.check()?;
+        match contain(|| self.once(index, &*index.snapshot()?, Freshness::Partial)) {
+            Ok(found) if !found.hits.is_empty() => Ok(Found { failure: Some(format!("{failure:#}")), ..found }),
+            _ => Err(failure),
         }
     }
 
@@ -91,9 +113,21 @@ impl Search<'_> {
                 hits.push(hit);
             }
         }
+        let lacks_a_name =
+            self.queries.first().map_or(Ok(false), |query| lacks_a_name(snapshot, query, &mut analyzer))?;
         *lock(&ANALYZER) = Some(analyzer).filter(|analyzer| analyzer.words_known() < MAX_WORDS_KEPT);
-        Ok(Found { hits, freshness, unchecked: checked.stale })
+        Ok(Found { hits, freshness, unchecked: checked.stale, failure: None, lacks_a_name })
     }
+}
+
+/// The parts of `issueRefund` may match many files while the name itself is in none.
+fn lacks_a_name(snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) -> Result<bool> {
+    for whole in query.names.iter().filter_map(|name| analyzer.terms(&name.name).pop()) {
+        if snapshot.postings(FIELDS.body, &whole)?.docs().is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Compares the files of one answer with the index, and notes those that differ.

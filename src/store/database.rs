@@ -2,17 +2,16 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, config::DbConfig};
+use rusqlite::{Connection, OpenFlags, config::DbConfig};
 
 use super::backups::Backups;
-use super::{Damaged, meta, schema};
+use super::faults::{is_busy, is_damage};
+use super::wait::Wait;
+use super::{meta, network, schema};
 use crate::project::home::{create_private_dir, private_file};
-
-const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Database {
     pub connection: Connection,
@@ -20,20 +19,31 @@ pub struct Database {
 }
 
 impl Database {
-    pub fn open(file: &Path) -> Result<Database> {
-        // Switching to WAL does not wait for a busy file, so first openings take turns.
+    /// Opens it for writing, making or migrating it if need be.
+    pub fn open(file: &Path, wait: Wait) -> Result<Database> {
+        // First openings take turns, so that none sees the file half made.
         let turn = private_file().open(sibling(file, "-open.lock"))?;
-        turn.lock()?;
+        wait.for_lock(&turn)?;
         // Made here for its mode, which SQLite gives its side files too. An existing one must not be opened:
         // closing it would drop this process's locks on it.
         let _ = private_file().create_new(true).open(file);
-        let mut connection = Connection::open(file)?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        // Until the file is known to be sound and ours, closing must not fold the log into it.
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        schema::check_version(&connection, file)?;
-        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")?;
+        let mut connection = connect(file, wait)?;
+        choose_journal(&connection, file, wait)?;
+        connection.execute_batch("PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")?;
         schema::migrate(&mut connection)?;
+        Database::found_sound(connection, file)
+    }
+
+    /// Opens it as it is, with no lock that a writer could be holding.
+    pub fn open_to_read(file: &Path) -> Result<Database> {
+        // A reader is kept out only for the instant in which a log is recovered or folded in.
+        let connection = connect(file, Wait::Long)?;
+        // Loads the schema, which shows most damage.
+        connection.prepare("SELECT 1 FROM sqlite_schema")?;
+        Database::found_sound(connection, file)
+    }
+
+    fn found_sound(connection: Connection, file: &Path) -> Result<Database> {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         Ok(Database { connection, identity: identity(file) })
     }
@@ -41,6 +51,37 @@ impl Database {
     pub fn is_current(&self, file: &Path) -> bool {
         identity(file) == self.identity
     }
+
+    /// Closes it without folding its log into a file that may be damaged.
+    pub fn abandon(self) -> Result<()> {
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        Ok(())
+    }
+}
+
+fn connect(file: &Path, wait: Wait) -> Result<Connection> {
+    let connection = Connection::open_with_flags(file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
+    connection.busy_timeout(wait.duration())?;
+    // Until the file is known to be sound and ours, closing must not fold the log into it.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    schema::check_version(&connection, file)?;
+    Ok(connection)
+}
+
+/// A write-ahead log needs memory that all users of the file share, which a network file system does not give.
+fn choose_journal(connection: &Connection, file: &Path, wait: Wait) -> Result<()> {
+    let switch_to = |mode: &str| match connection.pragma_update(None, "journal_mode", mode).map_err(Into::into) {
+        Err(error) if is_busy(&error) => None,
+        outcome => Some(outcome),
+    };
+    if !network::holds(file) {
+        // SQLite itself does not wait for a busy file here.
+        return wait.until(|| switch_to("WAL"))?;
+    }
+    // Spilling a large transaction would lock readers out until it ends.
+    connection.pragma_update(None, "cache_spill", false)?;
+    // While another process has the log open it has to stay, until an opening that finds the file free.
+    switch_to("DELETE").unwrap_or(Ok(()))
 }
 
 /// `None` for a missing or emptied file. Windows does not let an open file be replaced.
@@ -56,12 +97,7 @@ pub fn is_blank(file: &Path) -> bool {
     identity(file).is_none()
 }
 
-pub fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    error.is::<Damaged>() || matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
-}
-
-fn sibling(file: &Path, suffix: &str) -> PathBuf {
+pub fn sibling(file: &Path, suffix: &str) -> PathBuf {
     let mut name = file.as_os_str().to_owned();
     name.push(suffix);
     name.into()
@@ -87,10 +123,10 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
     alone.lock()?;
     let failed_on_this_file = failed.as_ref().is_some_and(|database| database.is_current(file));
     if let Some(database) = failed {
-        database.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        database.abandon()?;
     }
     if !failed_on_this_file && !is_blank(file) {
-        match Database::open(file).and_then(|database| schema::verify(&database.connection)) {
+        match Database::open(file, Wait::Long).and_then(|database| schema::verify(&database.connection)) {
             Err(error) if is_damage(&error) => {}
             sound => return sound.map(|()| None),
         }
@@ -99,7 +135,7 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
     let backup = backups.newest_good();
     let staged = sibling(file, ".restoring");
     if let Some((backup, _)) = &backup {
-        fs::copy(backup, &staged)?;
+        fs::copy(backup, &staged).inspect_err(|_| drop(fs::remove_file(&staged)))?;
         private_file().open(&staged)?.sync_all()?;
     }
     let aside = sibling(file, &format!(".damaged-{}", Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ")));
@@ -116,7 +152,7 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
     } else {
         notice += " No good backup was found, so it starts empty: everything saved before is missing.";
     }
-    let database = Database::open(file)?;
+    let database = Database::open(file, Wait::Long)?;
     meta::new_epoch(&database.connection)?;
     meta::add_notice(&database.connection, &notice)?;
     Ok(Some(notice))

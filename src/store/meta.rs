@@ -3,12 +3,15 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::Worth;
+use super::wait::Wait;
+
 /// Lets a cache catch up with the store, or know that it cannot.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Version {
     /// Changes when rows vanish without a trace: on a restore or a purge.
     pub epoch: i64,
-    /// Rises with every insight written.
+    /// Rises with every insight written, and with every backup.
     pub revision: i64,
 }
 
@@ -26,6 +29,12 @@ pub fn next_revision(connection: &Connection) -> Result<i64> {
     Ok(raise.query_row([], |row| row.get(0))?)
 }
 
+/// Raises the revision above its own value and above `other`.
+pub(super) fn raise_revision_past(connection: &Connection, other: i64) -> Result<()> {
+    connection.execute("UPDATE meta SET value = max(value, ?) + 1 WHERE key = 'revision'", [other])?;
+    Ok(())
+}
+
 pub fn new_epoch(connection: &Connection) -> Result<()> {
     connection.execute("UPDATE meta SET value = random() WHERE key = 'epoch'", [])?;
     Ok(())
@@ -37,23 +46,20 @@ pub fn add_notice(connection: &Connection, text: &str) -> Result<()> {
 }
 
 impl super::Store {
-    /// Differs after a write by any process: SQLite counts other connections' commits apart from this one's changes.
-    pub fn cursor(&self) -> Result<(i64, i64, u64)> {
-        self.read(|connection| {
-            let by_others = connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?;
-            Ok((number(connection, "epoch")?, by_others, connection.total_changes()))
-        })
+    /// Differs after a write by any process.
+    pub fn cursor(&self) -> Result<impl serde::Serialize + use<>> {
+        self.file.cursor()
     }
 
-    /// What happened to the store unasked. Each notice is given once.
+    /// What happened to the store unasked. Each notice is given once, so it waits while that cannot be written down.
     pub fn take_notices(&self) -> Vec<String> {
         let any = |connection: &Connection| Ok(connection.prepare_cached("SELECT 1 FROM notices")?.exists([])?);
         let take = |connection: &Connection| {
             let mut delete = connection.prepare("DELETE FROM notices RETURNING text")?;
             Ok(delete.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
         };
-        if self.read(any).unwrap_or(false) {
-            self.write(super::Worth::Bookkeeping, take).unwrap_or_default()
+        if self.file.read(any).unwrap_or(false) {
+            self.file.write(Worth::Bookkeeping, Wait::Moment, take).unwrap_or_default()
         } else {
             Vec::new()
         }

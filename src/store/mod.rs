@@ -3,19 +3,27 @@
 mod backups;
 pub mod checkouts;
 mod database;
+mod faults;
+mod file;
 pub mod meta;
+mod network;
 pub mod projects;
+mod read_only;
 mod recognition;
+mod records;
 mod schema;
+mod wait;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail};
-use backups::Backups;
-use database::{Database, is_damage};
-use rusqlite::{Connection, TransactionBehavior};
-use serde::de::DeserializeOwned;
+use anyhow::{Result, ensure};
+pub use faults::Unwritable;
+use file::StoreFile;
+pub use records::{all_or_nothing, json_column, json_text, unreadable};
+use rusqlite::Connection;
+use rusqlite::backup::{Backup, StepResult};
+use wait::Wait;
 
 use crate::health::Health;
 use crate::panics::lock;
@@ -30,106 +38,167 @@ pub enum Worth {
     Bookkeeping,
 }
 
+/// The store as one request uses it.
 pub struct Store {
-    file: PathBuf,
-    backups: Backups,
-    health: Arc<Health>,
-    open: Mutex<Option<Database>>,
+    file: Arc<StoreFile>,
+    request: Mutex<Request>,
+}
+
+#[derive(Default)]
+struct Request {
+    purpose: Purpose,
+    /// Why the file did not take a write that could not wait. Later ones of that kind do not try again.
+    refusal: Option<Unwritable>,
+    /// A copy in memory, with what the file did not take. The request reads this in its place.
+    stand_in: Option<Connection>,
+    /// The request works with a project that could not be recorded, so nothing may be saved for it.
+    has_unrecorded_project: bool,
+}
+
+/// Why the request is writing, which decides what happens when the file cannot be written at once.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Purpose {
+    #[default]
+    Saving,
+    CatchingUp,
+    Postponable(Wait),
 }
 
 impl Store {
     pub fn new(home: &Home, health: Arc<Health>) -> Store {
-        Store { file: home.data.join("memory.db"), backups: Backups::new(&home.data), health, open: Mutex::default() }
+        Store { file: Arc::new(StoreFile::new(&home.data, health)), request: Mutex::default() }
+    }
+
+    pub fn for_new_request(&self) -> Store {
+        Store { file: self.file.clone(), request: Mutex::default() }
     }
 
     pub fn file(&self) -> &Path {
-        &self.file
+        &self.file.path
     }
 
     /// Whether anything was ever saved.
     pub fn exists(&self) -> bool {
-        self.file.exists() || !self.backups.newest_first().is_empty()
+        self.file.exists()
     }
 
-    /// Runs `work` on a steady view. Before the first save that is an empty store, and no file is made.
+    /// Runs `work` on a steady view. It waits for no writer, and works where nothing can be written.
     pub fn read<T>(&self, mut work: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
-        let mut in_transaction = |connection: &mut Connection| work(&*connection.transaction()?);
-        if !self.exists() {
-            static EMPTY: Mutex<Option<Connection>> = Mutex::new(None);
-            let mut empty = lock(&EMPTY);
-            return in_transaction(match &mut *empty {
-                Some(connection) => connection,
-                none => none.insert(schema::empty()?),
-            });
+        if let Some(stand_in) = &lock(&self.request).stand_in {
+            return work(stand_in);
         }
-        self.with_connection(in_transaction)
+        let if_current = |connection: &Connection| {
+            if schema::is_outdated(connection)? { Ok(None) } else { work(connection).map(Some) }
+        };
+        match self.file.read(if_current)? {
+            Some(result) => Ok(result),
+            // Any write migrates it first.
+            None => self.without_waiting(|| self.write(Worth::Bookkeeping, work)),
+        }
     }
 
-    /// Runs `work` in a transaction that no other writer can enter. It may run twice, if the store is restored.
+    /// Runs `work` in a transaction that no other writer can enter. It may run more than once.
     pub fn write<T>(&self, worth: Worth, mut work: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
-        let result = self.with_connection(|connection| {
-            connection.pragma_update(None, "synchronous", if worth == Worth::Precious { "FULL" } else { "NORMAL" })?;
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = work(&transaction)?;
-            transaction.commit()?;
-            // Damage that only the backup notices undoes this write too, so it is tried again after the repair.
-            match self.backups.take_if_due(connection, worth) {
-                Err(error) if is_damage(&error) => return Err(error),
-                Err(error) => self.health.report("backups", &format!("{error:#}")),
-                Ok(()) => {}
-            }
-            Ok(result)
-        });
-        result.map_err(|error| match error.is::<rusqlite::Error>() || error.is::<std::io::Error>() {
-            true => error.context(format!("Nothing was written to {}", self.file.display())),
-            false => error,
-        })
+        let purpose = lock(&self.request).purpose;
+        let wait = match purpose {
+            Purpose::Saving => return self.leave_stand_in().and_then(|()| self.file.write(worth, Wait::Long, work)),
+            Purpose::CatchingUp => Wait::Moment,
+            Purpose::Postponable(wait) => wait,
+        };
+        match self.unless_refused(|| self.file.write(worth, wait, &mut work)) {
+            Err(error) if purpose == Purpose::CatchingUp && error.is::<Unwritable>() => self.write_to_stand_in(work),
+            outcome => outcome,
+        }
+    }
+
+    /// Runs the writes with which a read catches up: those that any later request would make again, such as taking in
+    /// a shared file. What the file cannot take at once goes to a copy that lasts for this request.
+    pub fn without_waiting<T>(&self, catch_up: impl FnOnce() -> T) -> T {
+        self.with_purpose(Purpose::CatchingUp, catch_up)
+    }
+
+    /// Runs writes that fail with [`Unwritable`] unless they can be made at once.
+    pub fn if_free<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.with_purpose(Purpose::Postponable(Wait::Never), work)
+    }
+
+    /// Whether a write would now go to the copy, so that a costly one is better left to a later request.
+    pub fn would_use_stand_in(&self) -> bool {
+        let try_writing = || self.file.rehearse(Wait::Moment, meta::new_epoch);
+        let is_catching_up = lock(&self.request).purpose == Purpose::CatchingUp;
+        is_catching_up && self.unless_refused(try_writing).is_err()
+    }
+
+    /// Fails as saving `work` would, and keeps none of it.
+    pub fn rehearse(&self, work: impl FnMut(&Connection) -> Result<()>) -> Result<()> {
+        self.file.rehearse(Wait::Short, work)
     }
 
     /// Leaves no copy of deleted text in the write-ahead log or in any backup.
     pub fn scrub(&self) -> Result<()> {
-        self.with_connection(|connection| {
-            self.backups.replace_all(connection)?;
-            let busy: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-            anyhow::ensure!(!busy, "Another process is reading the store, so its log still holds the text. Try again.");
-            Ok(())
-        })
+        self.file.scrub()
     }
 
     /// Reads the whole store, and restores it if it is damaged.
     pub fn verify(&self) -> Result<()> {
-        self.read(schema::verify)
+        self.file.read(schema::verify)
     }
 
     pub fn close(&self) {
-        lock(&self.open).take();
+        self.file.close();
     }
 
-    fn with_connection<T>(&self, mut work: impl FnMut(&mut Connection) -> Result<T>) -> Result<T> {
-        let mut open = lock(&self.open);
-        let mut attempt = |open: &mut Option<Database>| {
-            let _in_use = database::lock_shared(&self.file)?;
-            // Another process may have set the file aside.
-            open.take_if(|database| !database.is_current(&self.file));
-            let database = match open {
-                Some(database) => database,
-                None if database::is_blank(&self.file) && !self.backups.newest_first().is_empty() => bail!(Damaged),
-                None => open.insert(Database::open(&self.file)?),
-            };
-            schema::check_version(&database.connection, &self.file)?;
-            work(&mut database.connection)
-        };
-        match attempt(&mut open) {
-            Err(error) if is_damage(&error) => {
-                let outcome = database::restore(&self.file, &self.backups, open.take());
-                if let Some(notice) = outcome.context("The memory store is damaged and could not be restored")? {
-                    self.health.report("store", &notice);
-                }
-                attempt(&mut open)
+    fn with_purpose<T>(&self, purpose: Purpose, work: impl FnOnce() -> T) -> T {
+        /// Also after a panic, or a later save could go to the copy.
+        struct Restore<'a>(&'a Store, Purpose);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                lock(&self.0.request).purpose = self.1;
             }
-            result => result,
+        }
+        let outer = std::mem::replace(&mut lock(&self.request).purpose, purpose);
+        let _restore = Restore(self, outer);
+        work()
+    }
+
+    fn unless_refused<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        if let Some(refusal) = lock(&self.request).refusal.clone() {
+            return Err(refusal.for_write_to(self.file()));
+        }
+        write().inspect_err(|error| lock(&self.request).refusal = error.downcast_ref().cloned())
+    }
+
+    fn write_to_stand_in<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let transaction_in = |stand_in: &mut Connection| {
+            let transaction = stand_in.transaction()?;
+            let result = work(&transaction)?;
+            transaction.commit()?;
+            Ok(result)
+        };
+        match &mut lock(&self.request).stand_in {
+            Some(stand_in) => transaction_in(stand_in),
+            none => transaction_in(none.insert(self.file.read(copy_in_memory)?)),
         }
     }
+
+    fn leave_stand_in(&self) -> Result<()> {
+        let mut request = lock(&self.request);
+        if let (true, Some(refusal)) = (request.has_unrecorded_project, &request.refusal) {
+            return Err(refusal.clone().for_write_to(self.file()));
+        }
+        (request.stand_in, request.refusal) = (None, None);
+        Ok(())
+    }
+}
+
+fn copy_in_memory(connection: &Connection) -> Result<Connection> {
+    let mut copy = Connection::open_in_memory()?;
+    let copied = Backup::new(connection, &mut copy)?.step(-1)?;
+    ensure!(copied == StepResult::Done, "The memory store could not be copied.");
+    schema::migrate(&mut copy)?;
+    // So that no cache takes its rows for those of the file.
+    meta::new_epoch(&copy)?;
+    Ok(copy)
 }
 
 /// An edit was based on something that another writer has changed since.
@@ -139,25 +208,5 @@ pub struct Conflict;
 impl std::fmt::Display for Conflict {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str("It was changed elsewhere in the meantime, so nothing was written.")
-    }
-}
-
-/// Damage that SQLite itself does not report.
-#[derive(Debug)]
-struct Damaged;
-
-impl std::fmt::Display for Damaged {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("the memory store is damaged")
-    }
-}
-
-/// Parses the JSON in a column. `None` is a row that only a later release understands, and is left as it is.
-pub fn json_column<T: DeserializeOwned>(row: &rusqlite::Row, column: &str) -> Result<Option<T>> {
-    let Ok(bytes) = row.get_ref(column)?.as_bytes() else { bail!(Damaged) };
-    match serde_json::from_slice(bytes) {
-        Ok(value) => Ok(Some(value)),
-        Err(error) if error.is_data() => Ok(None),
-        Err(_) => bail!(Damaged),
     }
 }

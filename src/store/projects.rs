@@ -6,17 +6,20 @@ use anyhow::{Result, ensure};
 use rusqlite::{Connection, Params};
 use serde::Serialize;
 
-use super::recognition::{is_still_there, recognise};
-use super::{Store, Worth, json_column, meta};
+use super::recognition::{clone_of, is_still_there, recognise};
+use super::wait::Wait;
+use super::{Purpose, Request, Store, Unwritable, Worth, json_column, meta};
+use crate::panics::lock;
 use crate::project::fingerprint::Fingerprint;
 
 pub type ProjectId = i64;
 
 /// Owns what belongs to no one project.
 pub const GLOBAL: ProjectId = 0;
-/// Stands for any project until the first save; it owns nothing.
+/// Stands for any project that is not on record yet; it owns nothing.
 const UNSAVED: ProjectId = -1;
 
+#[derive(Clone)]
 pub struct Place {
     key: i64,
     project: ProjectId,
@@ -41,47 +44,97 @@ impl Store {
 
     /// The project of the checkout at `root`, recorded if it is new.
     pub fn project(&self, root: &Path) -> Result<ProjectId> {
+        let is_catching_up = self.start_afresh_unless_catching_up();
         let mut here = Fingerprint::glance(root);
-        if let Some(project) = self.read(|connection| unchanged(connection, &here))? {
-            return Ok(project);
+        let last = self.read(|connection| unchanged(connection, &here))?;
+        if let Some(last) = last.filter(|last| last.fingerprint.first_commit().is_some() || !here.may_have_commits()) {
+            return Ok(last.project);
         }
         // git is asked outside the transaction, which would keep every other process waiting.
         here.ask_git(root);
         let places = self.read(|connection| places(connection, "", []))?;
         let known = recognise(&here, root, &places);
-        let recorded = self.write(Worth::Bookkeeping, |connection| {
-            if let Some(project) = unchanged(connection, &here)? {
-                return Ok(project);
-            }
-            let project = match known {
-                Some(known) => known.project,
-                None => {
-                    connection.query_row("INSERT INTO projects DEFAULT VALUES RETURNING id", [], |row| row.get(0))?
-                }
-            };
-            let outdated = |known: &&Place| {
-                let there = &known.fingerprint;
-                // The first commit of a repository whose git folder is gone stays on record, for a fresh clone.
-                (there.path == here.path || !is_still_there(there))
-                    && (there.repository.is_none() || here.repository.is_some())
-            };
-            if let Some(place) = known.filter(outdated) {
-                connection.execute("DELETE FROM places WHERE key = ?", [place.key])?;
-            }
-            add_place(connection, project, &here)?;
-            Ok(project)
-        });
+        if let Some(known) = known.filter(|known| !is_news(&here, &known.fingerprint)) {
+            return Ok(known.project);
+        }
+        let twin = known.and_then(|known| twin_of(known, &here, root, &places));
+        let record = || self.write(Worth::Bookkeeping, |connection| record(connection, &here, known, twin));
+        let recorded =
+            if is_catching_up { self.with_purpose(Purpose::Postponable(Wait::Moment), record) } else { record() };
         // A store that cannot be written can still be read.
-        recorded.or_else(|error| known.map(|known| known.project).ok_or(error))
+        match (recorded, known) {
+            (Ok(project), _) => Ok(project),
+            (Err(_), Some(known)) => Ok(known.project),
+            (Err(error), None) if is_catching_up && error.is::<Unwritable>() => {
+                lock(&self.request).has_unrecorded_project = true;
+                Ok(UNSAVED)
+            }
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    /// Whether it is catching up. A project that is to be saved to must be the file's, whatever an earlier read met.
+    fn start_afresh_unless_catching_up(&self) -> bool {
+        let mut request = lock(&self.request);
+        if request.purpose == Purpose::Saving {
+            *request = Request::default();
+        }
+        request.purpose == Purpose::CatchingUp
     }
 }
 
-/// The project last seen at this path, if nothing about the place has changed.
-fn unchanged(connection: &Connection, here: &Fingerprint) -> Result<Option<ProjectId>> {
+/// False also when git has just failed to tell what is on record already.
+fn is_news(here: &Fingerprint, known: &Fingerprint) -> bool {
+    let is_same_place = here.path == known.path && here.mark() == known.mark();
+    let knows_less = here.may_have_commits() && here.first_commit().is_none() && known.first_commit().is_some();
+    !is_same_place || (here != known && !knows_less)
+}
+
+/// The project that `known` turns out to be a clone of, now that its history is known for the first time.
+fn twin_of(known: &Place, here: &Fingerprint, root: &Path, places: &[Place]) -> Option<ProjectId> {
+    let (own, others): (Vec<Place>, Vec<Place>) =
+        places.iter().cloned().partition(|place| place.project == known.project);
+    if here.first_commit().is_none() || own.iter().any(|place| place.fingerprint.first_commit().is_some()) {
+        return None;
+    }
+    clone_of(here, root, &others).map(|place| place.project)
+}
+
+fn record(
+    connection: &Connection,
+    here: &Fingerprint,
+    known: Option<&Place>,
+    twin: Option<ProjectId>,
+) -> Result<ProjectId> {
+    // Another process may have got here first.
+    if let Some(last) = unchanged(connection, here)?.filter(|last| known.is_none_or(|known| known.key != last.key)) {
+        return Ok(last.project);
+    }
+    let Some(known) = known else {
+        let project = connection.query_row("INSERT INTO projects DEFAULT VALUES RETURNING id", [], |row| row.get(0))?;
+        return add_place(connection, project, here).map(|()| project);
+    };
+    let there = &known.fingerprint;
+    // The first commit of a repository whose git folder is gone stays on record, for a fresh clone.
+    if (there.path == here.path || !is_still_there(there))
+        && (there.first_commit().is_none() || here.first_commit().is_some())
+    {
+        connection.execute("DELETE FROM places WHERE key = ?", [known.key])?;
+    }
+    add_place(connection, known.project, here)?;
+    match twin {
+        Some(twin) if connection.prepare("SELECT 1 FROM projects WHERE id = ?")?.exists([twin])? => {
+            merge(connection, known.project, twin).map(|()| twin)
+        }
+        _ => Ok(known.project),
+    }
+}
+
+/// The place last seen at this path, if nothing about it has changed.
+fn unchanged(connection: &Connection, here: &Fingerprint) -> Result<Option<Place>> {
     let stamp = |fingerprint: &Fingerprint| fingerprint.repository.as_ref().map(|repository| repository.stamp.clone());
     let latest = places(connection, "WHERE path = ?", [here.path.to_string_lossy()])?.into_iter().next();
-    let same = |place: &Place| place.fingerprint.mark() == here.mark() && stamp(&place.fingerprint) == stamp(here);
-    Ok(latest.filter(same).map(|place| place.project))
+    Ok(latest.filter(|place| place.fingerprint.mark() == here.mark() && stamp(&place.fingerprint) == stamp(here)))
 }
 
 fn places(connection: &Connection, filter: &str, params: impl Params) -> Result<Vec<Place>> {
@@ -106,7 +159,7 @@ pub fn list(connection: &Connection) -> Result<Vec<Summary>> {
     let places = places(connection, "", [])?;
     let mut select = connection.prepare(
         "SELECT id, (SELECT count(*) FROM tasks WHERE project = projects.id),
-                (SELECT count(*) FROM insights WHERE project = projects.id AND data ->> 'mirrors' IS NULL)
+                (SELECT count(*) FROM insights WHERE project = projects.id AND id NOT LIKE 'mirror %')
          FROM projects ORDER BY id",
     )?;
     let summaries = select.query_map([], |row| {
@@ -128,13 +181,20 @@ pub fn merge(connection: &Connection, from: ProjectId, into: ProjectId) -> Resul
             "DELETE FROM {table} AS mine WHERE project = {from}
                 AND EXISTS (SELECT 1 FROM {table} WHERE project = {into} AND id = mine.id AND data = mine.data);
              UPDATE OR IGNORE {table} SET project = {into} WHERE project = {from};
-             UPDATE {table} SET project = {into}, id = id || '_{from}', data = json_set(data, '$.id', id || '_{from}')
+             UPDATE {table} SET project = {into}, id = id || '_{from}',
+                data = iif(json_valid(data), json_set(data, '$.id', id || '_{from}'), data)
                 WHERE project = {from};"
         ))?;
     }
     for table in ["places", "bindings", "imports"] {
         connection.execute(&format!("UPDATE OR REPLACE {table} SET project = ? WHERE project = ?"), [into, from])?;
     }
+    // Global insights name the project in which they work until they are approved, and the one they are anchored in.
+    connection.execute_batch(&format!(
+        "UPDATE insights SET trust = json_object('onlyIn', {into}) WHERE trust = json_object('onlyIn', {from});
+         UPDATE insights SET data = json_set(data, '$.anchoredIn', {into})
+            WHERE iif(json_valid(data), data ->> 'anchoredIn', NULL) = {from};"
+    ))?;
     connection.execute("DELETE FROM projects WHERE id = ?", [from])?;
     meta::new_epoch(connection)
 }

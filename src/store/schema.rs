@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, TransactionBehavior};
 
-use super::{Damaged, meta};
+use super::faults::Damaged;
+use super::meta;
 
 /// Step `n` turns version `n` into `n + 1`. Steps only add, so that older releases can go on using the file;
 /// one that cannot must also raise `oldest_reader`.
@@ -52,8 +53,12 @@ pub fn check_version(connection: &Connection, file: &Path) -> Result<()> {
     Ok(())
 }
 
+pub fn is_outdated(connection: &Connection) -> Result<bool> {
+    Ok(version(connection)? < STEPS.len())
+}
+
 pub fn migrate(connection: &mut Connection) -> Result<()> {
-    if version(connection)? < STEPS.len() {
+    if is_outdated(connection)? {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         for (done, step) in STEPS.iter().enumerate().skip(version(&transaction)?) {
             transaction.execute_batch(step)?;
@@ -70,13 +75,9 @@ pub fn empty() -> Result<Connection> {
     Ok(connection)
 }
 
-/// Reads every page and every record.
+/// Reads every page. What a record holds is not judged: a bad one is no damage to the file.
 pub fn verify(connection: &Connection) -> Result<()> {
     let pages: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     ensure!(pages == "ok" && version(connection)? > 0, Damaged);
-    for table in ["insights", "tasks", "places", "checkouts"] {
-        let query = format!("SELECT EXISTS (SELECT 1 FROM {table} WHERE NOT json_valid(data))");
-        ensure!(!connection.query_row(&query, [], |row| row.get::<_, bool>(0))?, Damaged);
-    }
     Ok(())
 }

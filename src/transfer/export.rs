@@ -10,7 +10,8 @@ use crate::insight::model::Insight;
 use crate::insight::rows::{self, Row, Trust};
 use crate::legacy::{self, OldStore};
 use crate::store::projects::{GLOBAL, ProjectId};
-use crate::store::{Store, checkouts};
+use crate::store::{Store, checkouts, unreadable};
+use crate::task::model::Task;
 use crate::task::rows as task_rows;
 
 #[derive(Serialize)]
@@ -19,6 +20,8 @@ pub struct Exported {
     pub insights: usize,
     /// Left out, because whoever reads an export trusts all of it.
     pub untrusted: usize,
+    /// Left out, and still in the store.
+    pub unreadable: usize,
     pub files: Vec<PathBuf>,
 }
 
@@ -33,11 +36,7 @@ pub fn export(store: &Store, project: ProjectId, root: &Path, folder: &Path) -> 
         let (tasks, insights) = (
             task_rows::all(connection, project)?,
             // What mirrors a shared file travels with the repository.
-            rows::select(
-                connection,
-                "project IN (?, ?) AND data ->> 'mirrors' IS NULL ORDER BY key",
-                [project, GLOBAL],
-            )?,
+            rows::select(connection, "project IN (?, ?) AND id NOT LIKE 'mirror %' ORDER BY key", [project, GLOBAL])?,
         );
         let total = tasks.len() + insights.len();
         let may_go = |trust: Trust| trust == Trust::Everywhere || trust == Trust::OnlyIn(project);
@@ -51,8 +50,12 @@ pub fn export(store: &Store, project: ProjectId, root: &Path, folder: &Path) -> 
         let untrusted = total - old.tasks.len() - old.insights.len();
         Ok((old, untrusted))
     })?;
+    let unreadable = store.read(|connection| {
+        let tasks = unreadable::<Task>(connection, "tasks", project)?;
+        Ok(tasks.len() + unreadable::<Insight>(connection, "insights", project)?.len())
+    })?;
     let files = legacy::write(folder, &old, root)?;
-    Ok(Exported { tasks: old.tasks.len(), insights: old.insights.len(), untrusted, files })
+    Ok(Exported { tasks: old.tasks.len(), insights: old.insights.len(), untrusted, unreadable, files })
 }
 
 fn marked(Row { trust, mut insight, .. }: Row) -> Insight {

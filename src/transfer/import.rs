@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use rusqlite::Connection;
 use serde::Serialize;
 
 use super::absorb::{self, Absorb};
@@ -14,8 +15,10 @@ use crate::legacy::{self, OldStore};
 use crate::project::fingerprint::Fingerprint;
 use crate::project::{git, paths};
 use crate::store::projects::{self, GLOBAL, ProjectId};
-use crate::store::{Store, Worth, checkouts, meta};
+use crate::store::{self, Store, Worth, checkouts, meta};
 use crate::text::{count, secrets};
+
+const MAX_BYTES_INTO_A_COPY: u64 = 1 << 20;
 
 pub struct Importer<'a> {
     pub store: &'a Store,
@@ -36,6 +39,16 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether `absorb` wrote anything. A record that the store refuses becomes a problem, and the rest go on.
+    fn take_one(&mut self, connection: &Connection, id: &str, absorb: impl FnOnce() -> Result<bool>) -> Result<bool> {
+        let outcome = store::all_or_nothing(connection, absorb)?;
+        match &outcome {
+            Ok(is_new) => self.known += usize::from(!is_new),
+            Err(refusal) => self.problems.push(secrets::mask(&format!("{id}: {refusal:#}")).into_owned()),
+        }
+        Ok(outcome.unwrap_or(false))
+    }
+
     fn summary(&self) -> String {
         let (tasks, insights) = (count(self.tasks, "task"), count(self.insights, "insight"));
         let mut summary = format!("Imported {tasks} and {insights} from {}.", self.source.display());
@@ -63,14 +76,14 @@ impl Importer<'_> {
         let mut reports = Vec::new();
         for (folder, stamp) in self.old_stores(cwd) {
             let project = self.store.project(self.root)?;
-            if self.stamp_imported(project, &folder)? != Some(stamp) {
+            if self.stamp_imported(project, &folder)? != Some(stamp) && !self.must_wait(&folder) {
                 reports.push(self.import_store(&folder)?);
             }
         }
         if let Some(file) = self.global_file() {
             // One that could not be opened at all is tried again when it changes.
             let imported = self.stamp_imported(GLOBAL, &file)?;
-            if imported.is_none_or(|stamp| stamp != READ_ONCE && stamp != file_stamp(&file)) {
+            if imported.is_none_or(|stamp| stamp != READ_ONCE && stamp != file_stamp(&file)) && !self.must_wait(&file) {
                 reports.push(self.import_global(&file, true)?);
             }
         }
@@ -108,6 +121,13 @@ impl Importer<'_> {
         );
         let global = global.map(|file| self.import_global(&file, self.is_users_own(named)));
         folder.map(|folder| self.import_store(&folder)).into_iter().chain(global).collect()
+    }
+
+    /// While the store takes no writes, every request imports into a copy. A large source would slow them all.
+    fn must_wait(&self, source: &Path) -> bool {
+        let beneath = std::fs::read_dir(source).into_iter().flatten().flatten().map(|entry| entry.path());
+        let bytes: u64 = beneath.chain([source.to_owned()]).filter_map(|file| Some(file.metadata().ok()?.len())).sum();
+        bytes > MAX_BYTES_INTO_A_COPY && self.store.would_use_stand_in()
     }
 
     fn memory_dir(&self) -> PathBuf {
@@ -191,10 +211,12 @@ impl Importer<'_> {
             let mut report = Report { source: source.to_owned(), trusted, problems, ..Report::default() };
             let absorb = Absorb { connection, project, here, trusted };
             for task in &old.tasks {
-                *if absorb.task(task, &old.bindings)? { &mut report.tasks } else { &mut report.known } += 1;
+                let is_new = report.take_one(connection, &task.id, || absorb.task(task, &old.bindings))?;
+                report.tasks += usize::from(is_new);
             }
             for insight in &old.insights {
-                *if absorb.insight(insight)? { &mut report.insights } else { &mut report.known } += 1;
+                let is_new = report.take_one(connection, &insight.id, || absorb.insight(insight))?;
+                report.insights += usize::from(is_new);
             }
             if is_own && !old.documents.is_empty() {
                 let inside = old

@@ -50,7 +50,8 @@ impl Session {
             self.seen.insert(entry.insight.id.clone(), seen);
             self.batch.owed.extend(call.nested.then(|| (entry.insight.id.clone(), why)));
         }
-        Verdict::Hold(self.deliver_as(wording::hold(&offer.items), offer, settings))
+        let hold = self.deliver_as(wording::hold(&offer.items), offer, settings);
+        Verdict::Hold(Delivery { held_call: Some(call.fingerprint.to_string()), ..hold })
     }
 
     fn has_read(&self, entry: &Entry) -> bool {

@@ -36,6 +36,8 @@ pub struct Delivery {
     /// A line for the user's terminal, as `budgetLog` asks.
     pub notice: Option<String>,
     pub findings: Findings,
+    /// The fingerprint of the call that it holds.
+    held_call: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -157,6 +159,19 @@ impl Session {
             self.spent.items = self.spent.items.saturating_sub(1);
             self.spent.chars = self.spent.chars.saturating_sub(seen.chars);
             self.spent.last_step.take_if(|last| *last == seen.step);
+        }
+    }
+
+    /// Undoes `delivery`, which the host gave up on. If it was a hold, the call has run.
+    pub fn take_back(&mut self, delivery: &Delivery) {
+        self.undelivered(&delivery.ids);
+        self.watched.retain(|id, _| !delivery.findings.first_shown.contains(id));
+        for (_, watched) in self.watched.iter_mut().filter(|(id, _)| delivery.ids.contains(id)) {
+            watched.answered = false;
+        }
+        if let Some(call) = &delivery.held_call {
+            self.batch.held.remove(call);
+            self.batch.owed.retain(|(id, _)| !delivery.ids.contains(id));
         }
     }
 

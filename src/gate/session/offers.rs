@@ -152,7 +152,7 @@ impl Session {
             budget: self.spent,
             silence: offer.silence.map(String::from),
         });
-        Delivery { text, ids, records: Vec::from_iter(audit.map(Record::Audit)), notice, findings }
+        Delivery { text, ids, records: Vec::from_iter(audit.map(Record::Audit)), notice, findings, held_call: None }
     }
 
     fn notice(&mut self, dropped: &[Dropped], mode: BudgetLog) -> Option<String> {

@@ -1,0 +1,129 @@
+//! What a read or a hold leaves to be written down, such as a count of hits.
+//!
+//! Nobody waits for it. An entry that the store cannot take at once is kept in a file, and the next request of any
+//! process that finds the store free writes it.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::App;
+use super::call::Call;
+use super::conversation::Conversation;
+use super::memory::Memory;
+use crate::cancel::Cancel;
+use crate::gate;
+use crate::insight::fields::Fields;
+use crate::project::home::create_private_dir;
+use crate::store::{Unwritable, Worth};
+use crate::task::touches::{self, Touch};
+use crate::text::masked;
+
+const FEATURE: &str = "bookkeeping";
+const FOLDER: &str = "postponed";
+/// A store that stays read-only must not fill another disk.
+const MAX_POSTPONED: usize = 2000;
+/// So that a long backlog delays no single request.
+const WRITTEN_PER_REQUEST: usize = 50;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Entry {
+    Hits { ids: Vec<String> },
+    Outcomes { shown: Vec<String>, came_back: Vec<String> },
+    Draft { lesson: Box<Fields>, error: String },
+    Touches { task: String, touches: Vec<Touch> },
+}
+
+impl Memory<'_> {
+    /// Never waits and never fails: an answer is still an answer when its use cannot be recorded.
+    pub fn keep(&self, entry: Entry) {
+        let app = self.call.app;
+        let outcome = match self.write_down(&entry) {
+            Err(error) if error.is::<Unwritable>() => postpone(app, &self.root, &entry).map_err(|_| error),
+            outcome => outcome,
+        };
+        if let Err(error) = outcome {
+            app.health.report(FEATURE, &format!("{error:#}"));
+        }
+    }
+
+    fn write_down(&self, entry: &Entry) -> Result<()> {
+        let store = &self.call.app.store;
+        store.if_free(|| match entry {
+            Entry::Hits { ids } => self.insights.count_hits(&ids.iter().map(String::as_str).collect::<Vec<_>>()),
+            Entry::Outcomes { shown, came_back } => self.insights.record_outcomes(shown, came_back),
+            Entry::Draft { lesson, error } => {
+                // It may be the first thing that is ever stored.
+                store.project(&self.root)?;
+                self.call.memory()?.insights.propose(lesson, |known| gate::names_error(known, error))
+            }
+            Entry::Touches { task, touches } => {
+                let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
+                    touches.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
+                    Ok(())
+                });
+                changed.map(drop)
+            }
+        })
+    }
+}
+
+fn postpone(app: &App, root: &Path, entry: &Entry) -> Result<()> {
+    // The root is not masked, since it has to be found again.
+    let text = format!("[{},{}]", serde_json::to_string(root)?, masked::to_json(entry)?);
+    let mut homes = [app.home.data.clone()].into_iter().chain(app.home.caches_to_write());
+    homes.find_map(|home| put_in(&home.join(FOLDER), text.as_bytes()).ok()).context("No folder can be written.")
+}
+
+fn put_in(folder: &Path, bytes: &[u8]) -> Result<()> {
+    create_private_dir(folder)?;
+    if fs::read_dir(folder)?.count() < MAX_POSTPONED {
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        staged.write_all(bytes)?;
+        staged.persist(folder.join(format!("{}-{}.json", Timestamp::now().as_nanosecond(), uuid::Uuid::new_v4())))?;
+    }
+    Ok(())
+}
+
+/// Oldest first.
+fn postponed(app: &App) -> Vec<PathBuf> {
+    let homes = [app.home.data.clone()].into_iter().chain(app.home.caches_to_read());
+    let entries = homes.filter_map(|home| fs::read_dir(home.join(FOLDER)).ok()).flatten().flatten();
+    let mut files: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|file| file.extension() == Some("json".as_ref())).collect();
+    files.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
+    files
+}
+
+impl App {
+    /// Writes down what had to wait, for as long as the store takes it.
+    pub(super) fn write_postponed(&self) {
+        for file in postponed(self).iter().take(WRITTEN_PER_REQUEST) {
+            // The lock keeps two processes from both counting it, and goes if one is killed.
+            let Ok(mut claim) = File::options().read(true).write(true).open(file) else { continue };
+            if claim.try_lock().is_err() || !file.exists() {
+                continue;
+            }
+            // Any other failure, such as a task that has gone since, would only come again.
+            if self.write_from(&mut claim).is_err_and(|error| error.is::<Unwritable>()) {
+                return;
+            }
+            let _ = fs::remove_file(file);
+        }
+    }
+
+    fn write_from(&self, file: &mut File) -> Result<()> {
+        let (root, entry): (PathBuf, Entry) = serde_json::from_str(&io::read_to_string(file)?)?;
+        self.call_in(root).memory()?.write_down(&entry)
+    }
+
+    /// A request of our own, in no conversation.
+    pub(super) fn call_in(&self, root: PathBuf) -> Call<'_> {
+        Call::new(self, Conversation { cwd: root, ..Conversation::default() }, Cancel::default())
+    }
+}

@@ -1,0 +1,67 @@
+//! Records as JSON in a column. One that cannot be read is passed over and kept, and costs no other.
+
+use anyhow::{Context, Result};
+use rusqlite::Connection;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::faults::{is_damage, is_of_the_disk};
+use super::projects::{GLOBAL, ProjectId};
+use super::{Store, Worth};
+use crate::text::masked;
+
+/// The JSON to store for `record`, with its secrets masked. Fails if it could not be read back.
+pub fn json_text<T: Serialize + DeserializeOwned>(record: &T) -> Result<String> {
+    let text = masked::to_json(record)?;
+    serde_json::from_str::<T>(&text).context("It was not saved, because it could not have been read back")?;
+    Ok(text)
+}
+
+/// Parses the JSON in a column. `None` is a row that is spoilt, or that only a later release understands.
+pub fn json_column<T: DeserializeOwned>(row: &rusqlite::Row, column: &str) -> Result<Option<T>> {
+    let bytes = row.get_ref(column)?.as_bytes().unwrap_or_default();
+    Ok(serde_json::from_slice(bytes).ok())
+}
+
+/// Writes one record of many. The inner error is the record's own, and undoes only that; the outer one is the store's.
+pub fn all_or_nothing<T>(connection: &Connection, write: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
+    let run = |statement| connection.prepare_cached(statement)?.execute([]);
+    run("SAVEPOINT record")?;
+    let outcome = match write() {
+        Err(error) if is_damage(&error) || is_of_the_disk(&error) => return Err(error),
+        outcome => outcome,
+    };
+    if outcome.is_err() {
+        run("ROLLBACK TO record")?;
+    }
+    run("RELEASE record")?;
+    Ok(outcome)
+}
+
+/// The row number and id of each row of `table` that `project` would see if it could be read as a `T`.
+pub fn unreadable<T: DeserializeOwned>(
+    connection: &Connection,
+    table: &str,
+    project: ProjectId,
+) -> Result<Vec<(i64, String)>> {
+    let mut select = connection.prepare(&format!("SELECT rowid, id, data FROM {table} WHERE project IN (?, ?)"))?;
+    let (mut rows, mut found) = (select.query([project, GLOBAL])?, Vec::new());
+    while let Some(row) = rows.next()? {
+        if json_column::<T>(row, "data")?.is_none() {
+            let id = row.get_ref("id")?.as_bytes().unwrap_or_default();
+            found.push((row.get(0)?, String::from_utf8_lossy(id).into_owned()));
+        }
+    }
+    Ok(found)
+}
+
+impl Store {
+    /// Removes the record `id` for good if it is one that cannot be read, and says whether it was.
+    pub fn purge_unreadable<T: DeserializeOwned>(&self, table: &str, project: ProjectId, id: &str) -> Result<bool> {
+        let found = self.read(|connection| unreadable::<T>(connection, table, project))?;
+        let Some((row, _)) = found.iter().find(|(_, unreadable)| unreadable == id) else { return Ok(false) };
+        let delete = format!("DELETE FROM {table} WHERE rowid = ? AND id = ?");
+        self.write(Worth::Precious, |connection| Ok(connection.execute(&delete, (row, id))?))?;
+        self.scrub().map(|()| true)
+    }
+}
