@@ -6,6 +6,7 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import { atEnd } from '../support/cleanup.js'
+import { titlesIn } from '../support/lessons.js'
 import { launch } from '../support/process.js'
 import { CLI, createSandbox } from '../support/sandbox.js'
 import { waitFor } from '../support/web.js'
@@ -13,10 +14,6 @@ import { waitFor } from '../support/web.js'
 const SAVER = fileURLToPath(new URL('../support/saver.js', import.meta.url))
 const posixOnly = { skip: process.platform === 'win32' }
 const acknowledged = (stdout) => stdout.split('\n').slice(0, -1)
-
-async function titlesIn(sandbox, root) {
-  return (await sandbox.json(root, 'insight', 'list')).items.map((item) => item.title)
-}
 
 test('four processes that save at once, from the very first save, lose nothing', async (t) => {
   const sandbox = createSandbox(t)

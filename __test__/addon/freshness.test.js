@@ -76,6 +76,23 @@ test('a change that no event announces is caught when its hit is checked', async
   assert.equal(assertCitationsHold(await talk.query('zeppelin'), root)[0].line, 4)
 })
 
+test('"no match" is said only after a look at every file', async (t) => {
+  const sandbox = createSandbox(t)
+  const root = sandbox.project({ 'a.js': DEFINITION, 'b.js': '' })
+  const twin = path.join(sandbox.dir, 'twin.js')
+  fs.linkSync(path.join(root, 'b.js'), twin)
+  const talk = sandbox.open(root)
+  // The second one finds the watch in place, and waits for the scan that follows it.
+  await talk.tool('index_repo')
+  await talk.tool('index_repo')
+  // A part of the second name is in another file, so its answer would not even be empty.
+  for (const name of ['blimp', 'zeppelinHangar']) {
+    await talk.query('zeppelin')
+    fs.writeFileSync(twin, `export function ${name}() {}\n`)
+    assert.equal(parseHits(await talk.query(name))[0]?.path, 'b.js')
+  }
+})
+
 test('an answer that cannot wait for the index says so, and the work goes on', async (t) => {
   const sandbox = createSandbox(t)
   const talk = sandbox.open(sandbox.project(many(300)), { indexWaitMs: 0, watch: false })

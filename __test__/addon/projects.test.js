@@ -5,7 +5,8 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { writeFiles } from '../support/files.js'
-import { commitAll, createSandbox, git } from '../support/sandbox.js'
+import { launch } from '../support/process.js'
+import { CLI, commitAll, createSandbox, git } from '../support/sandbox.js'
 
 /** Saves a lesson in `root`, and returns a function that tells whether a folder recalls it. */
 async function learn(sandbox, root) {
@@ -95,3 +96,44 @@ test("a tool's root reaches another folder's code, never its memory", async (t) 
   assert.match(await talk.tool('save_lesson', { title: 'Planted', root: other }), /`root` was ignored/)
   assert.equal((await sandbox.json(other, 'insight', 'list')).total, 1)
 })
+
+const BROKEN_GIT = {
+  refuses: { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1', GIT_CONFIG_NOSYSTEM: '1' },
+  'is missing': { PATH: '' },
+}
+
+for (const [fault, broken] of Object.entries(BROKEN_GIT)) {
+  const withBrokenGit = (cwd, ...args) =>
+    launch(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...broken } }).done
+
+  test(`a clone that is first seen while git ${fault} belongs to its project, and doctor says why`, async (t) => {
+    const sandbox = createSandbox(t)
+    const origin = pathToFileURL(commitAll(sandbox.project())).href
+    const [first, second] = ['first', 'second'].map((name) => path.join(sandbox.dir, name))
+    for (const clone of [first, second]) git(sandbox.dir, 'clone', '--quiet', origin, clone)
+    await learn(sandbox, first)
+    await withBrokenGit(second, 'insight', 'save', '{"title":"Saved meanwhile"}')
+    assert.match((await withBrokenGit(second, 'insight', 'list')).stdout, /^2 insights/)
+    assert.match((await withBrokenGit(second, 'doctor')).stdout, /Degraded: git: .*(dubious ownership|missing)/)
+    assert.equal((await sandbox.json(second, 'project', 'list')).projects.length, 1)
+
+    const pretender = sandbox.project()
+    git(pretender, 'remote', 'add', 'origin', origin)
+    assert.match((await withBrokenGit(pretender, 'insight', 'list')).stdout, /^0 insights/)
+  })
+
+  test(`a clone that cannot be told while git ${fault} joins its project afterwards`, async (t) => {
+    const sandbox = createSandbox(t)
+    const origin = sandbox.project()
+    const knows = await learn(sandbox, origin)
+    // It borrows its history, so its own files do not show it.
+    const clone = path.join(sandbox.dir, 'clone')
+    git(sandbox.dir, 'clone', '--quiet', '--shared', origin, clone)
+    await withBrokenGit(clone, 'insight', 'save', '{"title":"Saved meanwhile"}')
+    assert.ok(await knows(clone))
+    assert.deepEqual(
+      (await sandbox.json(origin, 'project', 'list')).projects.map((project) => project.insights),
+      [2],
+    )
+  })
+}
