@@ -1,11 +1,13 @@
 // Holds, reads and export on disks that are really full or read-only.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import { connectMcp, hookedSession } from '../support/agents.js'
+import { atEnd } from '../support/cleanup.js'
 import { needs, needsMounts, privateMounts } from '../support/faults.js'
 import { writeFiles } from '../support/files.js'
 import { projectWithLesson, SHARED_LESSON } from '../support/lessons.js'
@@ -90,6 +92,31 @@ test('with nowhere to remember a hold, the lesson comes with the call and the us
   assert.notEqual(hookSpecificOutput.permissionDecision, 'deny')
   assert.match(systemMessage, /its disk is read-only/)
 })
+
+// Without its capabilities, even root is bound by a file's mode.
+const AS_PLAIN_USER = ['--map-user=1000', '--map-group=1000']
+const needsPlainUser = needs('user namespaces', 'unshare', ...AS_PLAIN_USER, 'true')
+
+for (const stored of [true, false]) {
+  test(`a home that may not be written, ${stored ? 'with' : 'without'} a store`, needsPlainUser, async (t) => {
+    const { sandbox, root } = await projectWithLesson(t)
+    const ours = path.dirname(sandbox.data)
+    if (!stored) fs.rmSync(sandbox.data, { recursive: true })
+    writeFiles(root, { '.throughline/seed.md': SHARED_LESSON })
+    const env = { ...process.env, TMPDIR: sandbox.folder() }
+    const run = async (...args) => {
+      const command = [...AS_PLAIN_USER, process.execPath, CLI, ...args]
+      const { stdout, stderr } = await launch('unshare', command, { cwd: root, env }).done
+      return stdout + stderr
+    }
+    execFileSync('chmod', ['-R', 'a-w', ours])
+    atEnd(t, () => execFileSync('chmod', ['-R', 'u+w', ours]))
+    assert.match(await run('search', 'zeppelin'), /a\.js:1/)
+    assert.match(await run('insight', 'list'), stored ? /Seed only a copy.*Drain the queue/s : /Seed only a copy/)
+    assert.match(await run('insight', 'save', '{"title":"Refused"}'), /Nothing was written.*read-only for this user/)
+    assert.match(await run('doctor'), /Degraded: saving: .*read-only for this user/)
+  })
+}
 
 test('a full cache costs the index nothing, and with no spare room it still answers', needsMounts, async (t) => {
   const { sandbox, root } = await projectWithLesson(t)

@@ -205,8 +205,8 @@ test('an event is read however it is encoded or its name is spelled', async (t) 
   for (const input of inputs) assert.match((await pipeTo(['hook'], input)).stdout, /"hookEventName":"UserPromptSubmit"/)
 })
 
-test('bad input and our own failures exit 0 and block nothing', async (t) => {
-  const { sandbox, cwd, plugin } = await shop(t)
+test('bad input exits 0 and blocks nothing', async (t) => {
+  const { sandbox, cwd } = await shop(t)
   const deploy = { hook_event_name: 'PreToolUse', cwd, tool_name: 'Bash', tool_input: { command: 'make deploy' } }
   const passes = async (input, args = []) => {
     const { code, stdout, stderr } = await pipeTo(
@@ -228,13 +228,6 @@ test('bad input and our own failures exit 0 and block nothing', async (t) => {
   ]) {
     await passes({ ...deploy, session_id: JSON.stringify(fields), ...fields })
   }
-
-  // With nowhere to remember a hold, the retry would be held too.
-  await plugin.close()
-  fs.rmSync(sandbox.cache, { recursive: true })
-  fs.writeFileSync(sandbox.cache, '')
-  assert.match(await passes(deploy), /cannot be written/)
-  assert.match((await sandbox.cli(cwd, 'doctor')).stdout, /hooks.*cannot be written/)
 })
 
 test('a damaged state file only costs what the conversation was told', async (t) => {

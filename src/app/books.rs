@@ -106,14 +106,15 @@ impl App {
         for file in postponed(self).iter().take(WRITTEN_PER_REQUEST) {
             // The lock keeps two processes from both counting it, and goes if one is killed.
             let Ok(mut claim) = File::options().read(true).write(true).open(file) else { continue };
-            if claim.try_lock().is_err() || !file.exists() {
+            if claim.try_lock().is_err() {
                 continue;
             }
             // Any other failure, such as a task that has gone since, would only come again.
             if self.write_from(&mut claim).is_err_and(|error| error.is::<Unwritable>()) {
                 return;
             }
-            let _ = fs::remove_file(file);
+            // Emptied too, in case its folder does not let it be removed.
+            let _ = claim.set_len(0).and(fs::remove_file(file));
         }
     }
 

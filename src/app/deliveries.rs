@@ -16,6 +16,7 @@ use crate::gate::log::{self, Origin};
 use crate::panics::lock;
 use crate::project::home::in_plain_words;
 
+const LOG: &str = "gate log";
 /// Each is settled within moments, so this bounds only what a host never answers.
 const MAX_UNSETTLED: NonZero<usize> = NonZero::new(1024).unwrap();
 
@@ -77,11 +78,13 @@ impl App {
             return;
         }
         let origin = Origin { at: Timestamp::now(), session: conversation, root: root.display().to_string() };
-        if let Err(error) = log::append(&self.home.logs(), &origin, &delivery.records, &self.config.auto_context.gate) {
-            self.health.report(
-                "gate log",
-                &format!("{} cannot be written: {}", self.home.logs().display(), in_plain_words(&error)),
-            );
+        let logs = self.home.logs();
+        match log::append(&logs, &origin, &delivery.records, &self.config.auto_context.gate) {
+            Ok(()) if delivery.records.is_empty() => {}
+            Ok(()) => self.health.clear(LOG),
+            Err(error) => {
+                self.health.report(LOG, &format!("{} cannot be written: {}", logs.display(), in_plain_words(&error)))
+            }
         }
         if delivery.ids.is_empty() {
             return;

@@ -118,28 +118,32 @@ pub struct Status {
 }
 
 impl Call<'_> {
-    /// Looks, tries saving, searching and holding, and leaves nothing behind. A part that fails is listed as degraded.
+    /// [`Call::look`], and trials of saving, searching and holding that leave nothing behind.
     pub fn status(&self, root: Result<PathBuf>) -> Status {
+        let mut status = self.look(root);
+        let index_folder = status.index.as_ref().map(|index| index.folder.as_path());
+        for (feature, outcome) in [
+            ("saving", trials::saving(self.app)),
+            ("searching", trials::searching(self.app, index_folder)),
+            ("holding", trials::holding(self.app)),
+            ("git", self.check_git()),
+            ("stored records", self.check_records()),
+        ] {
+            status.degraded.extend(outcome.err().map(|error| problem(feature, &error)));
+        }
+        status
+    }
+
+    /// Neither indexes nor creates anything, so the panel can ask after each change. What fails is listed as degraded.
+    pub fn look(&self, root: Result<PathBuf>) -> Status {
         let mut failures = Vec::new();
-        let mut failed = |feature: &str, error: anyhow::Error| {
-            failures.push(Problem { feature: feature.into(), problem: format!("{error:#}"), at: Timestamp::now() });
-        };
+        let mut failed = |feature: &str, error: anyhow::Error| failures.push(problem(feature, &error));
         let root = root.map_err(|error| failed("project", error)).ok();
         let index =
             root.as_deref().and_then(|root| self.index_status(root).map_err(|error| failed("index", error)).ok()?);
         let memory =
             self.workplace().ok().and_then(|_| self.memory_status().map_err(|error| failed("store", error)).ok());
         let app = self.app;
-        let index_folder = index.as_ref().map(|index| index.folder.as_path());
-        for (feature, outcome) in [
-            ("saving", trials::saving(app)),
-            ("searching", trials::searching(app, index_folder)),
-            ("holding", trials::holding(app)),
-            ("git", self.check_git()),
-            ("stored records", self.check_records()),
-        ] {
-            outcome.unwrap_or_else(|error| failed(feature, error));
-        }
         let degraded = failures.into_iter().chain(app.health.problems()).collect();
         let store = app.store.file().to_owned();
         Status {
@@ -215,6 +219,10 @@ impl Call<'_> {
         }
         Ok(status)
     }
+}
+
+fn problem(feature: &str, error: &anyhow::Error) -> Problem {
+    Problem { feature: feature.into(), problem: format!("{error:#}"), at: Timestamp::now() }
 }
 
 impl fmt::Display for Status {

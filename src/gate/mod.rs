@@ -10,6 +10,7 @@
 //! | a tool has a result | set [`Call::exit`] if it ran a command, [`Session::after_call`] | add the text, if any, to the result |
 //! | the model saved or recalled an insight | [`Session::saw`] | |
 //! | a step was aborted | [`Session::undelivered`] | |
+//! | the host gave up on a reply | [`Session::take_back`] | |
 //! | the history was compacted | [`Session::compacted`] | |
 //!
 //! Set [`Call::nested`] on the inner calls of code mode. Reading a call takes microseconds, but a second or two
@@ -44,7 +45,7 @@ pub use op::Op;
 pub use paths::base_name;
 pub use pool::Pool;
 pub use programs::{arguments, effects};
-pub use session::{Delivery, Findings, MARK, Session, Verdict};
+pub use session::{Delivery, Findings, MARK, Session, Verdict, not_held};
 pub use settings::Settings;
 pub use trigger::{Action, Explanation, check, describe, explain, names_error, project_tags};
 

@@ -57,6 +57,9 @@ pub fn why_no_room(folder: &Path, error: &anyhow::Error) -> Option<String> {
 /// Reads the whole index. One that the system keeps us from reading, as when open files run out, is not damaged.
 pub fn is_damaged(folder: &Folder) -> bool {
     let check = |index: &tantivy::Index| {
+        // Only the files on tantivy's list are checked.
+        let has_list = !index.directory().list_managed_files().is_empty();
+        ensure!(has_list || index.searchable_segment_ids()?.is_empty(), "the list of its files is lost");
         ensure!(index.validate_checksum()?.is_empty(), "a file does not match its checksum");
         Snapshot::load(index).map(drop)
     };

@@ -102,7 +102,7 @@ impl Endpoint for GetActivity {
             title: insight.content.title.clone(),
             outcomes: insight.outcomes.clone(),
         };
-        let (status, settings) = (call.status(call.workplace()), &call.app.config.auto_context.gate);
+        let (status, settings) = (call.look(call.workplace()), &call.app.config.auto_context.gate);
         let mut degraded = status.degraded;
         let mut lines = log::read_audit(&call.app.home.logs()).unwrap_or_else(|error| {
             degraded.push(Problem { feature: "gate log".into(), problem: error.to_string(), at: Timestamp::now() });

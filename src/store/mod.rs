@@ -141,7 +141,7 @@ impl Store {
 
     /// Reads the whole store, and restores it if it is damaged.
     pub fn verify(&self) -> Result<()> {
-        self.file.read(schema::verify)
+        self.read(schema::verify)
     }
 
     pub fn close(&self) {

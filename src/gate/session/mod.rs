@@ -20,7 +20,7 @@ pub use errors::Findings;
 use errors::Watched;
 pub use holds::Verdict;
 use offers::Offer;
-pub use wording::MARK;
+pub use wording::{MARK, not_held};
 
 /// How long an insight that did not fit goes on waiting for room.
 const WAIT_STEPS: u64 = 8;

@@ -7,6 +7,7 @@ use crate::text::secrets::mask;
 /// What every injected text starts with.
 pub const MARK: &str = "[Memory Inject]";
 pub const HEADING: &str = "[Memory Inject] Saved earlier and relevant now:";
+const AFTER_A_HOLD: &str = "Adjust the call if this applies. If it is right as it is, repeat it and it will run.";
 const CUT: &str = "… (cut; query_memory has the rest)";
 
 pub fn label(insight: &Insight, channel: Channel, why: &str) -> String {
@@ -47,9 +48,14 @@ pub fn hold(items: &[String]) -> String {
              then repeat the calls that are still right and they will run."
         ),
         _ => format!(
-            "{MARK} Nothing ran: this call was held once so that you read this first.\n{}\n\
-             Adjust the call if this applies. If it is right as it is, repeat it and it will run.",
+            "{MARK} Nothing ran: this call was held once so that you read this first.\n{}\n{AFTER_A_HOLD}",
             items.join("\n")
         ),
     }
+}
+
+/// The lessons in the text of a [`hold`], for a call that has to run after all.
+pub fn not_held(hold: &str) -> String {
+    let lessons: Vec<String> = hold.lines().skip(1).filter(|line| *line != AFTER_A_HOLD).map(String::from).collect();
+    delivery(&lessons, false)
 }
