@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
 import { connectMcp, hookedSession } from '../support/agents.js'
 import { lockStore, needsSql } from '../support/faults.js'
 import { writeFiles } from '../support/files.js'
@@ -27,6 +28,22 @@ test('holds and reads pass a save that waits for another process, and are counte
   await saved
   assert.equal(await hitsOf(sandbox, root, id), 3)
   assert.equal((await sandbox.json(root, 'doctor')).ok, true)
+})
+
+test('a hook holds while another hook of its conversation waits to save', needsSql, async (t) => {
+  const { sandbox, root } = await projectWithLesson(t)
+  const hooks = hookedSession({ cwd: root })
+  const unlock = await lockStore(t, sandbox.store)
+  const todos = [{ content: 'Ship it', status: 'pending' }]
+  const saved = hooks.send('PostToolUse', { tool_name: 'TodoWrite', tool_input: { todos } })
+  // The first hook has begun once it has made the conversation's file.
+  while (!fs.existsSync(path.join(sandbox.cache, 'sessions'))) await setTimeout(10)
+  assert.match((await hooks.bash('make deploy')) ?? '', /Drain the queue/)
+
+  await unlock()
+  await saved
+  assert.equal((await sandbox.json(root, 'task', 'list')).tasks.length, 1)
+  assert.equal(await hooks.bash('make deploy'), undefined)
 })
 
 test('what a read has to catch up on is served at once, and stored later', needsSql, async (t) => {

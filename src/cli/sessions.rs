@@ -19,8 +19,9 @@ use crate::text::masked;
 
 /// A conversation that is resumed after this is only told its task and lessons again.
 const KEPT_FOR: Duration = Duration::from_hours(14 * 24);
-/// The hooks of parallel calls take turns, each for a few milliseconds.
-const LOCK_WAIT: Duration = Duration::from_secs(10);
+/// The hooks of parallel calls take turns, each for a few milliseconds. One that takes longer than this is saving
+/// to a busy store, and the others go past it.
+const LOCK_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,7 +36,7 @@ struct Record {
 pub struct Session<'a> {
     app: &'a App,
     id: String,
-    /// `None` where no file can be made, so that there is none to guard.
+    /// `None` where no file can be made, or another hook keeps it too long.
     lock: Option<File>,
     serial: u64,
     as_read: Vec<u8>,
@@ -46,7 +47,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// A file that is new or damaged gives a conversation that has been told nothing.
     pub fn open(app: &'a App, id: &str) -> Result<Session<'a>> {
-        let lock = take_turn(app, id)?;
+        let lock = take_turn(app, id);
         let (Record { serial, memo, notes }, as_read) = latest(app, id);
         app.memos.with(id, |ours| *ours = memo);
         Ok(Session { app, id: id.to_owned(), lock, serial, as_read, notes })
@@ -56,17 +57,21 @@ impl<'a> Session<'a> {
     pub fn beside<T>(mut self, work: impl FnOnce() -> T) -> T {
         self.lock = None;
         let outcome = work();
-        if let Ok(lock) = take_turn(self.app, &self.id)
-            && latest(self.app, &self.id).1 == self.as_read
-        {
-            let _ = Session { lock, ..self }.save();
+        self.lock = take_turn(self.app, &self.id);
+        if latest(self.app, &self.id).1 == self.as_read {
+            let _ = self.save();
         }
         outcome
     }
 
     /// A hook gives its reply once this has succeeded, so the lessons in it then count as delivered.
     pub fn save(mut self) -> Result<()> {
-        let bytes = self.app.memos.with(&self.id, |memo| {
+        let (on_disk, _) = latest(self.app, &self.id);
+        let changed = self.app.memos.with(&self.id, |memo| {
+            // Another hook went past this one, and what that has held must not be held again.
+            if on_disk.serial > self.serial {
+                (memo.gate, self.serial) = (on_disk.memo.gate, on_disk.serial);
+            }
             let mut record = Record { serial: self.serial, memo: std::mem::take(memo), notes: self.notes.take() };
             let is_unchanged = masked::to_json(&record).is_ok_and(|text| text.as_bytes() == self.as_read);
             record.serial += 1;
@@ -74,7 +79,7 @@ impl<'a> Session<'a> {
             *memo = record.memo;
             text
         })?;
-        if let Some(text) = bytes {
+        if let Some(text) = changed {
             write(self.app, &name(&self.id, "json"), text.as_bytes())?;
         }
         drop(self.lock);
@@ -84,16 +89,16 @@ impl<'a> Session<'a> {
 }
 
 /// Locks a file of the conversation's in the first folder that has one or takes one.
-fn take_turn(app: &App, id: &str) -> Result<Option<File>> {
+fn take_turn(app: &App, id: &str) -> Option<File> {
     let name = name(id, "lock");
     let open = |folder: PathBuf| create(&folder, &name).or_else(|_| File::open(folder.join(&name))).ok();
-    let Some(file) = folders_to_write(app).find_map(open) else { return Ok(None) };
+    let file = folders_to_write(app).find_map(open)?;
     let deadline = Instant::now() + LOCK_WAIT;
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(Some(file)),
+            Ok(()) => return Some(file),
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
-            Err(error) => bail!("The conversation's state cannot be locked: {error}"),
+            Err(_) => return None,
         }
     }
 }
