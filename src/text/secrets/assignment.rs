@@ -2,16 +2,12 @@
 
 use std::ops::Range;
 
-use super::name::{self, Class, Name};
-use super::value::{self, Setting};
-use super::{Secret, ahead, behind, is_blank, is_quote, leading, trailing, yaml_block};
+use super::name::{self, Class};
+use super::value::{self, Place};
+use super::{Secret, ahead, behind, captured, is_blank, is_quote, leading, quoted, trailing, yaml};
 
 /// A value is judged by this much of it.
 const JUDGED_BYTES: usize = 256;
-/// What may stand before a value and leave it a literal.
-const WRAPPERS: [&str; 7] = ["SecretStr(", "String::from(", "Secret::new(", "[]byte(", "Some(", "!!str ", "<![CDATA["];
-/// Where one begins with another, the longer comes first.
-const CJK_LINKS: &str = "： ＝ 是： 为： 是: 为: 是 为 為 就是 设为 设成 设置为 设置成 改为 改成 は";
 
 /// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,41 +19,62 @@ enum Link {
     Colon,
     /// The end of an XML start tag.
     Element,
-    /// A space or `is`.
-    Words,
+    /// `is`, or any link in Chinese.
+    Verb,
+    Space,
     /// `(`, `,`, `==` or `||`, after which only a string counts.
     Operand,
 }
 
-pub fn check(text: &[u8], anchor: Range<usize>) -> Option<Secret> {
-    let name = name::at(text, anchor)?;
+pub fn check(text: &[u8], anchor: Range<usize>) -> Option<Vec<Secret>> {
+    let name = name::around(text, anchor)?;
+    let (class, what) = name::meaning(text, name.clone())?;
     let (link, at) = link(text, &name)?;
-    if let Some(span) = yaml_block::first_line(text, name.span.start, at).filter(|_| link == Link::Colon) {
+    // In a sentence, "pass" is a verb.
+    let class = if link == Link::Space && &text[name.clone()] == b"pass" { class.max(Class::Token) } else { class };
+    let is_secret = |span: &Range<usize>, place| {
         let value = ahead(&text[..span.end], span.start, JUDGED_BYTES);
-        let is_secret = value::is_secret(value, class(text, &name, value), Setting::Literal);
-        return is_secret.then_some(Secret { span, what: name.what });
+        suits(text, &name, class, value, place) && value::is_secret(value, &text[name.clone()], place)
+    };
+    if link == Link::Colon && yaml::opens_block(text, at) {
+        let mut lines = yaml::lines_under(text, at).peekable();
+        lines.peek().filter(|first| is_secret(first, Place::Data))?;
+        return Some(lines.map(|span| Secret { span, what }).collect());
     }
     let at = value_start(text, link, at);
-    let span = match quoted(text, at) {
-        Some(span) => {
-            let value = ahead(&text[..span.end], span.start, JUDGED_BYTES);
-            let is_sure = !matches!(link, Link::Words | Link::Operand);
-            // In `"password=" + input + "…"` the quote closes a string.
-            let is_between_strings = matches!(value, [b' ' | b',' | b')' | b';' | b']' | b'}', ..] | [b'+', .., b'+']);
-            let setting = if is_sure { Setting::Literal } else { Setting::Loose };
-            (!is_between_strings && value::is_secret(value, class(text, &name, value), setting)).then_some(span)?
+    let (span, place) = match quoted(text, at) {
+        // In `"password=" + input + "…"` the quote closes a string.
+        Some(span)
+            if matches!(text[span.clone()], [b' ' | b',' | b')' | b';' | b']' | b'}', ..] | [b'+', .., b'+']) =>
+        {
+            return None;
         }
+        Some(span) if matches!(link, Link::Space | Link::Verb) && text[at] == b'`' => (span, Place::Prose),
+        Some(span) if link == Link::Tight && is_upper(&text[name.clone()]) => (span, Place::Certain),
+        Some(span) => (span, Place::Data),
         None if link == Link::Operand || text[..at].ends_with(b"(") => return None,
         None => bare(text, &name, link, at)?,
     };
-    Some(Secret { span, what: name.what })
+    is_secret(&span, place).then(|| vec![Secret { span, what }])
 }
 
-/// `MAPS_KEY` and `?key=` name a credential when they hold hex; a `key` field in code or data holds a digest.
-fn class(text: &[u8], name: &Name, value: &[u8]) -> Class {
-    let is_setting = is_upper(&text[name.span.clone()]) || matches!(behind(text, name.span.start, 1), b"?" | b"&");
-    let is_hex = value.len() >= 32 && value.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-');
-    if name.class == Class::Hint && is_setting && is_hex { Class::Token } else { name.class }
+/// Whether `value` looks as much like a secret as a name of this class asks.
+fn suits(text: &[u8], name: &Range<usize>, class: Class, value: &[u8], place: Place) -> bool {
+    let has = |test: fn(&u8) -> bool| value.iter().any(test);
+    match class {
+        Class::Password => true,
+        Class::Token if place == Place::Certain || value::is_random(value) => value.len() >= 8,
+        Class::Token if place == Place::Data && !has(|byte| b"_. ".contains(byte)) && value.len() >= 16 => true,
+        Class::Token => value.len() >= 8 && value::is_made_up(value) && !has(|byte| *byte == b'$'),
+        Class::Hint => {
+            // `MAPS_KEY` and `?key=` name a credential when they hold hex; a `key` field in code or data holds a digest.
+            let is_setting = is_upper(&text[name.clone()]) || matches!(behind(text, name.start, 1), b"?" | b"&");
+            let is_hex = value.len() >= 32 && !has(|byte| !byte.is_ascii_hexdigit() && *byte != b'-');
+            let is_encoded = !has(|byte| !byte.is_ascii_alphanumeric() && !b"+/=_-.:".contains(byte));
+            let is_mixed = value.len() >= 20 && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+            is_setting && is_hex || is_encoded && is_mixed && value::is_random(value)
+        }
+    }
 }
 
 fn is_upper(name: &[u8]) -> bool {
@@ -65,242 +82,136 @@ fn is_upper(name: &[u8]) -> bool {
 }
 
 /// The link after `name`, and where the value starts.
-fn link(text: &[u8], name: &Name) -> Option<(Link, usize)> {
-    let blanks = |at| at + leading(ahead(text, at, 40), is_blank);
-    let closers = |at| at + leading(ahead(text, at, 4), |byte| is_quote(byte) || b"\\[]*".contains(&byte));
-    let mut end = closers(name.span.end);
-    // `name="password" value="…"`, and the same on two lines of YAML or JSON.
-    let next = end + leading(ahead(text, end, 40), |byte| byte.is_ascii_whitespace() || b",\"".contains(&byte));
-    if next > end && ahead(text, next, 5).eq_ignore_ascii_case(b"value") {
-        end = closers(next + 5);
-    }
-    let is_attribute = [&b"key=\""[..], b"name=\""].iter().any(|start| text[..name.span.start].ends_with(start));
-    if let Some(len) = markup_len(&text[end..], is_attribute) {
-        return Some((Link::Element, end + len));
-    }
-    let at = blanks(end);
-    let rest = &text[at..];
-    let opener = behind(text, name.span.start, 2);
-    let is_chinese = !text[name.span.start].is_ascii();
-    let (link, len) = match rest {
-        [b'=' | b'!', b'=', ..] => (Link::Operand, 1 + leading(ahead(rest, 1, 2), |byte| byte == b'=')),
-        [b'|', b'|', ..] | [b'?', b'?', ..] => (Link::Operand, 2),
-        [b'=', b'>', ..] | [b':' | b'?', b'=', ..] | [b'<', b'-', b' ', ..] => (Link::Equals, 2),
-        // The next cell of a table.
-        [b'|', b' ', ..] if opener == b"| " => (Link::Words, 1),
+fn link(text: &[u8], name: &Range<usize>) -> Option<(Link, usize)> {
+    // Past closing quotes, and past the `value` of `name="password" value="…"`, which may also be on the next line.
+    let closers = shape!(r#"^["'`\\\[\]*]*(?:[\s,"]+(?i:value)["'`\\]*)?"#);
+    let end = name.end + closers.find(ahead(text, name.end, 60))?.end();
+    let (rest, label, before) = (ahead(text, end, 120), &text[name.clone()], behind(text, name.start, 6));
+    let is_tag = before.ends_with(b"<") || before.ends_with(b"key=\"") || before.ends_with(b"name=\"");
+    let is_argument = matches!(before, [.., b'(', b'"' | b'\'']) && end > name.end;
+    let is_cjk = str::from_utf8(label).is_ok_and(|label| label.starts_with(|first| first > '\u{3000}'));
+    let is_being_set = || shape!(r"(?i)(?:set|changed?) (?:\S+ ){0,3}$").is_match(behind(text, name.start, 40));
+    let links = [
+        (Link::Element, is_tag, shape!(r"^>\s*(?:<value>\s*)?")),
+        (Link::Element, true, shape!(r"^</key>\s*<string>")),
+        (Link::Operand, true, shape!(r"^[ \t]*(?:[=!]==?|\|\||\?\?|::)")),
         // Nothing is assigned in `PASSWORD= command`.
-        [b'=', b' ', ..] if at == end && is_upper(&text[name.span.clone()]) => (Link::Operand, 1),
-        [b'=', ..] => (if at == end && blanks(at + 1) == at + 1 { Link::Tight } else { Link::Equals }, 1),
-        [b':', b':', ..] => return None,
-        [b':', b'-', ..] if opener == b"${" => (Link::Tight, 2),
-        [b':', b'*', b'*', b' ', ..] => (Link::Colon, 3),
-        [b':', ..] => type_len(&rest[1..]).map_or((Link::Colon, 1), |len| (Link::Equals, 1 + len)),
-        [b'>', ..] if at == end && opener.ends_with(b"<") => (Link::Element, 1),
-        [b'(', ..] if at == name.span.end && text[name.span.clone()].windows(3).any(|w| w == b"set") => {
-            (Link::Operand, 1)
-        }
-        [b',', ..] if matches!(opener, [b'(', b'"' | b'\'']) && end > name.span.end => (Link::Operand, 1),
-        _ if rest.starts_with(b"string =") => (Link::Equals, 8),
-        _ if at > end
-            && let Some(len) = verb_len(rest) =>
-        {
-            (Link::Words, len)
-        }
-        _ => match CJK_LINKS.split(' ').find(|mark| rest.starts_with(mark.as_bytes())) {
-            Some(mark) => (if mark.ends_with(['：', '＝', ':']) { Link::Colon } else { Link::Words }, mark.len()),
-            None if at > end || is_chinese => (Link::Words, 0),
-            None => return None,
-        },
-    };
-    Some((link, blanks(at + len)))
+        (Link::Operand, is_upper(label), shape!("^= ")),
+        (Link::Operand, is_argument, shape!("^,")),
+        (Link::Operand, label.windows(3).any(|part| part == b"set"), shape!(r"^\(")),
+        (Link::Tight, before.ends_with(b"${"), shape!("^:-")),
+        // With or without a type, as in `password: &str = `.
+        (Link::Equals, true, shape!(r"^(?:[ \t]*(?:=>|[:?]=|<- |:[\w &'<>\[\]?|]* = |string =)|[ \t]+=|=[ \t])")),
+        (Link::Tight, true, shape!("^=")),
+        // Perhaps in bold, or with a YAML anchor.
+        (Link::Colon, true, shape!(r"^[ \t]*(?::(?:\*\* | &[\w-]+ )?|(?:是|为)?：|(?:是|为):|＝)")),
+        // The next cell of a table.
+        (Link::Verb, before.ends_with(b"| "), shape!(r"^ *\| ")),
+        (Link::Verb, true, shape!(r"^ +(?:(?:for|of) (?:\S+ ){0,3}?(?:is:? |was |\S+: )|is:? |was )")),
+        (Link::Verb, rest.starts_with(b" to ") && is_being_set(), shape!("^ to ")),
+        (Link::Verb, is_cjk, shape!("^ *(?:就?是|為|は|(?:设|设置|改)?(?:为|成))?")),
+        (Link::Space, true, shape!(r"^[ \t]")),
+    ];
+    let mut possible = links.into_iter().filter(|(_, applies, _)| *applies);
+    let (link, at) = possible.find_map(|(link, _, shape)| Some((link, end + shape.find(rest)?.end())))?;
+    (!text[..at].ends_with(b"::")).then(|| (link, at + leading(ahead(text, at, 40), is_blank)))
 }
 
-/// The length of `is`, or of `for the staging database is`.
-fn verb_len(rest: &[u8]) -> Option<usize> {
-    let most_words = if rest.starts_with(b"for ") || rest.starts_with(b"of ") { 5 } else { 1 };
-    let mut len = 0;
-    let words = ahead(rest, 0, 80).split_inclusive(|&byte| byte == b' ').take(most_words);
-    words.take_while(|word| !word.contains(&b'\n')).find_map(|word| {
-        len += word.len();
-        matches!(word, b"is " | b"is: " | b"was ").then_some(len)
-    })
-}
-
-/// The length of the markup between a name and a value that XML keeps apart: `<entry key="password">`, perhaps with a
-/// `<value>` inside, and `<key>Password</key><string>`.
-fn markup_len(rest: &[u8], is_attribute: bool) -> Option<usize> {
-    let past = |at: usize, tag: &[u8]| {
-        let at = at + leading(ahead(rest, at, 80), |byte| byte.is_ascii_whitespace());
-        rest[at..].starts_with(tag).then_some(at + tag.len())
-    };
-    match rest {
-        [b'>', ..] if is_attribute => past(1, b"<value>").or(Some(1)),
-        [b'<', b'/', ..] => past(past(0, b"</key>")?, b"<string>"),
-        _ => None,
-    }
-}
-
-/// Where the value at `at` really begins: on the next line, or after a wrapper or a YAML anchor.
+/// Where the value at `at` really begins: after what leaves it a literal, or on the line that a formatter moved it to.
 fn value_start(text: &[u8], link: Link, at: usize) -> usize {
-    let rest = &text[at..];
-    let gap = leading(ahead(rest, 0, 80), |byte| byte.is_ascii_whitespace());
-    // A formatter moves a long string down. A key there is followed by its own value.
-    let stands_alone =
-        |string: Range<usize>| matches!(text.get(string.end + 1), None | Some(b',' | b';' | b'\r' | b'\n'));
-    let is_moved_down =
-        || matches!(link, Link::Equals | Link::Colon) && quoted(text, at + gap).is_some_and(stands_alone);
-    match rest {
-        _ if gap > 0 && (link == Link::Element || is_moved_down()) => at + gap,
-        _ if rest.starts_with("\u{3000}".as_bytes()) => at + 3,
-        [b'&', name @ ..] if link == Link::Colon => {
-            let len = leading(ahead(name, 0, 40), |byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-            if name.get(len) == Some(&b' ') { at + len + 2 } else { at }
-        }
-        _ => {
-            at + WRAPPERS.iter().find(|wrapper| rest.starts_with(wrapper.as_bytes())).map_or(0, |wrapper| wrapper.len())
-        }
+    let wrapper =
+        shape!(r"^(?:SecretStr\(|String::from\(|Secret::new\(|\[\]byte\(|Some\(|!!str |<!\[CDATA\[|\xe3\x80\x80)");
+    let below = at + leading(ahead(text, at, 80), |byte| byte.is_ascii_whitespace());
+    // A key on the next line is followed by its own value.
+    let stands_alone = |string: Range<usize>| text.get(string.end + 1).is_none_or(|next| b",;\r\n".contains(next));
+    if below > at && matches!(link, Link::Equals | Link::Colon) && quoted(text, below).is_some_and(stands_alone) {
+        return below;
     }
+    at + wrapper.find(&text[at..]).map_or(0, |wrapper| wrapper.end())
 }
 
-/// The length of a type and its `=`, as in `password: &str = `.
-fn type_len(rest: &[u8]) -> Option<usize> {
-    let len = leading(ahead(rest, 0, 40), |byte| byte.is_ascii_alphanumeric() || b" &'<>[]?|_".contains(&byte));
-    (rest[..len].ends_with(b" ") && rest[len..].starts_with(b"= ")).then_some(len + 1)
-}
-
-/// The inside of a string that opens at `at` and closes on the same line.
-pub fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let rest = &text[at..];
-    let (open, close): (usize, &[u8]) = match rest {
-        [b'\\', quote, ..] if is_quote(*quote) => (2, &rest[..2]),
-        [b'"', b'"', b'"', ..] => (3, &rest[..3]),
-        [quote, ..] if is_quote(*quote) => (1, &rest[..1]),
-        [b'b' | b'r' | b'u' | b'f' | b'L' | b'N' | b'@', b'"' | b'\'', ..] => (2, &rest[1..2]),
-        _ => {
-            let pairs = [("“", "”"), ("「", "」")];
-            let (open, close) = pairs.iter().find(|(open, _)| rest.starts_with(open.as_bytes()))?;
-            let len = leading(ahead(rest, open.len(), JUDGED_BYTES), |byte| byte.is_ascii_graphic());
-            let start = at + open.len();
-            return text[start + len..].starts_with(close.as_bytes()).then_some(start..start + len);
-        }
-    };
-    let mut end = open;
-    while !rest.get(end..)?.starts_with(close) {
-        end += match rest[end..] {
-            [] | [b'\n' | b'\r', ..] => return None,
-            [b'\\', next, ..] if !matches!(next, b'\n' | b'\r') => 2,
-            _ => 1,
-        };
-    }
-    Some(at + open..at + end)
-}
-
-/// The unquoted value at `at`, if it is a secret.
-fn bare(text: &[u8], name: &Name, link: Link, at: usize) -> Option<Range<usize>> {
-    let label = &text[name.span.clone()];
-    let before = behind(text, name.span.start, 80);
+/// The unquoted value at `at` and the place that it stands in, unless it is plainly code.
+fn bare(text: &[u8], name: &Range<usize>, link: Link, at: usize) -> Option<(Range<usize>, Place)> {
+    let (label, before) = (&text[name.clone()], behind(text, name.start, 80));
+    let before = &before[before.len() - trailing(before, |byte| byte != b'\n')..];
     let in_query = link == Link::Tight && matches!(before.last(), Some(b'?' | b'&'));
-    let in_list = link == Link::Tight && before.trim_ascii_end().ends_with(b";") && !before.ends_with(b"\n");
+    let in_list = link == Link::Tight && before.trim_ascii_end().ends_with(b";");
     let is_part = |byte: u8| match byte {
         b'&' => !in_query,
         b';' => !in_list,
         b'<' | b']' => link != Link::Element,
+        b'\'' => matches!(link, Link::Tight | Link::Colon) && !before.contains(&b'\''),
+        // Accented and Cyrillic letters belong to a word, while Chinese text starts without a space.
+        0x80..=0xbf | 0xc3..=0xd4 => true,
         _ => byte.is_ascii_graphic() && !is_quote(byte) && byte != b'\\',
     };
     // A string may have been cut short before its closing quote.
-    let at = at + leading(ahead(text, at, 1), |byte| byte == b'"' && link != Link::Words && name.class < Class::Token);
+    let at = at + leading(ahead(text, at, 1), |byte| byte == b'"' && link != Link::Space);
     let run = &text[at..at + leading(ahead(text, at, JUDGED_BYTES), is_part)];
     let value = &run[..value_len(run)];
-    let after = ahead(text, at + value.len(), 40);
-    let after = &after[leading(after, is_blank)..];
-    let ends_line = matches!(after, [] | [b'\n' | b'\r' | b'#', ..] | [b'\\', b'n', ..]);
-    let indent = trailing(before, |byte| is_blank(byte) || byte == b'-');
-    let starts_line = matches!(before[..before.len() - indent], [] | [.., b'\n']);
-    let is_flag = label.starts_with(b"-");
-    let is_property = starts_line && ends_line && (indent == 0 || label.contains(&b'.'));
-    let ends_clause = ends_line || ["，", "。", "；", "）"].iter().any(|mark| after.starts_with(mark.as_bytes()));
-    let setting = match link {
-        Link::Element if matches!(after.trim_ascii_start(), [b'<', b'/', ..] | [b']', b']', ..]) => Setting::Literal,
-        Link::Tight if is_upper(label) || is_flag || in_query || in_list || is_property => Setting::Literal,
-        // An argument would follow a comma or a bracket, and a statement would end in `;`.
-        Link::Tight if matches!(before, [.., b'a'..=b'z', b' ']) && !after.starts_with(b";") => Setting::Line,
-        Link::Colon if (starts_line && ends_line) || (!label.is_ascii() && ends_clause) => Setting::Line,
-        Link::Equals if starts_line && ends_line && indent == 0 && value.len() >= 12 => Setting::Line,
-        Link::Words if is_flag && ends_line => Setting::Line,
-        _ => Setting::Loose,
+    let after = ahead(text, at + value.len(), 80);
+    let ends_line = shape!(r"^[ \t]*(?:$|[\r\n#`]|\\n)").is_match(after);
+    let starts_line = before.iter().all(|&byte| is_blank(byte) || byte == b'-');
+    let is_declared =
+        || shape!(r"\b(?:let|va[rl]|const|pub|mut|private|public|readonly|static|case|else) $").is_match(before);
+    let in_sentence = matches!(before, [.., b'a'..=b'z' | b'A'..=b'Z', b' ']) && !is_declared();
+    let is_note = in_sentence || !label.is_ascii();
+    let is_directive = label.starts_with(b"-")
+        || ends_line && (before == b"ENV " || starts_line && matches!(label, b"requirepass" | b"masterauth"));
+    let is_property = starts_line && ends_line && (before.is_empty() || label.contains(&b'.'));
+    let is_variable = || value.contains(&b'_') && value::has_vocabulary(value);
+    let follows_user =
+        || shape!(r"(?i)\b(?:user|username|login|in as) [\w.@-]{3,}(?:,| and| with|) $").is_match(before);
+    let passphrase = || captured(shape!(r"^((?:[A-Za-z]+ ){3,}[A-Za-z]+)(?:[\r\n]|$)"), text, at..at + 120);
+    let place = match link {
+        Link::Element if matches!(after.trim_ascii_start(), [b'<', b'/', ..] | [b']', b']', ..]) => Place::Data,
+        Link::Tight if is_upper(label) || is_directive || in_query || in_list => Place::Certain,
+        Link::Tight if in_sentence || is_property => Place::Data,
+        Link::Equals if before.is_empty() && ends_line && !is_variable() => Place::Data,
+        Link::Colon if ends_line && (starts_line || is_note && value.len() > 4 && !value.ends_with(b"ed")) => {
+            Place::Data
+        }
+        Link::Colon if starts_line && let Some(phrase) = passphrase() => return Some((phrase, Place::Data)),
+        Link::Colon if is_note || after.starts_with(b" ") && !ends_line => Place::Prose,
+        Link::Space if is_directive && ends_line => Place::Data,
+        // Any word may follow "password", so a plain one counts only after a flag or a user's name.
+        Link::Space if !(is_directive || value::is_made_up(value) || value::is_random(value) || follows_user()) => {
+            return None;
+        }
+        Link::Space | Link::Verb => Place::Prose,
+        _ => Place::Code,
     };
-    // In a sentence, only a password may be something a person made up.
-    let is_prose = link == Link::Words && !is_flag;
-    let is_plausible = !is_prose
-        || value::is_random(value) && value.len() >= 16 && value.iter().any(u8::is_ascii_uppercase)
-        || name.class <= Class::Credential && is_made_up(value);
+    // In "password: minimum 12 characters" the sentence goes on as it would not after a value.
+    let goes_on =
+        || shape!(r"^ \w").is_match(after) && !shape!(r"^ (?:for|on|in|at|and|then|if|when|before) ").is_match(after);
+    if place == Place::Prose && !is_directive && shape!("^[a-z-]+$").is_match(value) && goes_on() {
+        return None;
+    }
     let is_working_directory = !in_list && (label == b"PWD" || label == b"OLDPWD");
-    // As a bundler names the second `CommaToken`.
-    let is_renamed = name.class == Class::Token && matches!(value, [.., b'a'..=b'z', b'$', b'1'..=b'9']);
-    let is_secret = is_plausible
-        && !is_renamed
-        && !is_working_directory
-        && !is_code(value, setting)
-        && value::is_secret(value, class(text, name, value), setting);
-    let len = if run.len() == JUDGED_BYTES && value.len() == run.len() && is_secret {
-        leading(&text[at..], is_part)
-    } else {
-        value.len()
-    };
-    is_secret.then_some(at..at + len)
-}
-
-/// Letters and digits, and not a name such as `field1`, `RFC-7616` or `v2.1`.
-fn is_made_up(value: &[u8]) -> bool {
-    let count = |test: fn(&u8) -> bool| value.iter().filter(|byte| test(byte)).count();
-    let is_number = count(u8::is_ascii_digit) == value.len();
-    let is_mixed = count(u8::is_ascii_digit) > 0 && count(u8::is_ascii_lowercase) > 1;
-    value.len() >= 6
-        && (is_number || is_mixed && (value::is_random(value) || !value.iter().any(|b| b"-./:=".contains(b))))
+    let len = if value.len() == JUDGED_BYTES { leading(&text[at..], is_part) } else { value.len() };
+    (!is_working_directory && !is_expression(value, place)).then_some((at..at + len, place))
 }
 
 /// How much of `run` is the value: not the punctuation after it, nor the next item of a list.
 fn value_len(run: &[u8]) -> usize {
-    let starts_pair = |rest: &[u8]| {
-        let name = leading(rest, |byte| byte.is_ascii_alphabetic() || byte == b'_');
-        name > 1 && matches!(rest.get(name), Some(b'=' | b':'))
-    };
-    let item = (0..run.len()).find(|&at| b",;&".contains(&run[at]) && starts_pair(&run[at + 1..]));
-    let run = &run[..item.unwrap_or(run.len())];
-    let closes_own = |close: u8, open: u8| run.contains(&open) && run.contains(&close);
-    let is_punctuation = |byte| match byte {
-        b')' => !closes_own(b')', b'('),
-        b']' => !closes_own(b']', b'['),
-        b'}' => !closes_own(b'}', b'{'),
-        _ => b",;:".contains(&byte),
-    };
-    let len = run.len() - trailing(run, is_punctuation);
+    let run = &run[..shape!("[,;&][A-Za-z_]{2,}[=:]").find(run).map_or(run.len(), |item| item.start())];
+    let is_unopened = |byte| [b"()", b"[]", b"{}"].iter().any(|pair| byte == pair[1] && !run.contains(&pair[0]));
+    let len = run.len() - trailing(run, |byte| b",;:'".contains(&byte) || is_unopened(byte));
     len - usize::from(run[..len].ends_with(b".") && !run[..len].ends_with(b".."))
 }
 
 /// A call, an index, a generic type or an operator applied to a name.
-fn is_code(value: &[u8], setting: Setting) -> bool {
+fn is_expression(value: &[u8], place: Place) -> bool {
     let sigils = leading(value, |byte| b"&*!@:-+~.#".contains(&byte));
     let rest = &value[sigils..];
     let path = &rest[..leading(rest, |byte| byte.is_ascii_alphanumeric() || b"_.:$?!->".contains(&byte))];
-    let is_generated = value.len() >= 16 && value::is_random(value) && !path.contains(&b'.') && !path.contains(&b'_');
-    let has_digits = path.iter().any(u8::is_ascii_digit);
+    let is_name = path.contains(&b'.') || path.contains(&b'_') || !value::is_made_up(path);
     match rest.get(path.len()) {
-        Some(b'(' | b'[' | b'<' | b'{') => {
-            path.is_empty() || !is_generated || matches!(value.last(), Some(b')' | b']'))
-        }
-        Some(b'}' | b']') if setting == Setting::Loose => true,
-        Some(b'|' | b')' | b',' | b'=') if !has_digits => !is_generated,
-        _ if setting == Setting::Literal => false,
+        Some(b'(' | b'[' | b'<' | b'{') => is_name || matches!(value.last(), Some(b')' | b']')),
+        _ if place == Place::Certain || value::is_random(value) => false,
+        Some(b'}' | b']' | b'|' | b')' | b',' | b'=') => is_name,
         Some(b'#') => path == b"this.",
-        None => !is_generated && (sigils > 0 && !has_digits || path.contains(&b'.') && !has_long_part(path)),
+        None => is_name && (sigils > 0 || path.ends_with(b"!") && value::has_vocabulary(path)),
         _ => false,
     }
-}
-
-/// Whether a dotted value holds a piece that no one would name a variable.
-fn has_long_part(path: &[u8]) -> bool {
-    path.split(|&byte| byte == b'.').any(|part| {
-        part.first().is_some_and(u8::is_ascii_digit) && part.len() > 2 || part.len() >= 16 && value::is_random(part)
-    })
 }

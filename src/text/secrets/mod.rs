@@ -2,6 +2,15 @@
 //!
 //! A check reads a bounded stretch, or one that no other anchor of its kind reads, so time stays linear.
 
+/// A pattern over bytes, made of the parts given and compiled when it is first used.
+macro_rules! shape {
+    ($($part:expr),+) => {{
+        use {regex::bytes::Regex, std::sync::LazyLock};
+        static SHAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(concat!("(?-u)", $($part),+)).expect("a constant"));
+        &*SHAPE
+    }};
+}
+
 mod assignment;
 mod files;
 mod login;
@@ -11,7 +20,7 @@ mod provider;
 #[cfg(test)]
 mod tests;
 mod value;
-mod yaml_block;
+mod yaml;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -21,6 +30,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 pub use files::is_secret_file;
 
+/// Raise this when the filter changes what it masks, so that indexes are built anew.
+pub const REVISION: u32 = 2;
 pub const MASK: &str = "[secret]";
 /// A mask changes what its neighbours look like, so masked text is read again.
 const MAX_PASSES: usize = 8;
@@ -73,6 +84,7 @@ type Check = fn(text: &[u8], anchor: Range<usize>) -> Option<Secret>;
 enum Rule {
     Provider(&'static provider::Format),
     PrivateKey,
+    Kubernetes,
     Name,
     Other(Check),
 }
@@ -86,8 +98,11 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let providers = provider::FORMATS.iter().flat_map(|format| format.prefixes().map(|p| (p, Rule::Provider(format))));
     let keys = private_key::ANCHORS.map(|anchor| (anchor, Rule::PrivateKey));
     let names = name::ANCHORS.split(' ').map(|anchor| (anchor, Rule::Name));
-    let others = provider::CHECKS.iter().chain(login::CHECKS).map(|&(anchor, check)| (anchor, Rule::Other(check)));
-    let (anchors, rules): (Vec<_>, _) = providers.chain(keys).chain(names).chain(others).unzip();
+    let kinds = yaml::KUBERNETES_ANCHORS.map(|anchor| (anchor, Rule::Kubernetes));
+    let checks = provider::CHECKS.iter().chain(login::CHECKS);
+    let others =
+        checks.flat_map(|&(anchors, check)| anchors.split('|').map(move |anchor| (anchor, Rule::Other(check))));
+    let (anchors, rules): (Vec<_>, _) = providers.chain(keys).chain(kinds).chain(names).chain(others).unzip();
     let finder = AhoCorasick::builder()
         .ascii_case_insensitive(true)
         .kind(Some(AhoCorasickKind::DFA))
@@ -100,7 +115,7 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
 /// The secrets of `text`, in order and apart.
 fn scan(text: &[u8]) -> Vec<Secret> {
     let Anchors { finder, rules } = &*ANCHORS;
-    let mut secrets = Vec::new();
+    let mut secrets: Vec<Secret> = provider::zhipu_keys(text).collect();
     let mut covered = 0..0;
     for hit in finder.find_overlapping_iter(text) {
         let known = secrets.len();
@@ -112,15 +127,12 @@ fn scan(text: &[u8]) -> Vec<Secret> {
                 let partner = key.as_ref().and_then(|key| provider::aws_secret_after(text, key));
                 secrets.extend(key.into_iter().chain(partner));
             }
-            Rule::Name => {
-                let value = assignment::check(text, hit.range());
-                let rest = value.as_ref().map(|value| yaml_block::later_lines(text, value));
-                secrets.extend(value.into_iter().chain(rest.into_iter().flatten()));
-            }
+            Rule::Kubernetes => secrets.extend(yaml::kubernetes_data(text, hit.range())),
+            Rule::Name => secrets.extend(assignment::check(text, hit.range()).unwrap_or_default()),
             Rule::Other(check) => secrets.extend(check(text, hit.range())),
         }
-        if let Some(secret) = secrets[known..].last().filter(|secret| secret.span.end > covered.end) {
-            covered = secret.span.clone();
+        if let Some(last) = secrets[known..].last().filter(|last| last.span.end > covered.end) {
+            covered = secrets[known].span.start..last.span.end;
         }
     }
     secrets.sort_by_key(|secret| secret.span.start);
@@ -136,6 +148,34 @@ fn scan(text: &[u8]) -> Vec<Secret> {
         secret.what = provider::name_of(&text[secret.span.clone()]).unwrap_or(secret.what);
     }
     secrets
+}
+
+/// The first group that `shape` captures in the stretch `within`.
+fn captured(shape: &regex::bytes::Regex, text: &[u8], within: Range<usize>) -> Option<Range<usize>> {
+    let group = shape.captures(ahead(text, within.start, within.len()))?.iter().skip(1).flatten().next()?;
+    Some(within.start + group.start()..within.start + group.end())
+}
+
+/// The inside of a string that opens at `at` and closes on the same line.
+fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let rest = &text[at..];
+    let (open, close): (usize, &[u8]) = match rest {
+        [b'\\', quote, ..] if is_quote(*quote) => (2, &rest[..2]),
+        [b'"', b'"', b'"', ..] => (3, &rest[..3]),
+        [quote, ..] if is_quote(*quote) => (1, &rest[..1]),
+        [b'b' | b'r' | b'u' | b'f' | b'L' | b'N' | b'@', b'"' | b'\'', ..] => (2, &rest[1..2]),
+        [0xe2 | 0xe3, ..] => return captured(shape!("^(?:“|「)([!-~]*)(?:”|」)"), text, at..at + 256),
+        _ => return None,
+    };
+    let mut end = open;
+    while !rest.get(end..)?.starts_with(close) {
+        end += match rest[end..] {
+            [] | [b'\n' | b'\r', ..] => return None,
+            [b'\\', next, ..] if !matches!(next, b'\n' | b'\r') => 2,
+            _ => 1,
+        };
+    }
+    Some(at + open..at + end)
 }
 
 /// How many bytes at the start of `bytes` pass `test`.

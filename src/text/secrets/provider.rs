@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use regex::bytes::Regex;
+
 use super::value::{is_filler, is_random};
-use super::{Check, Secret, ahead, behind, is_base64, leading, trailing};
+use super::{Check, Secret, ahead, behind, captured, is_base64, leading, trailing};
 
 pub struct Format {
     /// Space-separated, and matched in this case.
@@ -92,11 +94,10 @@ pub static FORMATS: &[Format] = &[
 
 /// Keys whose mark is not at their start.
 pub const CHECKS: &[(&str, Check)] = &[
-    (":AA", telegram_token),
-    ("Q~", azure_client_secret),
-    ("JQQJ99", |text, anchor| around(text, anchor, 52, 18, "an Azure key")),
-    (".atlasv1.", |text, anchor| around(text, anchor, 14, 60, "a Terraform token")),
-    (".", zhipu_key),
+    (":AA", |text, mark| around(text, mark, shape!(r"(\d{8,12}:AA[\w-]{32,34})(?:[^\w-]|$)"), "a Telegram bot token")),
+    ("Q~", |text, mark| around(text, mark, shape!(r"([\w~.-]{3}\dQ~[\w~.-]{31,35})(?:[^\w~.-]|$)"), "an Azure secret")),
+    ("JQQJ99", |text, mark| around(text, mark, shape!(r"([\w-]{52}JQQJ99[\w-]{18,})"), "an Azure key")),
+    (".atlasv1.", |text, mark| around(text, mark, shape!(r"(\w{14}\.atlasv1\.[\w-]{60,})"), "a Terraform token")),
 ];
 
 impl Format {
@@ -175,44 +176,20 @@ fn is_generated(body: &[u8], long_word: usize) -> bool {
     parts().any(|part| is_opaque(part) && !is_filler(part)) || is_random(body)
 }
 
-fn is_url_safe(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+/// A key of this shape that holds `mark`.
+fn around(text: &[u8], mark: Range<usize>, shape: &Regex, what: &'static str) -> Option<Secret> {
+    let span = captured(shape, text, mark.start.saturating_sub(52)..mark.end + 128)?;
+    (span.contains(&mark.start) && !is_filler(&text[mark.end..span.end])).then_some(Secret { span, what })
 }
 
-/// A key with at least so many characters before and after its mark.
-fn around(text: &[u8], mark: Range<usize>, before: usize, after: usize, what: &'static str) -> Option<Secret> {
-    let head = trailing(behind(text, mark.start, 128), is_url_safe);
-    let tail = leading(ahead(text, mark.end, 128), is_url_safe);
-    let is_escaped = behind(text, mark.start - head, 1) == b"\\" && head > before;
-    let span = mark.start - head + usize::from(is_escaped)..mark.end + tail;
-    (head >= before && tail >= after && is_random(&text[span.clone()])).then_some(Secret { span, what })
-}
-
-/// 32 hex digits, a dot, and 16 letters and digits.
-fn zhipu_key(text: &[u8], dot: Range<usize>) -> Option<Secret> {
-    let is_alphanumeric = |byte: u8| byte.is_ascii_alphanumeric();
-    let start = dot.start.checked_sub(32)?;
-    let has_id = trailing(&text[start..dot.start], |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')) == 32;
-    if !has_id || !starts_word(&text[..start], is_alphanumeric) {
-        return None;
-    }
-    let key = &text[dot.end..][..leading(ahead(text, dot.end, 17), is_alphanumeric)];
-    // A digest before another, or before a word, names a file.
-    (key.len() == 16 && key.iter().any(u8::is_ascii_uppercase))
-        .then_some(Secret { span: start..dot.end + key.len(), what: "a Zhipu API key" })
-}
-
-fn telegram_token(text: &[u8], anchor: Range<usize>) -> Option<Secret> {
-    let digits = trailing(behind(text, anchor.start, 12), |byte| byte.is_ascii_digit());
-    let rest = leading(ahead(text, anchor.end, 40), is_url_safe);
-    (digits >= 8 && (32..=34).contains(&rest))
-        .then(|| Secret { span: anchor.start - digits..anchor.end + rest, what: "a Telegram bot token" })
-}
-
-fn azure_client_secret(text: &[u8], anchor: Range<usize>) -> Option<Secret> {
-    let allows = |byte| is_url_safe(byte) || matches!(byte, b'~' | b'.');
-    let rest = leading(ahead(text, anchor.end, 40), allows);
-    let is_marked = trailing(behind(text, anchor.start, 4), allows) == 4 && text[anchor.start - 1].is_ascii_digit();
-    (is_marked && (31..=35).contains(&rest))
-        .then(|| Secret { span: anchor.start - 4..anchor.end + rest, what: "an Azure client secret" })
+/// 32 hex digits, a dot, and 16 letters and digits. A dot is too common to be an anchor.
+pub fn zhipu_keys(text: &[u8]) -> impl Iterator<Item = Secret> {
+    let follows_id =
+        |&dot: &usize| trailing(behind(text, dot, 33), |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')) >= 32;
+    memchr::memchr_iter(b'.', text).filter(follows_id).filter_map(|dot| {
+        let key = &text[dot + 1..][..leading(ahead(text, dot + 1, 17), |byte| byte.is_ascii_alphanumeric())];
+        // A digest before another, or before a word, names a file.
+        (key.len() == 16 && key.iter().any(u8::is_ascii_uppercase) && starts_word(&text[..dot - 32], |_| false))
+            .then_some(Secret { span: dot - 32..dot + 17, what: "a Zhipu API key" })
+    })
 }

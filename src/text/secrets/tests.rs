@@ -138,22 +138,45 @@ fn assigned_passwords_are_masked_in_every_syntax() {
             r#"Run `printf '%s\n' "§" | passwd --stdin app` first"#,
             "sudo -S make install <<< '§'",
             "RUN echo 'root:§' | sudo chpasswd",
+            "new PDO(dsn('a', 'b'), $user,\n  '§', [1])",
+            "smtp.login(\"app\", \"§\")",
+            "DriverManager.getConnection(url, \"app\", \"§\")",
+            "db password: §, port 5432",
+            "Log in with admin / §.",
+            "Use user deploy, password § on staging",
+            "用 admin/§ 登录后台",
+            "requirepass §",
         ],
-        &["hunter2", "S3cr3t!Pass", "p@ssw0rd#2024", "Xk29fLq0ZpW7vB3n", "Admin@123", "password123"],
+        &[
+            "hunter2",
+            "S3cr3t!Pass",
+            "p@ssw0rd#2024",
+            "Xk29fLq0ZpW7vB3n",
+            "Admin@123",
+            "password123",
+            "Swordfish",
+            "marzipanotter",
+        ],
     );
     assert_masked(
-        &[
-            "DB_PASSWORD=§",
-            "password: §",
-            "password = \"§\"",
-            "JWT_SECRET=§",
-            "amqp://app:§@mq",
-            "use password=§ there",
-            "密码：§",
-        ],
-        &["swordfish", "correct-horse-battery", "mysecretpassword"],
+        &["DB_PASSWORD=§", "password: §", "password = §", "api_key = '§'", "amqp://app:§@mq", "use password=§ there"],
+        &["tiger", "correct-horse-battery", "mysecretpassword", "SuperSecret", "BLUE_HERON", "Password1", "blue.heron"],
     );
-    assert_masked(&["password = \"§\""], &["correct horse battery staple", "Größe2024!", "123456"]);
+    assert_masked(&["password = \"§\""], &["correct horse battery staple", "Größe2024!", "1234"]);
+    assert_masked(&["postgres://postgres:§@db.shop.com/shop"], &["postgres"]);
+}
+
+#[test]
+fn a_kubernetes_secret_loses_every_value_and_its_neighbours_none() {
+    let templates = [
+        "kind: Secret\nmetadata:\n  name: shop\ndata:\n  a: § # old\n\n  b: '§'\n---\nkind: ConfigMap\ndata:\n  c: abcd",
+        "items:\r\n- data:\r\n    a: abcd\r\n- data:\r\n    a: §\r\n  kind: Secret\r\n- data:\r\n    a: abcd",
+        "kind: \"Secret\"\nstringData:\n  app.ini: |\n    §\n    §\n  b: {{ .Values.b }}\ntype: Opaque",
+        "{\n  \"data\": {\n    \"a\": \"§\",\n    \"b\": \"§\"\n  },\n  \"kind\": \"Secret\"\n}",
+        r#"{"data":{"a":"§","b":"§"},"kind":"Secret","metadata":{"name":"shop"}}"#,
+        "kind: Secret\ndata: {a: §, b: §}\n---\nkind: SecretStore\ndata:\n  a: abcd",
+    ];
+    assert_masked(&templates, &["YWRtaW4=", "c2hvcA==", "shop"]);
 }
 
 #[test]
@@ -285,7 +308,20 @@ echo reboot2 | sudo -s
 echo started2 || sudo -S true
 SKPaymentTransactionObserverDelegate2
 3f786850e387550fdab836ed7e6dc881.0123456789abcdef.js
-npm_config_registry and hf_hub_download"#;
+npm_config_registry and hf_hub_download
+postgres://postgres:postgres@localhost/dev and amqp://shop:shop@mq
+POSTGRES_PASSWORD: postgres
+token: see the vault
+password: stored in the team vault
+The password field must be hashed, and the password is never logged.
+The admin password is rotated monthly; the API key is read-only.
+Log in with Google / GitHub, or sign in with username / password
+login: see src/auth and admin/users
+登录后跳转到 admin/dashboard
+密码用 argon2 哈希，密码 hash 之后再存
+"Client Secret": "Klientens hemmelige kode"
+login(user, 'oidc') and connect(host, port, timeout)
+new PDO($dsn, 'root', getenv('DB_PASSWORD'))"#;
     let changed: Vec<_> = texts.lines().filter(|text| !matches!(mask(text), Cow::Borrowed(_))).collect();
     assert!(changed.is_empty(), "{changed:#?}");
     assert_eq!(find(texts), None);
@@ -296,7 +332,8 @@ fn any_text_is_masked_once_and_keeps_its_lines() {
     let rng = &mut crate::fuzz::rng(4);
     let pieces = "password¦token¦API_KEY¦key¦密码¦：¦=¦: ¦ ¦\n¦\r\n¦\"¦'¦\\¦\\n¦://¦:¦@¦/¦sk-¦ghp_¦AKIA¦eyJ¦.¦Bearer ¦Basic ¦\
         hunter2¦é¦“¦”¦<¦>¦(¦,¦;¦&¦-¦[secret]¦mysql -p¦curl -u ¦@tcp(¦value¦Q~¦Version:¦ is ¦sig=¦: |\n ¦\
-        name=\"¦</key>¦<string>¦| ¦||¦ for ¦Some(¦auth=(¦jdbc:oracle:thin:¦echo ¦sudo -S¦<<<¦chpasswd¦JQQJ99¦\u{3000}";
+        name=\"¦</key>¦<string>¦| ¦||¦ for ¦Some(¦auth=(¦jdbc:oracle:thin:¦echo ¦sudo -S¦<<<¦chpasswd¦JQQJ99¦\u{3000}¦\
+        kind: Secret¦data:¦\n  ¦{¦login(¦login ¦admin";
     let mut pieces: Vec<_> = pieces.split('¦').map(String::from).collect();
     pieces.extend([armour("BEGIN", "_"), armour("END", "_"), random(rng, BASE62, 40), random(rng, UPPER, 16)]);
     for _ in crate::fuzz::rounds(20_000) {

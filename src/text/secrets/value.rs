@@ -1,86 +1,71 @@
-//! Whether a value is a secret, or a stand-in, a label or a piece of code.
+//! A value in a password's place is a secret, unless it is clearly a placeholder, a reference, a label or a stock default.
 
-use super::name::Class;
-use super::{MASK, contains, is_base64, leading, listed};
+use super::{contains, is_base64, leading, listed};
 
-/// Words that stand where a secret would: types, keywords, and the names of secrets themselves.
+/// What secrets are called, and the words that go with those in names, types and labels.
 const VOCABULARY: &str = "password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys api \
-    apikey auth access refresh bearer basic client user username name login credential credentials private session \
-    id current new old confirm confirmation reset change raw plain plaintext hash hashed encoded encrypted value \
-    field input text data header csrf xsrf x jwt string str bytes bool boolean number integer int char any object \
+    apikey auth access refresh bearer basic client user username name email login credential credentials creds private \
+    session id current new old confirm confirmation reset change raw plain plaintext hash hashed encoded encrypted \
+    value field input text data header csrf xsrf x jwt string str bytes bool boolean number integer int char any object \
     unknown undefined null nil none true false yes no on off required optional default empty blank unset hidden \
     masked redacted filtered removed omitted invalid incorrect wrong missing expired enabled disabled inherit include \
-    write read todo tbd placeholder dummy fake example sample test foo bar baz here the a env file stdin prompt \
-    bcrypt scrypt argon hmac utf of for db database app \
-    passwort kennwort wachtwoord senha parola haslo heslo geslo lozinka salasana passord adgangskode contrasenya";
+    write read todo tbd dummy fake example sample test foo bar baz the a env file stdin prompt of for db \
+    database app self this config settings options params args bcrypt scrypt hmac unchanged vault keychain keyring oauth sso ldap";
 /// Words that digits follow in the names of types and algorithms.
 const NUMBERED: &str = "sha md aes rsa base utf argon pbkdf oauth ed hs rs es sm u i uint int bytes varchar x v";
-const SENTENCE_WORDS: &str = "the a an is are to of for and or not be in on must your you this that it de la le el der";
+/// What images and installers come with.
+const STOCK: &str = "postgres postgresql mysql mariadb mongo redis root admin guest minio minioadmin rabbitmq elastic \
+    sa docker vagrant changeit local dev";
+const PLACEHOLDER_WORDS: &str = "your here placeholder redacted replace insert changeme changethis";
+/// Parts of "password" in the languages that are written in plain Latin letters.
+const TRANSLATIONS: &str = "passwort kennwort wachtwoord senha parola parole haslo heslo geslo lozinka zaporka salasana \
+    passord adgangskode kodeord contrasenya contrasinal pasahitza parool cyfrinair wagwoord sandi laluan passe clave";
+/// Words of a sentence that neither their length nor their ending gives away.
+const COMMON_WORDS: &str = "a an the is are was to of for and or not be in on at by as with from must you it that \
+    enter always never either neither before after unless whether longer shorter stronger weaker rather inside within \
+    without through should cannot itself therefore correct strong secure insecure unsafe unique random common \
+    public secret simple length policy format unknown hidden written chosen stolen forgotten broken please ensure \
+    expires remove update create delete change rotate verify follow manager contact based opaque encoder storage github google";
+const WORD_ENDINGS: &str = "ed ing ly able ible ive al ent ant ion ary ory ous less ful ic ate ity nce s";
 
 /// How plainly the syntax around a value says that it is data.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Setting {
-    /// In quotes, or where no variable can stand: `PASSWORD=…`, a URL, an XML element.
-    Literal,
-    /// The whole of a `name: value` line, which may be YAML or code.
-    Line,
-    /// Anywhere else, such as an argument or a sentence.
-    Loose,
+pub enum Place {
+    /// Where no label or variable stands: a URL, a command line, `PASSWORD=…`.
+    Certain,
+    /// A string, or the rest of a `name: value` line. A label may stand there.
+    Data,
+    /// Unquoted in what may be an expression, where a word may be a variable or a type.
+    Code,
+    /// In a sentence, where a word may be just a word.
+    Prose,
 }
 
-pub fn is_secret(value: &[u8], class: Class, setting: Setting) -> bool {
-    let min_len = match class {
-        Class::Password if setting == Setting::Literal => 4,
-        Class::Password => 6,
-        Class::Credential | Class::Token => 8,
-        Class::Hint => 20,
-    };
-    if value.len() < min_len || is_stand_in(value) || is_location(value) {
+/// Whether `value`, given to `name`, is to be masked.
+pub fn is_secret(value: &[u8], name: &[u8], place: Place) -> bool {
+    let has = |test: fn(&u8) -> bool| value.iter().any(test);
+    if value.len() < 3 || is_placeholder(value) || is_location(value) {
         return false;
     }
-    let has = |test: fn(&u8) -> bool| value.iter().any(test);
-    if has(u8::is_ascii_whitespace) {
-        return class <= Class::Credential && setting == Setting::Literal && is_passphrase(value);
-    }
-    if !value.is_ascii() {
+    if !value.is_ascii() && place != Place::Certain {
         // A translation, unless it holds what a password does.
         let is_mostly_ascii = value.iter().filter(|byte| byte.is_ascii()).count() * 2 > value.len();
-        return class == Class::Password && is_mostly_ascii && has(u8::is_ascii_digit);
-    }
-    if class == Class::Hint {
-        let is_encoded = value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.:".contains(byte));
-        return is_encoded && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && is_random(value);
+        return is_mostly_ascii && has(u8::is_ascii_digit) && !has(u8::is_ascii_whitespace);
     }
     if is_random(value) {
         return true;
     }
-    if is_vocabulary(value) || is_qualified_name(value) || is_version(value) {
+    if is_label(value, name, place) || is_reference(value) {
         return false;
     }
-    if !has(u8::is_ascii_alphabetic) {
-        let is_number = value.iter().all(u8::is_ascii_digit);
-        return is_number && value.len() >= if class == Class::Password { 6 } else { 12 };
-    }
-    let inner = &value[1..value.len() - 1];
-    if has_chosen_digits(value) || (class < Class::Token && inner.iter().any(|byte| b"!@#$%^&*+".contains(byte))) {
-        let is_versioned = is_wordy(value) && inner.windows(2).any(|pair| pair[0] == b'V' && pair[1].is_ascii_digit());
-        let is_snake_case =
-            value.contains(&b'_') && words(value).all(|word| !word[0].is_ascii_digit() || word.len() < 3);
-        let is_camel_case = value[0].is_ascii_lowercase() && has(u8::is_ascii_uppercase) && is_wordy(value);
-        let is_variable = is_versioned || (setting == Setting::Loose && (is_snake_case || is_camel_case));
-        return setting == Setting::Literal || !is_variable;
-    }
-    // Only words are left. One with a capital is a label or a type, and several joined may be a variable.
-    let is_one_word = value.iter().all(u8::is_ascii_lowercase);
-    let is_label = value[0].is_ascii_uppercase() && words(value).count() == 1 && value.len() < 16;
-    let is_constant = value.contains(&b'_') && !has(u8::is_ascii_lowercase);
-    match (setting, class) {
-        (Setting::Literal, Class::Token) => value.len() >= 16 && (words(value).count() == 1 || inner.contains(&b'-')),
-        (Setting::Literal, _) => value.len() >= 6 && !is_label && !is_constant,
-        (Setting::Line, Class::Password | Class::Credential) => {
-            value.len() >= 8 && (is_one_word || inner.contains(&b'-'))
-        }
-        _ => is_one_word && value.len() >= 20,
+    let names_a_secret =
+        || ["pass", "phrase", "pwd", "secret", "token", "key"].iter().any(|noun| contains(value, noun));
+    match place {
+        Place::Certain => true,
+        Place::Data => !has(u8::is_ascii_whitespace) || !is_sentence(value),
+        Place::Code if is_made_up(value) || shape!(r"^[\w-]*\d{3}").is_match(value) => true,
+        Place::Code => words(value).count() == 1 && !is_common_word(value) && !names_a_secret(),
+        Place::Prose => is_made_up(value) || !words(value).all(is_common_word) && !value.contains(&b'_'),
     }
 }
 
@@ -117,85 +102,85 @@ fn is_wordy(value: &[u8]) -> bool {
     words(value).filter(is_word).map(<[u8]>::len).sum::<usize>() * 5 >= value.len() * 4
 }
 
+/// With digits or signs as people put them in passwords, and not as in `api_v2`, `defaultToConfig2` or `RFC-7616`.
+pub fn is_made_up(value: &[u8]) -> bool {
+    let has = |test: fn(&u8) -> bool| value.iter().any(test);
+    let is_compound = has(|byte| b"_-./:= ".contains(byte)) || words(value).count() > 3 && is_wordy(value);
+    let has_sign = value.len() >= 6 && value[1..value.len() - 1].iter().any(|byte| b"!@#$%^&*".contains(byte));
+    has_sign && !has(u8::is_ascii_whitespace) || value.len() >= 6 && has(u8::is_ascii_digit) && !is_compound
+}
+
 /// `xxxxxxxx`, `********` and the like.
 pub fn is_filler(value: &[u8]) -> bool {
-    value.iter().all(|byte| matches!(byte, b'x' | b'X' | b'0') || !byte.is_ascii_alphanumeric())
+    value.iter().all(|byte| matches!(byte, b'x' | b'X' | b'0') || byte.is_ascii() && !byte.is_ascii_alphanumeric())
 }
 
-/// A template, a reference to a variable, or a hint at what to put there.
-fn is_stand_in(value: &[u8]) -> bool {
-    let is_name = |name: &[u8]| name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.:/-[]".contains(byte));
-    let is_wrapped = |open: u8, close: u8| {
-        let inside = value.splitn(2, |&byte| byte == open).nth(1).unwrap_or_default();
-        let name = &inside[..leading(inside, |byte| byte != close)];
-        name.len() < inside.len() && is_name(name) && (!name.is_empty() || value.len() < 16)
-    };
-    let is_template = match value {
-        [b'$', b'{' | b'(', ..] | [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'?', ..] | [b'%', b'(', ..] => true,
-        [b'<', .., b'>'] | [b'[', .., b']'] | [b'{', .., b'}'] | [b'(', .., b')'] | [b'%', .., b'%'] => true,
-        [b'_', b'_', .., b'_', b'_'] | [b'@', .., b'@'] | [b'-', b'-', ..] | [b'^', .., b'$'] => true,
-        [b'$', name @ ..] => is_name(name) && !is_random(name),
-        _ => false,
-    };
-    is_template
-        || is_wrapped(b'{', b'}')
-        || is_wrapped(b'<', b'>')
-        || is_filler(value)
-        || [MASK, "${", "{{", "...", "…", "***", "xxxx", "ENC(", "ENC["].iter().any(|part| contains(value, part))
-        || value.ends_with(b"%s")
-        || ["'%s'", "change_me", "change-me"].iter().any(|part| contains(value, part))
-        || (words(value).any(|word| listed("your here placeholder redacted replace insert changeme changethis", word))
-            && !is_random(value))
-        || value.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"your"))
+pub fn is_stock(value: &[u8]) -> bool {
+    listed(STOCK, value)
 }
 
-/// A URL or a path: where the secret is kept.
+pub fn has_vocabulary(value: &[u8]) -> bool {
+    words(value).any(|word| word.len() > 1 && listed(VOCABULARY, word))
+}
+
+/// A template, a variable, or a hint at what to put there.
+pub fn is_placeholder(value: &[u8]) -> bool {
+    let template = shape!(
+        r"^(?:[$#][{(]|\{%|<[%?]|%\(|--|&lt;|__.*__$|@.*@$|\^.*\$$)|%s$|'%s'",
+        r"|\[secret\]|\$\{|\{\{|\.\.\.|…|•|\*\*\*|ENC[(\[]|(?i:xxxx|change[-_]me)"
+    );
+    // Generated text can look like these by chance.
+    let stand_in = shape!(r"^(?:<.*>|\[.*\]|.*\{.*\}|\(.*\)|%.*%|\$[\w.:/\[\]>-]*)$");
+    let is_hint = words(value).any(|word| listed(PLACEHOLDER_WORDS, word) || word.starts_with(b"yourp"));
+    is_filler(value)
+        || template.is_match(value)
+        || (stand_in.is_match(value) || is_hint && !is_made_up(value)) && !is_random(value)
+}
+
+/// A URL or a path, where the secret is kept; or a version, as given to a package with `secret` in its name.
 fn is_location(value: &[u8]) -> bool {
-    let is_path = matches!(value, [b'/', ..] | [b'.' | b'~', b'/', ..] | [b'.', b'.', b'/', ..] | [_, b':', b'\\', ..]);
-    contains(value, "://") || value.starts_with(b"arn:") || (is_path && !is_random(value))
+    shape!(r"://|^arn:|^1Password$|^(?:[.~]|\.\.)/|^.:\\|^[\^~>=v]*\d{1,3}\.\d{1,3}\.\d{1,3}\b").is_match(value)
+        || value.starts_with(b"/") && !is_random(value)
 }
 
-/// `password`, `new_password2`, `X-Api-Key`, `sha256`.
-fn is_vocabulary(value: &[u8]) -> bool {
+/// Only words that name a secret or its kind, or repeat its name: `new_password2`, `X-Api-Key`, `sha256`, `postgres`.
+fn is_label(value: &[u8], name: &[u8], place: Place) -> bool {
     let mut previous = &b""[..];
-    value.iter().all(|byte| !b"!@#$".contains(byte))
-        && words(value).all(|word| {
-            let before = std::mem::replace(&mut previous, word);
-            match word[0].is_ascii_digit() {
-                true => (word.len() == 1 && !before.is_empty()) || listed(NUMBERED, before),
-                false => listed(VOCABULARY, word) || listed(NUMBERED, word),
-            }
-        })
+    let is_known = |word| {
+        let before = std::mem::replace(&mut previous, word);
+        if word[0].is_ascii_digit() {
+            return (word.len() == 1 && value[0].is_ascii_lowercase() && place != Place::Certain)
+                || listed(NUMBERED, before);
+        }
+        [VOCABULARY, NUMBERED, STOCK, TRANSLATIONS].iter().any(|list| listed(list, word))
+            || words(name).any(|own| own.eq_ignore_ascii_case(word))
+    };
+    value.iter().all(|byte| byte.is_ascii() && !b"!@#$".contains(byte)) && words(value).all(is_known)
 }
 
-/// `self.password`, `auth/reset`, `Kind::Secret`, `server.key`.
-fn is_qualified_name(value: &[u8]) -> bool {
-    let is_joint = |byte: &u8| b"./:>\\".contains(byte);
-    value.iter().any(is_joint)
-        && value.iter().all(|byte| byte.is_ascii_alphanumeric() || is_joint(byte) || b"_-?!$@".contains(byte))
-        && !value.ends_with(b"!")
-        && words(value).all(|word| !word[0].is_ascii_digit() || word.len() < 3 && word.as_ptr() != value.as_ptr())
-        && !value.contains(&b'@')
+/// The name of something else that holds the secret: `settings.db_password`, `auth/reset`, `PROD_API_KEY`.
+fn is_reference(value: &[u8]) -> bool {
+    let is_constant = value.contains(&b'_') && !value.iter().any(u8::is_ascii_lowercase);
+    (is_constant || value.iter().any(|byte| b"./:\\".contains(byte)))
+        && value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"./:\\>_-?".contains(byte))
+        && words(value).all(|word| !word[0].is_ascii_digit() || word.len() < 3)
+        && has_vocabulary(value)
 }
 
-/// `^5.0.2-beta.1`, as given to a package with `token` in its name.
-fn is_version(value: &[u8]) -> bool {
-    let mut parts = value[leading(value, |byte| b"^~>=v".contains(&byte))..].split(|byte| b".-".contains(byte));
-    (0..3).all(|_| parts.next().is_some_and(|part| matches!(part.len(), 1..=3) && part.iter().all(u8::is_ascii_digit)))
+/// A message or a caption, as opposed to a passphrase.
+pub fn is_sentence(value: &[u8]) -> bool {
+    let is_glue = |word: &[u8]| word.len() <= 2 || word.len() <= 5 && listed(COMMON_WORDS, word);
+    let is_caption = shape!(r"^[A-Z]\D*$").is_match(value) && !shape!("^(?:[A-Z][a-z]+ ){3}[A-Z]").is_match(value);
+    is_caption
+        || matches!(value.last(), Some(b'.' | b':' | b'?' | b' '))
+        || has_vocabulary(value)
+        || words(value).any(|word| is_glue(word) || listed(TRANSLATIONS, word) || contains(word, "passw"))
 }
 
-/// Digits other than those of `sha256` or `base64`.
-fn has_chosen_digits(value: &[u8]) -> bool {
-    let earlier = [&b""[..]].into_iter().chain(words(value));
-    words(value)
-        .zip(earlier)
-        .any(|(word, before)| word[0].is_ascii_digit() && !(before.len() > 2 && listed(NUMBERED, before)))
-}
-
-/// Four or more plain words that make no sentence.
-fn is_passphrase(value: &[u8]) -> bool {
-    value.iter().all(|&byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b' ')
-        && words(value).count() >= 4
-        && words(value).all(|word| word.len() > 2 || word[0].is_ascii_digit())
-        && !words(value).any(|word| listed(SENTENCE_WORDS, word) || listed(VOCABULARY, word))
+/// Short words are nearly all common, and few passwords are so short.
+fn is_common_word(word: &[u8]) -> bool {
+    word.len() <= 5
+        || listed(COMMON_WORDS, word)
+        || listed(VOCABULARY, word)
+        || WORD_ENDINGS.split(' ').any(|ending| word.ends_with(ending.as_bytes()))
 }
