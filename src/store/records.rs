@@ -20,7 +20,7 @@ pub fn json_text<T: Serialize + DeserializeOwned>(record: &T) -> Result<String> 
 /// Parses the JSON in a column. `None` is a row that is spoilt, or that only a later release understands.
 pub fn json_column<T: DeserializeOwned>(row: &rusqlite::Row, column: &str) -> Result<Option<T>> {
     let bytes = row.get_ref(column)?.as_bytes().unwrap_or_default();
-    Ok(serde_json::from_slice(bytes).ok())
+    Ok(masked::from_json(bytes).ok())
 }
 
 /// Writes one record of many. The inner error is the record's own, and undoes only that; the outer one is the store's.

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use anyhow::{Result, bail};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::secrets;
@@ -21,6 +21,33 @@ pub fn copy<T: Serialize + DeserializeOwned>(record: &T) -> Result<T> {
     Ok(serde_json::from_value(value)?)
 }
 
+/// Reads a stored record, masking what the filter of an earlier release let through.
+pub fn from_json<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
+    if !has_secret_string(json) {
+        return serde_json::from_slice(json);
+    }
+    let mut value = serde_json::from_slice(json)?;
+    mask_strings(&mut value);
+    serde_json::from_value(value)
+}
+
+/// Goes through the strings of `json` where they lie, since building a tree of every record would slow each read.
+fn has_secret_string(mut json: &[u8]) -> bool {
+    while let Some(start) = memchr::memchr(b'"', json) {
+        let mut strings = serde_json::Deserializer::from_slice(&json[start..]).into_iter::<Text>();
+        let Some(Ok(Text(text))) = strings.next() else { return false };
+        json = &json[start + strings.byte_offset()..];
+        if !json.starts_with(b":") && secrets::find(&text).is_some() {
+            return true;
+        }
+    }
+    false
+}
+
+/// A string that is borrowed unless it has escapes.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
 /// Recurses no deeper than JSON can be parsed.
 fn mask_by_name(name: &str, value: &mut Value) {
     match value {
@@ -33,12 +60,16 @@ fn mask_by_name(name: &str, value: &mut Value) {
 
 fn to_value(record: &impl Serialize) -> Result<Value> {
     let mut value = serde_json::to_value(record)?;
-    for text in super::strings_in(&mut value) {
+    mask_strings(&mut value);
+    Ok(value)
+}
+
+fn mask_strings(value: &mut Value) {
+    for text in super::strings_in(value) {
         if let Cow::Owned(masked) = secrets::mask(text) {
             *text = masked;
         }
     }
-    Ok(value)
 }
 
 #[derive(Debug)]
