@@ -6,5 +6,6 @@ pub mod git_files;
 pub mod home;
 pub mod paths;
 pub mod policy;
+mod private;
 pub mod root;
 mod windows;

@@ -45,6 +45,29 @@ pub fn resolved(path: &Path) -> PathBuf {
         .unwrap_or_else(|| path.to_owned())
 }
 
+/// Whether `path` is `folder` or lies under it, in any letter case that the file system takes for the same.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let (text, folder_len) = (path.as_os_str().as_encoded_bytes(), folder.as_os_str().len());
+    if text.len() < folder_len || text.get(folder_len).is_some_and(|&next| !std::path::is_separator(next.into())) {
+        return folder.parent().is_none() && path.starts_with(folder);
+    }
+    let Some(head) = path.ancestors().find(|head| head.as_os_str().len() == folder_len) else { return false };
+    let lower = |path: &Path| path.to_string_lossy().to_lowercase();
+    head == folder || (lower(head) == lower(folder) && is_same_file(head, folder))
+}
+
+#[cfg(unix)]
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    identity(one).is_some_and(|found| Some(found) == identity(other))
+}
+
+#[cfg(not(unix))]
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    resolved(one) == resolved(other)
+}
+
 /// `path` relative to `root` with `/`, if it lies under it. The root itself is the empty string.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     if cfg!(windows) {
@@ -78,5 +101,19 @@ mod tests {
         let path = absolute("../docs/./a b.md", Path::new("/shop/src")).unwrap();
         assert_eq!(relative(Path::new("/shop"), &path).as_deref(), Some("docs/a b.md"));
         assert_eq!(relative(Path::new("/sho"), &path), None);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn letter_case_counts_only_where_the_file_system_tells_it_apart() {
+        let temp = tempfile::tempdir().unwrap();
+        let at = |name: &str| temp.path().join(name);
+        ["keys", "Keys", "keys2"].iter().for_each(|name| std::fs::create_dir(at(name)).unwrap());
+        // Two spellings of one folder, as a file system that ignores case has.
+        std::os::unix::fs::symlink(at("keys"), at("KEYS")).unwrap();
+        let within =
+            ["keys", "keys/a", "KEYS/a", "Keys/a", "keys2/a", ""].map(|name| is_within(&at(name), &at("keys")));
+        assert_eq!(within, [true, true, true, false, false, false]);
+        assert!(is_within(&at("keys"), Path::new("/")));
     }
 }

@@ -1,4 +1,4 @@
-//! Which folders may be a project.
+//! Which folders may be a project, and which are never read.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::paths::{expand_home, resolved};
+use super::paths::{expand_home, is_within, resolved};
+use super::private;
 
 const SYSTEM_FOLDERS: &str = "/tmp /var/tmp /dev/shm /usr /usr/local /opt /opt/homebrew /opt/local /etc /var /bin /sbin \
     /dev /proc /sys /run /System /Library /Applications /private /nix /home /Users /home/linuxbrew/.linuxbrew";
 const SYSTEM_VARIABLES: [&str; 5] =
     ["SystemRoot", "ProgramFiles", "ProgramFiles(x86)", "ProgramData", "HOMEBREW_PREFIX"];
-const HOME_FOLDERS: [&str; 6] = ["Library", "Applications", ".Trash", "AppData", ".ssh", ".gnupg"];
+const HOME_FOLDERS: [&str; 4] = ["Library", "Applications", ".Trash", "AppData"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -44,7 +45,9 @@ impl Lists {
 pub struct Policy {
     allow: Vec<PathBuf>,
     deny: Vec<PathBuf>,
+    /// All that is never read: `roots.exclude`, and the private paths.
     pub exclude: Vec<PathBuf>,
+    private: Vec<(PathBuf, &'static str)>,
     too_broad: Vec<PathBuf>,
     unreadable_lists: Option<String>,
 }
@@ -52,10 +55,19 @@ pub struct Policy {
 impl Policy {
     pub fn new(settings: &Settings) -> Policy {
         let listed = |entries: &[String]| resolve_all(entries.iter().map(|entry| expand_home(entry)));
+        let allow = listed(&settings.roots.allow);
+        let mut private = Vec::from_iter(private::paths().into_iter().map(|(path, reason)| (resolved(&path), reason)));
+        private.retain(|(path, _)| !has(&allow, path));
+        let mut exclude = listed(&settings.roots.exclude);
+        exclude.extend(private.iter().map(|(path, _)| path.clone()));
+        // The list is part of an index's name, so every way in must give the same one.
+        exclude.sort();
+        exclude.dedup();
         Policy {
-            allow: listed(&settings.roots.allow),
+            allow,
             deny: listed(&settings.roots.deny),
-            exclude: listed(&settings.roots.exclude),
+            exclude,
+            private,
             unreadable_lists: settings.unreadable_lists.clone(),
             too_broad: if settings.allow_unsafe_roots { Vec::new() } else { resolve_all(broad_folders()) },
         }
@@ -66,11 +78,17 @@ impl Policy {
         folder.parent().is_none() || (has(&self.too_broad, folder) && !has(&self.allow, folder))
     }
 
+    /// `path` must be absolute and resolved.
     pub fn check_not_excluded(&self, path: &Path) -> Result<()> {
         if let Some(problem) = &self.unreadable_lists {
             bail!("It is not known which folders `roots` keeps out, until this is repaired: {problem}.");
         }
-        match self.exclude.iter().find(|excluded| path.starts_with(excluded)) {
+        let listed = self.private.iter().find(|(private, _)| is_within(path, private));
+        let private = listed.map(|(private, reason)| (&**private, *reason)).or_else(|| private::named_above(path));
+        if let Some((private, reason)) = private {
+            bail!("{} is refused: {} is private and never indexed, as {reason}.", path.display(), private.display());
+        }
+        match self.exclude.iter().find(|excluded| is_within(path, excluded)) {
             Some(excluded) => bail!("{} is refused: roots.exclude lists {}.", path.display(), excluded.display()),
             None => Ok(()),
         }
@@ -94,7 +112,7 @@ impl Policy {
 }
 
 fn has(folders: &[PathBuf], folder: &Path) -> bool {
-    folders.iter().any(|listed| listed == folder)
+    folders.iter().any(|listed| is_within(folder, listed) && is_within(listed, folder))
 }
 
 fn resolve_all(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
