@@ -15,6 +15,7 @@ use super::scan::Scanner;
 use super::schema::{FIELDS, ReadyTerms, TOKENIZER, VERSION};
 use crate::cancel::Cancel;
 use crate::project::home::{create_private_dir, private_file};
+use crate::text::secrets;
 
 /// Holds the checkout's path; its time is that of the last use. Every user holds a shared lock on it.
 const ROOT_FILE: &str = "root";
@@ -34,8 +35,10 @@ pub struct Turn {
 
 impl Folder {
     pub fn locate(indexes: &Path, scanner: &Scanner) -> PathBuf {
-        let Scanner { root, settings, excluded } = scanner;
-        let shape = format!("{root:?} {} {excluded:?} {VERSION} {}", settings.shape(), env!("CARGO_PKG_VERSION"));
+        let Scanner { root, settings, excluded, .. } = scanner;
+        let excluded = Vec::from_iter(excluded.iter().filter(|folder| folder.starts_with(root)));
+        let versions = format!("{VERSION} {} {}", secrets::REVISION, env!("CARGO_PKG_VERSION"));
+        let shape = format!("{root:?} {} {excluded:?} {versions}", settings.shape());
         let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
         indexes.join(format!("{name}-{:016x}", xxh3_64(shape.as_bytes())))
     }

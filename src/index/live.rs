@@ -104,7 +104,8 @@ impl Index {
 
     /// Brings in every change made before now, waiting until `deadline` at most.
     pub fn refresh(&self, deadline: Option<Instant>, cancel: &Cancel) -> Result<Freshness> {
-        let knows_every_change = self.shared.events_caught_up() && !self.was_wiped();
+        let knows_every_change =
+            self.shared.events_caught_up() && !self.was_wiped() && !self.shared.scanner.rules_changed();
         let mut state = lock(&self.shared.state);
         if !knows_every_change {
             state.dirty = Scope::everything();

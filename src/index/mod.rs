@@ -6,6 +6,7 @@ mod extract;
 mod folder;
 pub mod format;
 mod headings;
+mod ignore;
 mod live;
 pub mod mentions;
 pub mod pdf;
@@ -94,7 +95,6 @@ impl Indexes {
     }
 
     fn scanner(&self, root: &Path) -> Scanner {
-        let excluded = self.excluded.iter().filter(|folder| folder.starts_with(root)).cloned().collect();
-        Scanner { root: root.to_owned(), settings: self.settings.clone(), excluded }
+        Scanner::new(root.to_owned(), self.settings.clone(), &self.excluded)
     }
 }

@@ -1,20 +1,24 @@
 //! Lists the files of a checkout that git would not ignore.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::ffi::OsStr;
+use std::fs::{self, DirEntry};
+use std::io::{self, ErrorKind};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::format::Format;
+use super::format::{Format, Skip};
+use super::ignore::{Outside, Rules};
 use super::record::Stamp;
 use super::settings::{Settings, limit};
 use crate::panics::lock;
 use crate::project::{git, paths};
+use crate::text::secrets::is_secret_file;
 
 /// Version control's own data, and stores of memory, which reach a model only under the trust rules.
 const NEVER_ENTERED: [&str; 6] = [".git", ".hg", ".svn", ".jj", ".dsh-project-memory", ".throughline"];
@@ -85,11 +89,41 @@ pub struct Gap {
 pub struct Scanner {
     pub root: PathBuf,
     pub settings: Settings,
-    /// Folders that are never listed: the user's `roots.exclude`, and our own.
+    /// What is never listed, wherever it lies: the user's `roots.exclude`, and the private paths.
     pub excluded: Vec<PathBuf>,
+    /// As of the last scan of everything.
+    outside: Mutex<Option<Outside>>,
+}
+
+/// A folder that is still to be read.
+struct Pending {
+    on_disk: PathBuf,
+    /// Relative to the root; `None` if its name, or one above it, is not valid Unicode.
+    path: Option<String>,
+    depth: usize,
+    rules: Rules,
+}
+
+/// What one folder holds.
+#[derive(Default)]
+struct Contents {
+    /// The folder itself, if it was read and lies in the scope.
+    listed: Option<PathBuf>,
+    files: Vec<(String, Stamp)>,
+    subfolders: Vec<Pending>,
+    gaps: Vec<Gap>,
 }
 
 impl Scanner {
+    pub fn new(root: PathBuf, settings: Settings, excluded: &[PathBuf]) -> Scanner {
+        Scanner { root, settings, excluded: excluded.to_vec(), outside: Mutex::default() }
+    }
+
+    /// Whether git's config, or an ignore file outside the root, has changed since everything was scanned.
+    pub fn rules_changed(&self) -> bool {
+        lock(&self.outside).as_ref().is_some_and(Outside::has_changed)
+    }
+
     fn in_repository(&self) -> bool {
         self.root.ancestors().any(|folder| folder.join(".git").exists())
     }
@@ -104,42 +138,31 @@ impl Scanner {
     }
 
     pub fn list(&self, scope: &Scope) -> Listing {
-        let listing = Mutex::new(Listing::default());
-        let (seen, max_files) = (AtomicUsize::new(0), limit(self.settings.max_scan_files));
-        let visit = |entry: Result<DirEntry, ignore::Error>| match entry {
-            Ok(folder) if folder.file_type().is_some_and(|kind| kind.is_dir()) => {
-                self.visit_folder(folder, scope, &listing)
-            }
-            Ok(_) if seen.fetch_add(1, Ordering::Relaxed) >= max_files => WalkState::Quit,
-            Ok(file) => {
-                self.visit_file(file, &listing);
-                WalkState::Continue
-            }
-            Err(error) => {
-                lock(&listing).gaps.extend(self.unreadable(&error));
-                WalkState::Continue
-            }
-        };
-        let walker = self.walker(scope);
-        if scope.is_everything() {
-            walker.build_parallel().run(|| Box::new(&visit));
-        } else {
-            // Starting and stopping the parallel walker takes longer than a few folders do.
-            let mut skipped: Option<PathBuf> = None;
-            for entry in walker.build() {
-                let path = entry.as_ref().ok().map(|entry| entry.path().to_owned());
-                if path.as_ref().zip(skipped.as_ref()).is_some_and(|(path, skipped)| path.starts_with(skipped)) {
-                    continue;
+        let excluded = self.excluded.iter().filter(|folder| paths::is_within(folder, &self.root)).collect();
+        let walk = Walk { scanner: self, scope, excluded, files_seen: AtomicUsize::new(0) };
+        let max_files = limit(self.settings.max_scan_files);
+        // Starting and stopping threads takes longer than a few folders do.
+        let threads =
+            scope.is_everything().then(|| rayon::ThreadPoolBuilder::new().num_threads(super::cores()).build());
+        let mut listing = Listing::default();
+        let rules = self.rules_from_outside(scope);
+        let mut level = vec![Pending { on_disk: self.root.clone(), path: Some(String::new()), depth: 0, rules }];
+        while !level.is_empty() && walk.files_seen.load(Ordering::Relaxed) <= max_files {
+            let folders = std::mem::take(&mut level);
+            let read: Vec<Contents> = match &threads {
+                Some(Ok(threads)) => {
+                    threads.install(|| folders.into_par_iter().map(|folder| walk.read(folder)).collect())
                 }
-                match visit(entry) {
-                    WalkState::Continue => {}
-                    WalkState::Skip => skipped = path,
-                    WalkState::Quit => break,
-                }
+                _ => folders.into_iter().map(|folder| walk.read(folder)).collect(),
+            };
+            for contents in read {
+                listing.folders.extend(contents.listed);
+                listing.files.extend(contents.files);
+                listing.gaps.extend(contents.gaps);
+                level.extend(contents.subfolders);
             }
         }
-        let mut listing = std::mem::take(&mut *lock(&listing));
-        if seen.into_inner() > max_files {
+        if walk.files_seen.into_inner() > max_files {
             let reason =
                 format!("the project has more than {max_files} files, and the rest are not indexed (maxScanFiles)");
             listing.gaps.push(Gap { path: String::new(), reason, intended: false });
@@ -151,69 +174,100 @@ impl Scanner {
     pub fn add(&self, path: &str, listing: &mut Listing) {
         let on_disk = self.root.join(path);
         let allowed = dunce::canonicalize(&on_disk).is_ok_and(|real| real == on_disk)
-            && !self.excluded.iter().any(|folder| on_disk.starts_with(folder));
+            && !self.excluded.iter().any(|folder| paths::is_within(&on_disk, folder))
+            && !self.is_secret_by_root(path);
         if allowed && on_disk.is_file() {
             listing.files.extend(stamp(path, || fs::metadata(&on_disk).ok()).map(|stamp| (path.to_owned(), stamp)));
             listing.folders.extend(on_disk.parent().map(Path::to_owned));
         }
     }
 
-    fn walker(&self, scope: &Scope) -> WalkBuilder {
-        let (root, excluded, scope) = (self.root.clone(), self.excluded.clone(), Arc::new(scope.clone()));
-        let in_repository = self.in_repository();
-        let mut walker = WalkBuilder::new(&self.root);
-        // Outside a repository the folder's own ignore files apply, so `git init` changes nothing.
-        walker.hidden(false).ignore(false).require_git(in_repository).parents(in_repository).current_dir(&self.root);
-        walker.threads(super::cores()).filter_entry(move |entry| {
-            let in_scope = |path: String| scope.covers(&path) || scope.leads_into(&path);
-            !NEVER_ENTERED.iter().any(|name| entry.file_name() == *name)
-                && !excluded.iter().any(|folder| entry.path().as_os_str() == folder.as_os_str())
-                && (scope.is_everything() || paths::relative(&root, entry.path()).is_some_and(in_scope))
-        });
-        walker
+    /// A scan of a part keeps the rules of the last whole one, so that `rules_changed` still asks for another.
+    fn rules_from_outside(&self, scope: &Scope) -> Rules {
+        let mut outside = lock(&self.outside);
+        outside.take_if(|outside| scope.is_everything() && outside.has_changed());
+        outside.get_or_insert_with(|| Outside::of(&self.root)).rules.clone()
     }
 
-    fn visit_folder(&self, folder: DirEntry, scope: &Scope, listing: &Mutex<Listing>) -> WalkState {
-        let reason = if folder.depth() > limit(self.settings.max_scan_depth) {
-            "deeper than maxScanDepth"
-        } else if folder.depth() > 0 && folder.path().join(".git").exists() {
-            "a repository of its own; pass it as the root to search it"
-        } else {
-            if scope.is_everything()
-                || paths::relative(&self.root, folder.path()).is_some_and(|path| scope.covers(&path))
-            {
-                lock(listing).folders.push(folder.into_path());
-            }
-            return WalkState::Continue;
+    /// Whether only the folders above the root show what the file is, as for `config` in a copy of `.kube`.
+    fn is_secret_by_root(&self, path: &str) -> bool {
+        is_secret_file(&self.root.join(path).to_string_lossy().replace('\\', "/")) && !is_secret_file(path)
+    }
+
+    fn gap(&self, on_disk: &Path, reason: impl ToString, intended: bool) -> Gap {
+        let path = paths::relative(&self.root, Path::new(&*on_disk.to_string_lossy())).unwrap_or_default();
+        Gap { path, reason: reason.to_string(), intended }
+    }
+}
+
+struct Walk<'a> {
+    scanner: &'a Scanner,
+    scope: &'a Scope,
+    /// Those under the root.
+    excluded: Vec<&'a PathBuf>,
+    files_seen: AtomicUsize,
+}
+
+impl Walk<'_> {
+    fn read(&self, mut folder: Pending) -> Contents {
+        let left_out = |reason: &str, intended| Contents {
+            gaps: vec![self.scanner.gap(&folder.on_disk, reason, intended)],
+            ..Contents::default()
         };
-        lock(listing).gaps.push(Gap { path: self.shown(folder.path()), reason: reason.into(), intended: true });
-        WalkState::Skip
-    }
-
-    fn visit_file(&self, file: DirEntry, listing: &Mutex<Listing>) {
-        match paths::relative(&self.root, file.path()) {
-            Some(path) => {
-                let stamp = stamp(&path, || file.metadata().ok());
-                lock(listing).files.extend(stamp.map(|stamp| (path, stamp)));
-            }
-            None => {
-                let reason = "its name is not valid Unicode".into();
-                lock(listing).gaps.push(Gap { path: self.shown(file.path()), reason, intended: false });
-            }
+        if folder.depth > limit(self.scanner.settings.max_scan_depth) {
+            return left_out("deeper than maxScanDepth", true);
         }
-    }
-
-    fn unreadable(&self, mut error: &ignore::Error) -> Option<Gap> {
-        let cause = error.io_error().filter(|cause| cause.kind() != std::io::ErrorKind::NotFound)?;
-        while let ignore::Error::WithDepth { err, .. } = error {
-            error = err;
+        let named = |entry: io::Result<DirEntry>| entry.map(|entry| (entry.file_name(), entry));
+        let entries: Vec<_> = match fs::read_dir(&folder.on_disk).and_then(|entries| entries.map(named).collect()) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Contents::default(),
+            Err(error) => return left_out(&format!("cannot be read: {}", error.kind()), false),
+        };
+        let holds = |wanted: &str| entries.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        if folder.depth > 0 && holds(".git") && folder.on_disk.join(".git").exists() {
+            return left_out("a repository of its own; pass it as the root to search it", true);
         }
-        let ignore::Error::WithPath { path, .. } = error else { return None };
-        Some(Gap { path: self.shown(path), reason: format!("cannot be read: {}", cause.kind()), intended: false })
+        if holds(".gitignore") {
+            folder.rules.add_own_file(&folder.on_disk);
+        }
+        let mut contents = Contents::default();
+        for (name, entry) in &entries {
+            self.add_entry(&folder, name, entry, &mut contents);
+        }
+        if self.scope.is_everything() || folder.path.is_some_and(|path| self.scope.covers(&path)) {
+            contents.listed = Some(folder.on_disk);
+        }
+        contents
     }
 
-    fn shown(&self, path: &Path) -> String {
-        paths::relative(&self.root, Path::new(&*path.to_string_lossy())).unwrap_or_default()
+    fn add_entry(&self, folder: &Pending, name: &OsStr, entry: &DirEntry, contents: &mut Contents) {
+        let (Walk { scanner, scope, .. }, separator) = (self, if folder.depth == 0 { "" } else { "/" });
+        let path = folder.path.as_deref().zip(name.to_str()).map(|(folder, name)| [folder, separator, name].concat());
+        let is_in_scope =
+            scope.is_everything() || path.as_ref().is_some_and(|path| scope.covers(path) || scope.leads_into(path));
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if !is_in_scope
+            || NEVER_ENTERED.iter().any(|never| name == *never)
+            || folder.rules.ignores(name.as_encoded_bytes(), is_folder)
+            || self.excluded.iter().any(|excluded| paths::is_within(&entry.path(), excluded))
+        {
+            return;
+        }
+        if is_folder {
+            let rules = folder.rules.inside(name.as_encoded_bytes());
+            return contents.subfolders.push(Pending { on_disk: entry.path(), path, depth: folder.depth + 1, rules });
+        }
+        if self.files_seen.fetch_add(1, Ordering::Relaxed) >= limit(scanner.settings.max_scan_files) {
+            return;
+        }
+        match path {
+            None => contents.gaps.push(scanner.gap(&entry.path(), "its name is not valid Unicode", false)),
+            // No secret file is known by more than two folders above it.
+            Some(path) if folder.depth < 2 && scanner.is_secret_by_root(&path) => {
+                contents.gaps.push(scanner.gap(&entry.path(), Skip::Secret, true));
+            }
+            Some(path) => contents.files.extend(stamp(&path, || entry.metadata().ok()).map(|stamp| (path, stamp))),
+        }
     }
 }
 

@@ -1,0 +1,94 @@
+//! The ignore rules that reach a folder from outside it: git's config, and the ignore files above it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::Rules;
+use crate::index::record::Stamp;
+use crate::project::git;
+use crate::project::paths::expand_home;
+
+pub struct Outside {
+    pub rules: Rules,
+    /// Every file that has a say, or would have if it existed. No watch of the folder covers them.
+    sources: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+impl Outside {
+    /// Outside a repository the user's own settings apply all the same, so that `git init` changes nothing.
+    pub fn of(root: &Path) -> Outside {
+        let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
+        let repository = git::common_dir(top).unwrap_or_else(|| top.join(".git"));
+        let config = Config::read(top);
+        let mut outside =
+            Outside { rules: Rules { ignore_case: config.ignore_case, ..Rules::default() }, sources: Vec::new() };
+        let usual = [expand_home("~/.gitconfig"), user_folder().join("config"), repository.join("config")];
+        for file in usual.iter().chain(&config.files) {
+            outside.note(file);
+        }
+        for file in [config.excludes_file, repository.join("info/exclude")] {
+            outside.note(&file);
+            outside.rules.add(&file);
+        }
+        let mut folder = top.to_owned();
+        for name in root.strip_prefix(top).into_iter().flatten() {
+            outside.note(&folder.join(".gitignore"));
+            outside.rules.add_own_file(&folder);
+            outside.rules = outside.rules.inside(name.as_encoded_bytes());
+            folder.push(name);
+        }
+        outside
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.sources.iter().any(|(file, known)| stamp(file) != *known)
+    }
+
+    fn note(&mut self, file: &Path) {
+        if self.sources.iter().all(|(known, _)| known != file) {
+            self.sources.push((file.to_owned(), stamp(file)));
+        }
+    }
+}
+
+fn stamp(file: &Path) -> Option<Stamp> {
+    fs::metadata(file).ok().map(|metadata| Stamp::of(&metadata))
+}
+
+fn user_folder() -> PathBuf {
+    let configured = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
+    configured.map_or_else(|| expand_home("~/.config"), PathBuf::from).join("git")
+}
+
+struct Config {
+    excludes_file: PathBuf,
+    ignore_case: bool,
+    /// The files that it was read from.
+    files: Vec<PathBuf>,
+}
+
+impl Config {
+    /// Git itself is asked, since only it knows every level, include and variable that its config comes from.
+    fn read(top: &Path) -> Config {
+        let mut config = Config { excludes_file: user_folder().join("ignore"), ignore_case: false, files: Vec::new() };
+        let Some(listed) = git::output(top, &["config", "-z", "--show-origin", "--list"]) else {
+            // Without git, the user's own config file still says what they keep out.
+            config.excludes_file = ::ignore::gitignore::gitconfig_excludes_path().unwrap_or_default();
+            return config;
+        };
+        let mut fields = listed.split('\0');
+        while let (Some(origin), Some(setting)) = (fields.next(), fields.next()) {
+            config.files.extend(origin.strip_prefix("file:").map(|file| top.join(file)));
+            // A key without a value is true.
+            match setting.split_once('\n').unwrap_or((setting, "true")) {
+                ("core.excludesfile", "") => config.excludes_file = PathBuf::new(),
+                ("core.excludesfile", file) => config.excludes_file = top.join(expand_home(file)),
+                ("core.ignorecase", value) => {
+                    config.ignore_case = !["", "0", "false", "no", "off"].contains(&&*value.to_ascii_lowercase());
+                }
+                _ => {}
+            }
+        }
+        config
+    }
+}
