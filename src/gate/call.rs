@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::paths::{self, UNKNOWN};
 use super::programs::{self, Effects};
 use super::shell::{self, Command, Dialect, listed};
+use super::trigger::Links;
 use super::{Exit, Op};
 
 /// Paths that one call is followed for.
@@ -40,7 +41,7 @@ impl Host {
     }
 }
 
-/// A path that is created, changed or removed.
+/// A path that is created, changed or removed. A file that is reached through links has one for each of its names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
     /// With `/`, and relative to the root when inside it. It may hold a glob, or `…` for an unknown part.
@@ -86,7 +87,7 @@ impl Call {
         let root = paths::resolve("", &root.to_string_lossy());
         let cwd = paths::resolve(&root, &cwd.to_string_lossy());
         let call = Call { root, fingerprint: FxBuildHasher.hash_one((name, arguments.to_string())), ..Call::default() };
-        let mut reader = Reader { call, known: FxHashSet::default() };
+        let mut reader = Reader { links: Links::new(&call.root), call, known: FxHashSet::default() };
         reader.call.hosts.extend(Host::of_path(&cwd));
         reader.tool(&name.to_ascii_lowercase(), arguments, &cwd);
         reader.call
@@ -108,6 +109,7 @@ fn given_command(arguments: &Value) -> &Value {
 struct Reader {
     call: Call,
     known: FxHashSet<String>,
+    links: Links,
 }
 
 impl Reader {
@@ -187,19 +189,26 @@ impl Reader {
 
     fn add(&mut self, effects: Effects, dir: &str) {
         let call = &mut self.call;
+        // Removing a link leaves its target alone.
+        let follows_last = !effects.ops.contains(&Op::FileDelete);
         call.ops.extend(effects.ops);
         call.changes |= !effects.only_looks;
         let moved_dir = effects.dir.map(|inner| paths::resolve(dir, &inner));
         for path in effects.writes.iter().filter(|path| !path.is_empty()) {
-            if call.writes.len() == MAX_WRITES {
+            if call.writes.len() >= MAX_WRITES {
                 call.partial = true;
                 return;
             }
-            let resolved = paths::resolve(moved_dir.as_deref().unwrap_or(dir), path);
+            let dir = moved_dir.as_deref().unwrap_or(dir);
+            let resolved = paths::resolve(dir, path);
             call.hosts.extend(Host::of_path(&resolved));
-            let path = paths::relative(&call.root, &resolved);
-            if path != UNKNOWN && self.known.insert(path.into()) {
-                call.writes.push(Write { path: path.into(), recursive: effects.recursive });
+            // Only the disk can tell where `..` leads after a link.
+            let climbs = path.contains("..") && resolved.starts_with('/');
+            let whole = if climbs { Path::new(dir).join(path).to_string_lossy().into() } else { resolved };
+            for path in self.links.names_of(&whole, follows_last || path.ends_with('/')) {
+                if path != UNKNOWN && self.known.insert(path.clone()) {
+                    call.writes.push(Write { path, recursive: effects.recursive });
+                }
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod command;
+mod links;
 mod path;
 mod tags;
 
@@ -19,6 +20,7 @@ use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
 use crate::text::terms::is_cjk;
 pub use check::{Action, Explanation, check, describe, explain};
 pub use command::{CommandPattern, Invocation};
+pub use links::Links;
 pub use path::{PathPattern, Target};
 pub use tags::project_tags;
 
@@ -47,15 +49,20 @@ pub struct Guards {
 pub struct Facts<'a> {
     pub targets: Vec<Target>,
     pub hosts: &'a BTreeSet<Host>,
+    root: String,
+    links: Links,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(root: &str, writes: &[Write], hosts: &'a BTreeSet<Host>) -> Self {
-        Facts { targets: writes.iter().map(|write| Target::new(root, write)).collect(), hosts }
+        let targets = writes.iter().map(|write| Target::new(root, write)).collect();
+        Facts { targets, hosts, root: root.into(), links: Links::new(root) }
     }
 
     pub fn touch(&self, pattern: &PathPattern) -> bool {
-        self.targets.iter().any(|target| pattern.may_touch(target))
+        let touches = |pattern: &PathPattern| self.targets.iter().any(|target| pattern.may_touch(target));
+        touches(pattern)
+            || (!self.targets.is_empty() && pattern.through_links(&self.root, &self.links).iter().any(touches))
     }
 }
 

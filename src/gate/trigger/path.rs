@@ -1,7 +1,8 @@
 //! Path patterns: `*` matches anything, `/` included; case and the kind of slash do not matter.
 
+use super::Links;
 use crate::gate::call::Write;
-use crate::gate::paths::{has_drive, resolve, wildcard};
+use crate::gate::paths::{has_drive, relative, resolve, wildcard};
 use crate::text::terms::fold;
 
 /// A written path, folded for comparison.
@@ -77,6 +78,25 @@ impl PathPattern {
             );
         }
         Self::new(source)
+    }
+
+    /// The same pattern for where its start leads, if that is a link: a lesson on `CLAUDE.md` is also about the
+    /// `AGENTS.md` that it points to.
+    pub fn through_links(&self, root: &str, links: &Links) -> Vec<PathPattern> {
+        let first_star = self.source.find('*');
+        let head_len = first_star.map_or(self.source.len(), |star| self.source[..star].rfind('/').unwrap_or(0));
+        let (head, rest) = self.source.split_at(head_len);
+        let mut heads = vec![resolve(root, head.trim_start_matches('/'))];
+        if self.anchored {
+            heads.push(resolve("", head));
+        }
+        let mut patterns = Vec::new();
+        for head in heads.iter().filter(|_| head_len > 0) {
+            let others = links.names_of(head, true).into_iter().filter(|name| name != relative(root, head));
+            let sources = others.map(|name| if name == "." { rest.into() } else { format!("/{name}{rest}") });
+            patterns.extend(sources.filter_map(|source| PathPattern::new(&source).ok()));
+        }
+        patterns
     }
 
     /// Whether the target is a path that the pattern names, or lies below one.
