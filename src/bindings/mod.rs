@@ -6,6 +6,7 @@ use std::thread;
 use napi::bindgen_prelude::{Env, Error, Object, Result};
 use napi_derive::napi;
 
+use crate::config::profiles;
 use crate::host::{REQUEST_STACK_BYTES, rows};
 use crate::index::pdf;
 use crate::panics::contain;
@@ -36,6 +37,13 @@ pub fn run_cli(args: Vec<String>, script: String) -> Result<i32> {
     let run = move || contained(|| Ok(cli::run(args, script.as_ref())));
     let running = thread::Builder::new().stack_size(REQUEST_STACK_BYTES).spawn(run)?;
     running.join().unwrap_or_else(|_| Err(Error::from_reason("the command failed")))
+}
+
+/// The entries of one of dsh's patch files, for hosts that do not show them to a plugin.
+#[napi]
+pub fn read_patch(file: String) -> Result<String> {
+    let entries = contained(|| profiles::entries_of(file.as_ref()))?;
+    Ok(serde_json::Value::from_iter(entries.into_iter().map(|(_, entry)| entry)).to_string())
 }
 
 #[napi]

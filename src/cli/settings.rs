@@ -7,17 +7,13 @@ use crate::config::profiles::{self, RowOverride};
 use crate::config::rows::{GIT, JUDGE, MEMORY, Row};
 use crate::layers;
 
-/// dsh's home patch over the profile named. A folder that any profile keeps out stays out.
+/// dsh's home patch over the profile named. A folder that any entry of any profile keeps out stays out.
 pub fn config(profile: Option<&str>) -> Config {
     let (overrides, unreadable) = profiles::overrides();
-    let (applying, others): (Vec<_>, Vec<_>) =
-        overrides.into_iter().partition(|entry| profile_of(entry).is_none_or(|name| Some(name) == profile));
+    let applies = |entry: &&RowOverride| profile_of(entry).is_none_or(|name| Some(name) == profile);
+    let applying: Vec<RowOverride> = overrides.iter().filter(applies).cloned().collect();
     let mut config = Config::from_layers(layers_of(&MEMORY, &applying));
-    for entry in others.iter().filter(|entry| MEMORY.takes(&entry.row)) {
-        let roots = Config::from_layers([&entry.config]).policy.roots;
-        config.policy.roots.deny.extend(roots.deny);
-        config.policy.roots.exclude.extend(roots.exclude);
-    }
+    overrides.iter().for_each(|entry| entry.keep_out(&mut config.policy));
     config.remarks.extend(unreadable.iter().map(|file| file.problem.clone()));
     config.policy.unreadable_lists = unreadable.into_iter().find(|file| file.lists_roots).map(|file| file.problem);
     config.git = layers::read(layers_of(&GIT, &applying)).0;

@@ -1,6 +1,7 @@
 //! The config a user has filed under our rows, or the rows they replace, in dsh's patch files.
 //!
 //! Inside dsh the host hands us its config. The command line has no host, so it reads the same files.
+//! Both read them for folders to keep out, since dsh drops an entry that is filed wrongly without a word.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -13,7 +14,9 @@ use yaml_rust2::Yaml;
 use yaml_rust2::parser::{Event, Parser, Tag};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::rows::Row;
+use super::Config;
+use super::rows::{MEMORY, Row};
+use crate::project::policy::{self, Policy};
 use crate::text::decode::read_text;
 
 const PATCH_FILE: &str = "cordis.patch.yml";
@@ -21,7 +24,7 @@ const MAX_DEPTH: usize = 64;
 /// Aliases can multiply a small file without bound, so what anchors and aliases copy is capped.
 const MAX_COPIED_BYTES: usize = 1 << 20;
 
-/// One patch entry that sets `config`. As in dsh, a `!!js` value is `{"__jsExpr": source}`; only dsh can evaluate it.
+/// One patch entry that sets `config`, or means to. As in dsh, a `!!js` value is `{"__jsExpr": source}`; only dsh can evaluate it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RowOverride {
     pub file: PathBuf,
@@ -29,6 +32,54 @@ pub struct RowOverride {
     pub line: usize,
     pub row: String,
     pub config: Value,
+    /// What keeps dsh from applying it.
+    pub mistake: Option<String>,
+}
+
+impl RowOverride {
+    /// `None` unless `entry` is plainly meant for one of our rows.
+    fn of(file: &Path, line: usize, entry: &Value) -> Option<RowOverride> {
+        let mut names = [&entry["id"], &entry["name"]].into_iter().filter_map(Value::as_str);
+        let (name, meant) = names.find_map(|name| Some((name, Row::meant_by(name)?)))?;
+        let (config, mistake) = match (entry.get("config"), entry.get("roots")) {
+            (config, Some(roots)) => {
+                let mut config = config.filter(|config| config.is_object()).cloned().unwrap_or_default();
+                config["roots"] = roots.clone();
+                (config, Some("`roots` belongs under `config`".into()))
+            }
+            (None, None) => return None,
+            (Some(config), None) if entry["id"] != name || !meant.takes(name) => {
+                (config.clone(), Some(format!("no row has the id `{name}`; change it to `id: {}`", meant.id)))
+            }
+            (Some(config), None) if meant.id != MEMORY.id && config.get("roots").is_some() => {
+                (config.clone(), Some(format!("`roots` belongs under `id: {}`", MEMORY.id)))
+            }
+            (Some(config), None) => (config.clone(), None),
+        };
+        Some(RowOverride { file: file.to_owned(), line, row: name.into(), config, mistake })
+    }
+
+    /// Adds the folders that it keeps out.
+    pub fn keep_out(&self, settings: &mut policy::Settings) {
+        let roots = Config::from_layers([&json!({ "roots": self.config.get("roots") })]).policy.roots;
+        settings.roots.deny.extend(roots.deny);
+        settings.roots.exclude.extend(roots.exclude);
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if let Some(mistake) = &self.mistake {
+            let kept_out =
+                self.config.get("roots").map_or("", |_| " The folders that it keeps out stay out meanwhile.");
+            remarks.push(format!("{mistake}.{kept_out}"));
+        } else if let Some(row) = Row::taking(&self.row) {
+            if self.row == row.old_id {
+                remarks.push(format!("this override still applies; change `id: {}` to `id: {}`.", row.old_id, row.id));
+            }
+            remarks.extend((row.remarks)(&self.config));
+        }
+        remarks.iter().map(|remark| format!("{}:{}: {remark}", self.file.display(), self.line)).collect()
+    }
 }
 
 /// A patch file that could not be read.
@@ -43,6 +94,34 @@ pub struct Unreadable {
 /// The overrides of each profile by name, then those of the home patch, which outranks them.
 pub fn overrides() -> (Vec<RowOverride>, Vec<Unreadable>) {
     home_of_dsh().map(|home| overrides_in(&home)).unwrap_or_default()
+}
+
+/// Adds the folders that are kept out by entries which dsh drops, and by those of the `applied` ones that a later entry
+/// or layer replaces.
+pub fn keep_out_in_dsh(settings: &mut policy::Settings, applied: &[Value]) {
+    let misfiled = overrides().0.into_iter().filter(|entry| entry.mistake.is_some());
+    for entry in misfiled.chain(applied.iter().filter_map(|entry| RowOverride::of(Path::new(""), 0, entry))) {
+        entry.keep_out(settings);
+    }
+}
+
+/// Keeps out what any patch file does, for a row that is not given the memory row's config.
+pub fn policy() -> Policy {
+    let mut settings = policy::Settings::default();
+    overrides().0.iter().for_each(|entry| entry.keep_out(&mut settings));
+    Policy::new(&settings)
+}
+
+/// What to change in the patch files, each with its file and line.
+pub fn remarks() -> Vec<String> {
+    let (overrides, unreadable) = overrides();
+    unreadable.into_iter().map(|file| file.problem).chain(overrides.iter().flat_map(RowOverride::remarks)).collect()
+}
+
+/// Those of the [`remarks`] that are about a list of folders filed wrongly.
+pub fn misfiled_roots() -> Vec<String> {
+    let is_misfiled = |entry: &&RowOverride| entry.mistake.is_some() && entry.config.get("roots").is_some();
+    overrides().0.iter().filter(is_misfiled).flat_map(RowOverride::remarks).collect()
 }
 
 pub fn home_of_dsh() -> Option<PathBuf> {
@@ -78,15 +157,25 @@ fn overrides_in(dsh_home: &Path) -> (Vec<RowOverride>, Vec<Unreadable>) {
 }
 
 fn overrides_of(file: &Path) -> Result<Vec<RowOverride>> {
-    let text = match read_text(file) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
-        text => text?,
-    };
-    let ours = patch_entries(&text)?.into_iter().filter_map(|(line, mut entry)| {
-        let row = entry.get("id")?.as_str().filter(|id| Row::taking(id).is_some())?.to_owned();
-        Some(RowOverride { file: file.to_owned(), line, row, config: entry.get_mut("config")?.take() })
-    });
-    Ok(ours.collect())
+    let mut found = Vec::new();
+    for (line, entry) in entries_of(file)? {
+        found.extend(RowOverride::of(file, line, &entry));
+        // A row that the user mounts may have any id, and its package says whose it is.
+        for row in entry["insert"].as_array().into_iter().flatten() {
+            let id = row["name"].as_str().and_then(Row::meant_by).map(|row| row.id);
+            let config = row.get("config").filter(|config| config.get("roots").is_some());
+            found.extend(config.and_then(|config| RowOverride::of(file, line, &json!({"id": id, "config": config}))));
+        }
+    }
+    Ok(found)
+}
+
+/// The entries of a patch file, each with the line of its `id`. A file that does not exist has none.
+pub fn entries_of(file: &Path) -> Result<Vec<(usize, Value)>> {
+    match read_text(file) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Vec::new()),
+        text => patch_entries(&text?),
+    }
 }
 
 #[derive(Clone)]
@@ -284,7 +373,7 @@ mod tests {
                       roots: {exclude: ['~/私有']}\n- {id: project-memory, config: *a, b: !!js x}\n";
         for _ in crate::fuzz::rounds(1000) {
             for (_, entry) in patch_entries(&crate::fuzz::mutated_text(rng, sample)).unwrap_or_default() {
-                let index = crate::config::Config::from_layers([&entry["config"]]).index;
+                let index = Config::from_layers([&entry["config"]]).index;
                 assert!(index.chunk_size() >= 100 && index.interval().as_secs() >= 1, "{entry}");
             }
         }

@@ -41,9 +41,35 @@ impl Row {
         [&MEMORY, &BUDGET, &JUDGE, &GIT].into_iter().find(|row| row.takes(id))
     }
 
+    /// The row that `name` is plainly meant for: an id in any spelling, with a slip or two, or a package's name.
+    pub fn meant_by(name: &str) -> Option<&'static Row> {
+        let letters = |name: &str| name.to_lowercase().replace(|sign: char| !sign.is_alphanumeric(), "");
+        let name = letters(name);
+        let is_meant =
+            |id: &str| name.contains(&letters(id)) || slips(name.trim_start_matches("dsh"), &letters(id)) <= 2;
+        let ends_as = |row: &Row| row.id.rsplit_once('-').is_none_or(|(_, part)| name.ends_with(part));
+        [&BUDGET, &JUDGE, &GIT, &MEMORY]
+            .into_iter()
+            .find(|row| is_meant(row.old_id) || ((is_meant(row.id) || is_meant(MEMORY.id)) && ends_as(row)))
+    }
+
     pub fn takes(&self, id: &str) -> bool {
         id == self.id || id == self.old_id
     }
+}
+
+/// How many letters must be added, dropped or changed to turn one word into the other.
+fn slips(typed: &str, meant: &str) -> usize {
+    let mut costs: Vec<usize> = (0..=meant.len()).collect();
+    for typed_letter in typed.bytes() {
+        let mut diagonal = costs[0];
+        costs[0] += 1;
+        for (at, letter) in meant.bytes().enumerate() {
+            let cost = (diagonal + usize::from(letter != typed_letter)).min(costs[at] + 1).min(costs[at + 1] + 1);
+            diagonal = std::mem::replace(&mut costs[at + 1], cost);
+        }
+    }
+    costs[meant.len()]
 }
 
 #[cfg(test)]
@@ -77,6 +103,18 @@ mod tests {
             found.extend(cells[1].split('`').skip(1).step_by(2).map(|key| (key.to_owned(), plain(&default))));
         }
         found
+    }
+
+    #[test]
+    fn a_name_that_is_nearly_ours_is_meant_for_us() {
+        for (row, names) in [
+            (Some(MEMORY.id), "Throughline dsh-throughline through_line througline @yolk_vat-y/dsh-project-memory"),
+            (Some(BUDGET.id), "dsh-throughline/budget dsh-context-budget"),
+            (Some(GIT.id), "Throughline-Git"),
+            (None, "memory timeline git tool-fs"),
+        ] {
+            names.split(' ').for_each(|name| assert_eq!(Row::meant_by(name).map(|row| row.id), row, "{name}"));
+        }
     }
 
     #[test]

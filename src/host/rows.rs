@@ -11,7 +11,7 @@ use super::git::GitRow;
 use super::judge::JudgeRow;
 use crate::app::App;
 use crate::cancel::Cancel;
-use crate::config::{Config, rows};
+use crate::config::{Config, profiles, rows};
 use crate::project::home::Home;
 use crate::text::secrets;
 
@@ -23,6 +23,8 @@ pub struct Options {
     config: Value,
     /// What the user has filed under the row of the plugin that ours replaces.
     inherited_config: Value,
+    /// The patch entries that dsh was given and that list folders, whichever row they name.
+    patches: Vec<Value>,
 }
 
 pub trait Engine: Send + Sync {
@@ -42,7 +44,11 @@ pub trait Engine: Send + Sync {
 pub fn open(options: Options) -> Result<Arc<dyn Engine>> {
     let (config, home) = ([options.inherited_config, options.config], Home::from_env());
     Ok(match options.row.as_deref().unwrap_or(rows::MEMORY.id) {
-        id if id == rows::MEMORY.id => Arc::new(App::new(Config::from_layers(&config), &home)),
+        id if id == rows::MEMORY.id => {
+            let mut config = Config::from_layers(&config);
+            profiles::keep_out_in_dsh(&mut config.policy, &options.patches);
+            Arc::new(App::new(config, &home))
+        }
         id if id == rows::BUDGET.id => Arc::new(BudgetRow::open(config.into(), home)),
         id if id == rows::JUDGE.id => Arc::new(JudgeRow::open(&config, &home)),
         id if id == rows::GIT.id => Arc::new(GitRow::open(&config, &home)),
