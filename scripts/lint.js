@@ -16,7 +16,7 @@ function runInstalled(packageName, program, args) {
 
 /** @type {Record<string, () => Promise<void>>} */
 const LINTERS = {
-  rustfmt: () => run('cargo', ['fmt', '--check']),
+  rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   prettier: () => runInstalled('prettier', 'prettier', ['--check', '**/*.{js,ts,tsx,css}']),
   eslint: () => runInstalled('eslint', 'eslint', ['--max-warnings=0', '.']),
   tsc: () => runInstalled('typescript', 'tsc', ['--project', '.']),
@@ -26,7 +26,7 @@ const LINTERS = {
     await runInstalled('oxlint', 'oxlint', ['--deny-warnings', '--config', 'client/.oxlintrc.json', 'client'])
   },
   // The release profile, so that the C grammars and macros of the build are not compiled again.
-  clippy: () => run('cargo', ['clippy', '--release', '--locked', '--all-targets', '--', '-D', 'warnings']),
+  clippy: () => run('cargo', ['clippy', '--release', '--locked', '--workspace', '--all-targets', '--', '-D', 'warnings']),
 }
 
 await script(async () => {

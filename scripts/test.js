@@ -29,6 +29,6 @@ await script(async () => {
   if (files.some((file) => file.includes('browser'))) await ensureChromium()
   await buildClient()
   await buildAddon()
-  if (filters.length === 0) await run('cargo', ['test', '--release', '--locked'])
+  if (filters.length === 0) await run('cargo', ['test', '--release', '--locked', '--workspace'])
   await run(process.execPath, ['--test', '--test-reporter=spec', ...files])
 })

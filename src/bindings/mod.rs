@@ -6,11 +6,12 @@ use std::thread;
 use napi::bindgen_prelude::{Env, Error, Object, Result};
 use napi_derive::napi;
 
-use crate::config::profiles;
+use crate::cli;
 use crate::host::{REQUEST_STACK_BYTES, rows};
-use crate::index::pdf;
-use crate::panics::contain;
-use crate::{cancel, cli};
+use throughline_base::cancel;
+use throughline_base::panics::contain;
+use throughline_engine::config::profiles;
+use throughline_index::pdf;
 
 fn contained<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Result<T> {
     contain(work).map_err(|error| Error::from_reason(format!("{error:#}")))

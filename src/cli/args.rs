@@ -6,9 +6,9 @@ use clap::{Parser, Subcommand};
 
 use super::hook::Dialect;
 use super::setup::Agent;
-use crate::app::recall::Layer;
-use crate::commands;
-use crate::tools::query_memory::DEFAULT_LIMIT;
+use throughline_engine::app::recall::Layer;
+use throughline_engine::commands;
+use throughline_engine::tools::query_memory::DEFAULT_LIMIT;
 
 /// Cited recall of code and docs, tasks that resume, and lessons that arrive in time.
 #[derive(Parser)]

@@ -7,17 +7,17 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::app::App;
-use crate::app::call::Call;
-use crate::commands::Reply;
-use crate::index::Index;
-use crate::index::role::Role;
-use crate::project::home::Home;
-use crate::search::query::Query;
-use crate::search::{Files, Search};
-use crate::text::decode::read_text;
-use crate::text::terms::word_parts;
-use crate::tools::index_repo::index_now;
+use throughline_base::project::home::Home;
+use throughline_base::text::decode::read_text;
+use throughline_base::text::terms::word_parts;
+use throughline_engine::app::App;
+use throughline_engine::app::call::Call;
+use throughline_engine::commands::Reply;
+use throughline_engine::tools::index_repo::index_now;
+use throughline_index::Index;
+use throughline_index::role::Role;
+use throughline_index::search::query::Query;
+use throughline_index::search::{Files, Search};
 
 const SAMPLES: usize = 100;
 const JUDGED: usize = 10;

@@ -4,14 +4,14 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{Printed, judge};
-use crate::app::call::Call;
-use crate::budget::overrides::Overrides;
-use crate::commands::Reply;
-use crate::config::profiles;
-use crate::config::rows::{BUDGET, Row};
-use crate::health::Problem;
-use crate::project::git;
-use crate::project::home::Home;
+use throughline_base::health::Problem;
+use throughline_base::project::git;
+use throughline_base::project::home::Home;
+use throughline_context::budget::overrides::Overrides;
+use throughline_engine::app::call::Call;
+use throughline_engine::commands::Reply;
+use throughline_engine::config::profiles;
+use throughline_engine::config::rows::{BUDGET, Row};
 
 /// Fails only if the store cannot be used or the judge is set up wrongly: a degraded feature is news, and the rest still works.
 pub fn run(call: &Call, judge_files: &judge::FileOptions) -> Printed {

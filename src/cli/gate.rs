@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use super::Printed;
 use super::args::Gate;
-use crate::app::call::Call;
-use crate::commands::Reply;
-use crate::gate::{self, log, replay};
-use crate::insight::library::State;
-use crate::text::decode::{decode, read_text};
-use crate::text::{count, one_line};
+use throughline_base::text::decode::{decode, read_text};
+use throughline_base::text::{count, one_line};
+use throughline_engine::app::call::Call;
+use throughline_engine::commands::Reply;
+use throughline_gate::{self as gate, log, replay};
+use throughline_memory::insight::library::State;
 
 pub fn run(call: &Call, command: &Gate) -> Result<Printed> {
     // For trying calls out, the folder need not exist.

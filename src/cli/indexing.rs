@@ -7,9 +7,9 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use crate::app::call::Call;
-use crate::commands::Reply;
-use crate::tools::index_repo::index_now;
+use throughline_engine::app::call::Call;
+use throughline_engine::commands::Reply;
+use throughline_engine::tools::index_repo::index_now;
 
 pub fn index(call: &Call, from_nothing: bool) -> Result<Reply> {
     let index = call.app.index(&call.search_root(None)?)?;

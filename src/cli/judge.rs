@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::Printed;
 use super::gate::read;
-use crate::app::call::Call;
-use crate::commands::{Reply, Usage};
-use crate::judge::provider::Record;
-use crate::judge::{Files, HOW_TO_SET_UP, Host, Judge, Mode, Point, ledger, points};
-use crate::text::one_line;
+use throughline_base::text::one_line;
+use throughline_engine::app::call::Call;
+use throughline_engine::commands::{Reply, Usage};
+use throughline_judge::provider::Record;
+use throughline_judge::{Files, HOW_TO_SET_UP, Host, Judge, Mode, Point, ledger, points};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -250,7 +250,7 @@ pub(super) fn diagnose(call: &Call, options: &FileOptions) -> Printed {
             format!("tiers: {}; routes: {}", json["tiers"], json["routes"]),
             format!("in dsh: {}", listed(&in_dsh)),
             format!("in hooks: {}", listed(&judge)),
-            format!("ledger: {} ({})", ledger_file.display(), crate::text::count(decisions, "decision")),
+            format!("ledger: {} ({})", ledger_file.display(), throughline_base::text::count(decisions, "decision")),
         ]);
         lines.extend(problems.iter().map(|problem| format!("problem: {problem}")));
     }

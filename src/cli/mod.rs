@@ -24,17 +24,17 @@ use args::{Args, Command, Verb};
 use clap::Parser;
 use serde_json::{Value, json};
 
-use crate::app::App;
-use crate::app::call::Call;
-use crate::app::conversation::Conversation;
-use crate::app::model::Answer;
-use crate::app::recall::Question;
-use crate::cancel::Cancel;
-use crate::commands::{self, Reply, Usage};
-use crate::index::pdf;
-use crate::project::home::Home;
-use crate::project::{paths, root};
-use crate::tools::{self, query_memory};
+use throughline_base::cancel::Cancel;
+use throughline_base::project::home::Home;
+use throughline_base::project::{paths, root};
+use throughline_engine::app::App;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::conversation::Conversation;
+use throughline_engine::app::model::Answer;
+use throughline_engine::app::recall::Question;
+use throughline_engine::commands::{self, Reply, Usage};
+use throughline_engine::tools::{self, query_memory};
+use throughline_index::pdf;
 
 /// What a command prints, and whether it is bad news.
 struct Printed {
@@ -163,7 +163,9 @@ impl Verb {
     /// The command as it would be typed after the slash command.
     fn typed(&self) -> String {
         let (verb, rest) = self.words.split_first().map_or(("list", &[][..]), |(verb, rest)| (verb, rest));
-        let scopes = usize::from(rest.first().is_some_and(|word| word.parse::<crate::insight::model::Scope>().is_ok()));
+        let scopes = usize::from(
+            rest.first().is_some_and(|word| word.parse::<throughline_memory::insight::model::Scope>().is_ok()),
+        );
         let flags = [(self.all, "--all"), (self.always, "--always"), (self.ask, "--ask")]
             .into_iter()
             .filter_map(|(set, flag)| set.then_some(flag));

@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::args::Project;
-use crate::app::call::Call;
-use crate::commands::Reply;
-use crate::project::{paths, root};
-use crate::store::{Worth, projects};
-use crate::text::count;
-use crate::transfer::{self, Importer};
+use throughline_base::project::{paths, root};
+use throughline_base::text::count;
+use throughline_engine::app::call::Call;
+use throughline_engine::commands::Reply;
+use throughline_engine::transfer::{self, Importer};
+use throughline_memory::store::{Worth, projects};
 
 pub fn import(call: &Call, folder: Option<&Path>) -> Result<Reply> {
     let importer = Importer { store: &call.app.store, config: &call.app.config, root: &call.workplace()? };

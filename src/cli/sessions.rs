@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::app::App;
-use crate::app::conversation::{Conversation, Memo};
-use crate::project::home::{SESSIONS, create_private_dir, in_plain_words, private_file};
-use crate::text::masked;
+use throughline_base::project::home::{SESSIONS, create_private_dir, in_plain_words, private_file};
+use throughline_base::text::masked;
+use throughline_engine::app::App;
+use throughline_engine::app::conversation::{Conversation, Memo};
 
 /// A conversation that is resumed after this is only told its task and lessons again.
 const KEPT_FOR: Duration = Duration::from_hours(14 * 24);

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::config::Config;
-use crate::config::profiles::{self, RowOverride};
-use crate::config::rows::{GIT, JUDGE, MEMORY, Row};
-use crate::layers;
+use throughline_base::layers;
+use throughline_engine::config::Config;
+use throughline_engine::config::profiles::{self, RowOverride};
+use throughline_engine::config::rows::{GIT, JUDGE, MEMORY, Row};
 
 /// dsh's home patch over the profile named. A folder that any entry of any profile keeps out stays out.
 pub fn config(profile: Option<&str>) -> Config {

@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::project::home::Home;
-use crate::shrink::{self, MAX_OUTPUT_BYTES};
-use crate::text::decode::decode_keeping_line_ends;
+use throughline_base::project::home::Home;
+use throughline_base::text::decode::decode_keeping_line_ends;
+use throughline_context::shrink::{self, MAX_OUTPUT_BYTES};
 
 /// Writes for itself, since what is not shrunk has to come back byte for byte.
 pub fn run(command: &str, exit_code: Option<i32>, as_json: bool) -> i32 {

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use crate::commands::Reply;
-use crate::project::paths;
-use crate::text::decode::read_text;
+use throughline_base::project::paths;
+use throughline_base::text::decode::read_text;
+use throughline_engine::commands::Reply;
 
 const SKILL: &str = include_str!("skill.md");
 /// The name that it has always had, so that it replaces an earlier copy and does not stand beside it.

@@ -8,16 +8,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rows::{Engine, or_failure};
-use crate::app::conversation::Conversation;
-use crate::budget::entry::{Entry, ToolSchema};
-use crate::budget::read_many::{Batch, Found, MAX_FILE_BYTES, Reading};
-use crate::budget::results::{InlineLimit, ToolResult};
-use crate::budget::{Budget, RUNNING};
-use crate::cancel::Cancel;
-use crate::config::profiles;
-use crate::health::Health;
-use crate::project::home::Home;
-use crate::{commands, tools};
+use throughline_base::cancel::Cancel;
+use throughline_base::health::Health;
+use throughline_base::project::home::Home;
+use throughline_context::budget::entry::{Entry, ToolSchema};
+use throughline_context::budget::read_many::{Batch, Found, MAX_FILE_BYTES, Reading};
+use throughline_context::budget::results::{InlineLimit, ToolResult};
+use throughline_context::budget::{Budget, RUNNING};
+use throughline_engine::app::conversation::Conversation;
+use throughline_engine::commands;
+use throughline_engine::config::profiles;
+use throughline_engine::tools;
 
 pub struct BudgetRow {
     budget: Arc<Budget>,

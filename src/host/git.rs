@@ -8,12 +8,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rows::{Engine, or_failure};
-use crate::cancel::Cancel;
-use crate::health::Health;
-use crate::layers;
-use crate::project::home::Home;
-use crate::review::{self, Next, Run, Settings};
-use crate::tools::{self, GIT_REVIEW, GitReview};
+use throughline_base::cancel::Cancel;
+use throughline_base::health::Health;
+use throughline_base::layers;
+use throughline_base::project::home::Home;
+use throughline_context::review::{self, Next, Run, Settings};
+use throughline_engine::tools::{self, GIT_REVIEW, GitReview};
 
 pub struct GitRow {
     settings: Settings,

@@ -12,15 +12,15 @@ use serde_json::{Value, json};
 
 use super::rows::{Engine, or_failure};
 use super::switchboard::{Answer, Switchboard};
-use crate::app::conversation::{Conversation, Memos};
-use crate::budget::{self, Budget};
-use crate::cancel::Cancel;
-use crate::health::Health;
-use crate::judge::points::{Output, Revised};
-use crate::judge::{self, Asker, Files, Host, HostModel, Judge, Mode, Point, ToolCall, Turn};
-use crate::panics::lock;
-use crate::project::home::Home;
-use crate::tools::{self, JUDGE_ITEMS};
+use throughline_base::cancel::Cancel;
+use throughline_base::health::Health;
+use throughline_base::panics::lock;
+use throughline_base::project::home::Home;
+use throughline_context::budget::{self, Budget};
+use throughline_engine::app::conversation::{Conversation, Memos};
+use throughline_engine::tools::{self, JUDGE_ITEMS};
+use throughline_judge::points::{Output, Revised};
+use throughline_judge::{self as judge, Asker, Files, Host, HostModel, Judge, Mode, Point, ToolCall, Turn};
 
 const MAX_CONVERSATIONS: NonZero<usize> = NonZero::new(512).unwrap();
 /// The host gives all plugins 5 s to stop.

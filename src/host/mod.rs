@@ -17,16 +17,18 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::app::App;
-use crate::app::call::Call;
-use crate::app::conversation::Conversation;
-use crate::app::model::{Answer, Ask};
-use crate::cancel::Cancel;
-use crate::panics::contain;
-use crate::project::paths;
-use crate::task::model::Step;
-use crate::text::secrets;
-use crate::{commands, panel, tools};
+use crate::panel;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::contain;
+use throughline_base::project::paths;
+use throughline_base::text::secrets;
+use throughline_engine::app::App;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::conversation::Conversation;
+use throughline_engine::app::model::{Answer, Ask};
+use throughline_engine::commands;
+use throughline_engine::tools;
+use throughline_memory::task::model::Step;
 
 /// Requests read PDFs, whose parser recurses. Only the pages that are touched cost memory.
 pub const REQUEST_STACK_BYTES: usize = 64 << 20;
@@ -121,7 +123,7 @@ pub struct ToolUse {
     pub nested: bool,
     pub failed: bool,
     /// If it ran a command to its end.
-    pub exit: Option<crate::gate::Exit>,
+    pub exit: Option<throughline_gate::Exit>,
 }
 
 fn describe() -> Value {

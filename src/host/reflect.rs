@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::app::call::Call;
-use crate::app::model::Answer;
-use crate::insight::model::Scope;
-use crate::insight::{Author, Save};
-use crate::store::Worth;
-use crate::task::model::{Step, Task};
-use crate::task::rows::{self, Row};
-use crate::text::clip;
+use throughline_base::text::clip;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::model::Answer;
+use throughline_memory::insight::model::Scope;
+use throughline_memory::insight::{Author, Save};
+use throughline_memory::store::Worth;
+use throughline_memory::task::model::{Step, Task};
+use throughline_memory::task::rows::{self, Row};
 
 /// Kept with the task, as dsh-project-memory does.
 const LAST_RUN: &str = "reflection";

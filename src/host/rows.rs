@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::budget::BudgetRow;
 use super::git::GitRow;
 use super::judge::JudgeRow;
-use crate::app::App;
-use crate::cancel::Cancel;
-use crate::config::{Config, profiles, rows};
-use crate::project::home::Home;
-use crate::text::secrets;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::home::Home;
+use throughline_base::text::secrets;
+use throughline_engine::app::App;
+use throughline_engine::config::{Config, profiles, rows};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

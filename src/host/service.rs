@@ -4,14 +4,14 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::app::call::Call;
-use crate::app::recall::{Item, Layer, Question, Record};
-use crate::insight::Author;
-use crate::insight::fields::Fields;
-use crate::insight::model::{Kind, Scope};
-use crate::tools::forget::{Forgotten, forget};
-use crate::tools::parse;
-use crate::tools::query_memory::{DEFAULT_LIMIT, citation};
+use throughline_engine::app::call::Call;
+use throughline_engine::app::recall::{Item, Layer, Question, Record};
+use throughline_engine::tools::forget::{Forgotten, forget};
+use throughline_engine::tools::parse;
+use throughline_engine::tools::query_memory::{DEFAULT_LIMIT, citation};
+use throughline_memory::insight::Author;
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::model::{Kind, Scope};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

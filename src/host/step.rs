@@ -3,12 +3,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::app::call::Call;
-use crate::app::conversation::{Memo, Shown};
-use crate::app::memory::{Memory, insights_of};
-use crate::gate::MARK;
-use crate::task::card;
-use crate::text::{clip, count, one_line};
+use throughline_base::text::{clip, count, one_line};
+use throughline_engine::app::call::Call;
+use throughline_engine::app::conversation::{Memo, Shown};
+use throughline_engine::app::memory::Memory;
+use throughline_engine::app::tasks::insights_of;
+use throughline_gate::MARK;
+use throughline_memory::task::card;
 
 #[derive(Serialize)]
 pub struct Reply {

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::judge::{Completion, Failure, FailureKind, HostModel, HostQuestion, Usage};
-use crate::panics::lock;
+use throughline_base::panics::lock;
+use throughline_judge::{Completion, Failure, FailureKind, HostModel, HostQuestion, Usage};
 
 type Call = (HostQuestion, mpsc::Sender<Answer>);
 
@@ -42,7 +42,7 @@ impl Switchboard {
 
     /// The line goes dead when this is dropped.
     pub fn connect(&self, line: u32) -> Option<Arc<dyn HostModel>> {
-        Some(Arc::new(lock(&self.asking_ends).remove(&line)?))
+        Some(Arc::new(Line(lock(&self.asking_ends).remove(&line)?)))
     }
 
     /// Waits for the next question. `None` once the line is dead.
@@ -68,10 +68,12 @@ impl Switchboard {
     }
 }
 
-impl HostModel for mpsc::Sender<Call> {
+struct Line(mpsc::Sender<Call>);
+
+impl HostModel for Line {
     fn complete(&self, question: HostQuestion) -> Result<Completion, Failure> {
         let (limit, (reply, replies)) = (question.limit, mpsc::channel());
-        let answer = self.send((question, reply)).ok().and_then(|()| replies.recv_timeout(limit).ok());
+        let answer = self.0.send((question, reply)).ok().and_then(|()| replies.recv_timeout(limit).ok());
         match answer.ok_or_else(|| Failure::after(limit))? {
             Answer { text: Some(text), model, usage, .. } => Ok(Completion { text, model, usage }),
             Answer { status: Some(status), error, .. } => Err(Failure::of_status(status, &error.unwrap_or_default())),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{ToolUse, step};
-use crate::app::call::Call;
+use throughline_engine::app::call::Call;
 
 #[derive(Serialize)]
 pub struct Verdict {

@@ -4,12 +4,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::ToolUse;
-use crate::app::call::Call;
-use crate::app::memory::plan_of;
-use crate::store::Worth;
-use crate::task::model::{Step, Task};
-use crate::task::naming;
-use crate::task::touches::{self, Touch};
+use throughline_engine::app::call::Call;
+use throughline_engine::app::tasks::plan_of;
+use throughline_memory::store::Worth;
+use throughline_memory::task::model::{Step, Task};
+use throughline_memory::task::naming;
+use throughline_memory::task::touches::{self, Touch};
 
 const MAX_EARLY_TOUCHES: usize = 500;
 

@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::gate::log::{self, Audit, Channel, Line};
-use crate::health::Problem;
-use crate::insight::library::Entry;
-use crate::insight::outcomes::Outcomes;
+use throughline_base::health::Problem;
+use throughline_engine::app::call::Call;
+use throughline_gate::log::{self, Audit, Channel, Line};
+use throughline_memory::insight::library::Entry;
+use throughline_memory::insight::outcomes::Outcomes;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetActivity {

@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::budget::RUNNING;
-use crate::budget::overrides::Change;
-use crate::budget::report::{FeatureName, Report};
+use throughline_context::budget::RUNNING;
+use throughline_context::budget::overrides::Change;
+use throughline_context::budget::report::{FeatureName, Report};
+use throughline_engine::app::call::Call;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetBudget {}

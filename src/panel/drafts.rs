@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::insight::model::Scope;
+use throughline_engine::app::call::Call;
+use throughline_memory::insight::model::Scope;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetDrafts {}

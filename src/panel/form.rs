@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::triggers::TriggerForm;
-use crate::gate::Settings;
-use crate::insight::fields::Fields;
-use crate::insight::model::{Content, Kind};
-use crate::store::Conflict;
-use crate::text::hidden;
+use throughline_base::text::hidden;
+use throughline_gate::Settings;
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::model::{Content, Kind};
+use throughline_memory::store::Conflict;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Form {

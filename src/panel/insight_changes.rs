@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::form::Form;
 use super::{Endpoint, digest};
-use crate::app::call::Call;
-use crate::app::sharing::Written;
-use crate::insight::library::{Entry, State};
-use crate::insight::model::{Content, Scope};
-use crate::insight::{Author, Note, Outcome};
-use crate::store::Conflict;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::sharing::Written;
+use throughline_memory::insight::library::{Entry, State};
+use throughline_memory::insight::model::{Content, Scope};
+use throughline_memory::insight::{Author, Note, Outcome};
+use throughline_memory::store::Conflict;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {

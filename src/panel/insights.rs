@@ -10,20 +10,20 @@ use serde::{Deserialize, Serialize};
 
 use super::form::Form;
 use super::{Endpoint, digest};
-use crate::anchor::Checked;
-use crate::app::anchoring::Checker;
-use crate::app::call::Call;
-use crate::app::memory::Memory;
-use crate::app::sharing::Sharing;
-use crate::gate::{self, Explanation};
-use crate::insight::library::{Entry, Library, State};
-use crate::insight::model::{Content, Kind, Scope};
-use crate::insight::outcomes::Outcomes;
-use crate::insight::recall::holding_all;
-use crate::insight::rows::Trust;
-use crate::insight::shared::FileProblem;
-use crate::search::query::{MAX_QUERY_BYTES, Query};
-use crate::text::terms::fold;
+use throughline_base::text::terms::fold;
+use throughline_engine::app::anchoring::Checker;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::memory::Memory;
+use throughline_engine::app::sharing::Sharing;
+use throughline_gate::{self as gate, Explanation};
+use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
+use throughline_memory::anchor::Checked;
+use throughline_memory::insight::library::{Entry, Library, State};
+use throughline_memory::insight::model::{Content, Kind, Scope};
+use throughline_memory::insight::outcomes::Outcomes;
+use throughline_memory::insight::recall::holding_all;
+use throughline_memory::insight::rows::Trust;
+use throughline_memory::insight::shared::FileProblem;
 
 const PAGE_SIZE: usize = 30;
 

@@ -21,14 +21,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::app::call::Call;
-use crate::app::sharing::ReadOnly;
-use crate::panics::contain;
-use crate::store::Conflict;
-use crate::task::steps::RepeatedStep;
-use crate::text::masked::HoldsSecret;
-use crate::text::secrets;
-use crate::tools::parse;
+use throughline_base::panics::contain;
+use throughline_base::text::masked::HoldsSecret;
+use throughline_base::text::secrets;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::sharing::ReadOnly;
+use throughline_engine::tools::parse;
+use throughline_memory::store::Conflict;
+use throughline_memory::task::steps::RepeatedStep;
 
 /// An endpoint is its arguments.
 trait Endpoint: DeserializeOwned + JsonSchema {

@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Endpoint, activity, budget, digest, verdicts};
-use crate::app::call::Call;
-use crate::index::record::Stamp;
-use crate::project::paths;
+use throughline_base::project::paths;
+use throughline_engine::app::call::Call;
+use throughline_index::record::Stamp;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetPulse {}

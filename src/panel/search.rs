@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::app::recall::Item;
-use crate::app::status::{IndexStatus, Skipped};
-use crate::search::Files;
-use crate::search::hit::Hit;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::recall::Item;
+use throughline_engine::app::status::{IndexStatus, Skipped};
+use throughline_index::search::Files;
+use throughline_index::search::hit::Hit;
 
 const MAX_HITS: usize = 20;
 const MAX_TROUBLES: usize = 50;

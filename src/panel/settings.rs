@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::config::switches::Switch;
+use throughline_engine::app::call::Call;
+use throughline_engine::config::switches::Switch;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetSwitches {}

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::insight::library::{Entry, State};
-use crate::insight::model::{Kind, Scope};
-use crate::store::{Conflict, Worth};
-use crate::task::checked_title;
-use crate::task::model::{Step, Task};
-use crate::task::rows::Row;
-use crate::task::steps::StepEdit;
-use crate::text::hidden;
+use throughline_base::text::hidden;
+use throughline_engine::app::call::Call;
+use throughline_memory::insight::library::{Entry, State};
+use throughline_memory::insight::model::{Kind, Scope};
+use throughline_memory::store::{Conflict, Worth};
+use throughline_memory::task::checked_title;
+use throughline_memory::task::model::{Step, Task};
+use throughline_memory::task::rows::Row;
+use throughline_memory::task::steps::StepEdit;
 
 const MAX_INSIGHTS: usize = 20;
 

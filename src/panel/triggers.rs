@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::gate::{self, Action, Explanation, Op, Pool, Session, Settings, Verdict};
-use crate::insight::fields::Fields;
-use crate::insight::model::{Content, Insight, Kind};
-use crate::insight::trigger::{Guard, Trigger, When};
-use crate::project::paths;
+use throughline_base::project::paths;
+use throughline_engine::app::call::Call;
+use throughline_gate::{self as gate, Action, Explanation, Op, Pool, Session, Settings, Verdict};
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::model::{Content, Insight, Kind};
+use throughline_memory::insight::trigger::{Guard, Trigger, When};
 
 const MAX_WRITES_SHOWN: usize = 8;
 

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::app::call::Call;
-use crate::jsonl;
-use crate::judge::ledger::Entry;
-use crate::judge::{FailureKind, IN_DSH, Mode, Point, Source, Usage};
+use throughline_base::jsonl;
+use throughline_engine::app::call::Call;
+use throughline_judge::ledger::Entry;
+use throughline_judge::{FailureKind, IN_DSH, Mode, Point, Source, Usage};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetVerdicts {

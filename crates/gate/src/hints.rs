@@ -6,10 +6,10 @@ use super::Settings;
 use super::human::Mood;
 use super::log::{Candidate, Channel, Decision};
 use super::pool::Entry;
-use super::shell::listed;
-use crate::insight::model::{Content, Kind};
-use crate::text::stopwords::is_stopword;
-use crate::text::terms::{Analyzer, Run, fold, runs, stem};
+use throughline_base::text::stopwords::is_stopword;
+use throughline_base::text::terms::{Analyzer, Run, fold, runs, stem};
+use throughline_memory::insight::model::{Content, Kind};
+use throughline_shell::listed;
 
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;

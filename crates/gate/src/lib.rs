@@ -21,32 +21,25 @@
 //! [`Delivery`] to [`log::append`].
 //!
 //! [`check`] and [`describe`] explain a trigger to its author, [`replay`] is the work behind `gate ops` and
-//! `gate replay`, and [`shell`] parses a command line for whoever needs it. The gate has no clock, and the only files
+//! `gate replay`. The gate has no clock, and the only files
 //! it opens are manifests and its logs.
 
-mod call;
 mod failure;
 mod hints;
 mod human;
 pub mod log;
-mod op;
-mod paths;
 mod pool;
-mod programs;
 pub mod replay;
 mod session;
 mod settings;
-pub mod shell;
 mod trigger;
 
-pub use call::{Call, command_line};
-pub use failure::Exit;
-pub use op::Op;
-pub use paths::base_name;
 pub use pool::Pool;
-pub use programs::{arguments, effects};
-pub use session::{Delivery, Findings, MARK, Session, Verdict, not_held};
+pub use session::{Delivery, Findings, Session, Verdict, not_held};
 pub use settings::Settings;
+pub use throughline_base::MARK;
+pub use throughline_shell::Op;
+pub use throughline_shell::call::{Call, Exit};
 pub use trigger::{Action, Explanation, check, describe, explain, names_error, project_tags};
 
 #[cfg(test)]

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Op, Settings};
-use crate::jsonl;
-use crate::text::secrets::mask;
+use throughline_base::jsonl;
+use throughline_base::text::secrets::mask;
 
 const AUDIT_FILE: &str = "injection-audit.jsonl";
 const SHADOW_FILE: &str = "admission-shadow.jsonl";

@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::call::{Call, Host, Write};
 use super::failure::{self, Exit, Outline};
 use super::hints::{HintIndex, Ranking};
 use super::human::{Message, Phrase};
 use super::trigger::{Compiled, Facts, Invocation, PathPattern, Target, errors_of};
 use super::{Op, Settings};
-use crate::insight::model::{Content, Insight, Kind};
-use crate::text::{clip, one_line};
+use throughline_base::text::{clip, one_line};
+use throughline_memory::insight::model::{Content, Insight, Kind};
+use throughline_shell::call::{Call, Host, Write};
 
 /// How the reason begins when a lesson comes for its error.
 pub(super) const FOR_ERROR: &str = "error:";

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, Delivery, Exit, Op, Pool, Session, Settings, Verdict, project_tags};
-use crate::insight::model::{Content, Insight};
+use throughline_memory::insight::model::{Content, Insight};
 
 /// Steps after the last call, so that the cooldown cannot hide a lesson.
 const IDLE_STEPS: usize = 2;

@@ -10,7 +10,7 @@ use super::*;
 const ROOT: &str = "/home/dev/project";
 
 fn fixture(name: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("__test__/fixtures").join(name)).unwrap()
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../__test__/fixtures").join(name)).unwrap()
 }
 
 fn set(list: &Value) -> BTreeSet<String> {
@@ -161,7 +161,7 @@ fn paths_start_from_the_conversations_folder_on_windows_too() {
     let arguments = json!({"command": r"Remove-Item ..\Lib\a.dll, D:\x", "workdir": "bin"});
     let removal = Call::read("pwsh", &arguments, Path::new(r"C:\Work"), Path::new(r"c:\work\app"));
     assert_eq!(written(&removal), ["app/Lib/a.dll", "D:/x"]);
-    assert_eq!(Vec::from_iter(removal.hosts), [call::Host::Windows]);
+    assert_eq!(Vec::from_iter(removal.hosts), [throughline_shell::call::Host::Windows]);
 }
 
 #[test]
@@ -253,8 +253,8 @@ fn no_command_message_or_trigger_causes_a_panic_or_a_second_hold() {
     let mut texts = samples("ops/further.jsonl", "/arguments/command");
     texts.extend(samples("injection/further.jsonl", "/human"));
     let settings = Settings::default();
-    let mut rng = crate::fuzz::rng(4);
-    for _ in crate::fuzz::rounds(1000) {
+    let mut rng = throughline_base::fuzz::rng(4);
+    for _ in throughline_base::fuzz::rounds(1000) {
         let text = scrambled(&mut rng, &texts);
         let when = json!({"commands": [text], "writes": [text], "intents": [text], "ops": ["file-delete", "git-push"]});
         let insights = replay::read_pool(

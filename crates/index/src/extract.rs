@@ -16,10 +16,10 @@ use super::record::{FileRecord, Stamp};
 use super::role::Role;
 use super::settings::{Settings, limit};
 use super::symbols::{self, Outline};
-use crate::panics::contain;
-use crate::text::decode::decode;
-use crate::text::secrets;
-use crate::text::terms::Analyzer;
+use throughline_base::panics::contain;
+use throughline_base::text::decode::decode;
+use throughline_base::text::secrets;
+use throughline_base::text::terms::Analyzer;
 
 /// How much of a document's beginning counts as saying what it is about.
 const LEAD_BYTES: usize = 600;

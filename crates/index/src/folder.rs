@@ -13,9 +13,9 @@ use super::directory::{self, Unsynced};
 use super::record::Stamp;
 use super::scan::Scanner;
 use super::schema::{FIELDS, ReadyTerms, TOKENIZER, VERSION};
-use crate::cancel::Cancel;
-use crate::project::home::{create_private_dir, private_file};
-use crate::text::secrets;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::home::{create_private_dir, private_file};
+use throughline_base::text::secrets;
 
 /// Holds the checkout's path; its time is that of the last use. Every user holds a shared lock on it.
 const ROOT_FILE: &str = "root";

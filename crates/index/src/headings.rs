@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::text::one_line;
+use throughline_base::text::one_line;
 
 #[derive(Debug, PartialEq)]
 pub struct Heading {

@@ -1,5 +1,6 @@
 //! The search index of each checkout. It holds terms and positions, never file bodies, and can always be rebuilt.
 
+mod allocator;
 pub mod chunks;
 mod directory;
 mod extract;
@@ -16,6 +17,7 @@ pub mod record;
 pub mod role;
 mod scan;
 mod schema;
+pub mod search;
 mod settings;
 pub mod snapshot;
 pub mod source;
@@ -38,9 +40,9 @@ use scan::Scanner;
 pub use schema::FIELDS;
 pub use settings::Settings;
 
-use crate::panics::lock;
-use crate::project::home::Home;
-use crate::project::paths;
+use throughline_base::panics::lock;
+use throughline_base::project::home::Home;
+use throughline_base::project::paths;
 
 /// One host process can serve any number of workspaces; each open index costs a thread, memory and watches.
 const MAX_OPEN: NonZero<usize> = NonZero::new(8).unwrap();

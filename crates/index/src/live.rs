@@ -11,9 +11,9 @@ use anyhow::{Result, bail};
 use super::scan::{Gap, Scanner, Scope};
 use super::snapshot::Snapshot;
 use super::worker::{Shared, Worker};
-use crate::cancel::Cancel;
-use crate::panics::lock;
-use crate::project::home::Home;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::lock;
+use throughline_base::project::home::Home;
 
 /// How often a waiting caller looks whether it was cancelled.
 const CANCEL_CHECK: Duration = Duration::from_millis(25);

@@ -1,6 +1,6 @@
 //! The names of code that a document's text mentions.
 
-use crate::text::terms::{Run, runs};
+use throughline_base::text::terms::{Run, runs};
 
 /// Whole words that are written as code: in backticks, called, shaped like an identifier, or capitalised
 /// inside a sentence. A plain `run` is English, whatever function has that name.

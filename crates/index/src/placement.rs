@@ -11,8 +11,8 @@ use tantivy::directory::error::{LockError, OpenDirectoryError, OpenReadError, Op
 use super::folder::Folder;
 use super::scan::Scanner;
 use super::snapshot::Snapshot;
-use crate::panics::contain;
-use crate::project::home::{Home, in_plain_words, why_unwritable};
+use throughline_base::panics::contain;
+use throughline_base::project::home::{Home, in_plain_words, why_unwritable};
 
 fn folder_in(cache: &Path, scanner: &Scanner) -> PathBuf {
     Folder::locate(&cache.join("indexes"), scanner)

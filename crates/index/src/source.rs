@@ -10,9 +10,9 @@ use super::chunks::Chunk;
 use super::format::Format;
 use super::pdf::Pdf;
 use super::record::{FileRecord, Stamp};
-use crate::panics::contain;
-use crate::text::decode::decode;
-use crate::text::secrets;
+use throughline_base::panics::contain;
+use throughline_base::text::decode::decode;
+use throughline_base::text::secrets;
 
 pub enum Source {
     Text(String),

@@ -19,9 +19,9 @@ use super::scan::{Listing, Scanner, Scope};
 use super::schema::{self, FIELDS};
 use super::snapshot::Snapshot;
 use super::{cores, symbols};
-use crate::cancel::Cancel;
-use crate::panics::lock;
-use crate::text::terms::Analyzer;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::lock;
+use throughline_base::text::terms::Analyzer;
 
 /// How often a long run publishes what it has, for the queries that cannot wait for all of it.
 const COMMIT_EVERY: Duration = Duration::from_secs(4);

@@ -11,9 +11,9 @@ use anyhow::Result;
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tempfile::NamedTempFile;
 
-use crate::panics::lock;
-use crate::project::fingerprint::folder_mark;
-use crate::project::paths;
+use throughline_base::panics::lock;
+use throughline_base::project::fingerprint::folder_mark;
+use throughline_base::project::paths;
 
 /// inotify spends a watch on each folder, so there we pick the folders and leave out ignored ones.
 /// It also reports in order, which [`Watch::catch_up`] relies on.

@@ -16,9 +16,9 @@ use super::snapshot::Snapshot;
 use super::update::{self, Plan, Progress, Update};
 use super::watch::Watch;
 use crate::allocator::release_free_memory;
-use crate::cancel::Cancel;
-use crate::panics::{contain, lock};
-use crate::project::home::Home;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::{contain, lock};
+use throughline_base::project::home::Home;
 
 pub struct Shared {
     pub scanner: Scanner,

@@ -15,7 +15,7 @@ use super::provider::{Protocol, Provider, Route};
 use super::question::{Answers, Kind, Question};
 use super::wire::{self, Batch, Completion, Response, Usage};
 use super::{Asker, Failure, FailureKind, Inquiry, Point, http};
-use crate::text::clip;
+use throughline_base::text::clip;
 
 const MAX_QUESTIONS_A_REQUEST: usize = 20;
 pub const MAX_CHARS_A_REQUEST: usize = 60_000;

@@ -12,8 +12,8 @@ use super::outgoing::Filter;
 use super::provider::Provider;
 use super::question::{Answers, Question};
 use super::{Judge, Mode, Point};
-use crate::cancel::Cancel;
-use crate::text::{clip, one_line};
+use throughline_base::cancel::Cancel;
+use throughline_base::text::{clip, one_line};
 
 /// A judge at work for one event of one conversation.
 pub struct Asker<'a> {

@@ -9,7 +9,7 @@ use ureq::{Agent, Error};
 
 use super::provider::Endpoint;
 use super::{Failure, FailureKind};
-use crate::text::decode::decode;
+use throughline_base::text::decode::decode;
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 

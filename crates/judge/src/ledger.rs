@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 pub use super::cascade::Tier;
 use super::outgoing::Filter;
 use super::{Judge, Mode, Point, Source, Usage};
-use crate::health::Health;
-use crate::jsonl;
+use throughline_base::health::Health;
+use throughline_base::jsonl;
 
 pub(super) const FILE: &str = "judge-ledger.ndjson";
 pub const USUAL_LIMIT: usize = 20;

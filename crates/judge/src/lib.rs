@@ -40,9 +40,9 @@ use settings::Settings;
 pub use turn::{ToolCall, Turn};
 pub use wire::{Completion, Usage};
 
-use crate::project::home::Home;
-use crate::project::paths;
-use crate::published::Published;
+use throughline_base::project::home::Home;
+use throughline_base::project::paths;
+use throughline_base::published::Published;
 
 /// The judge of the row that this process has loaded.
 pub static IN_DSH: Published<Judge> = Published::nothing();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::provider::Provider;
-use crate::text::secrets;
+use throughline_base::text::secrets;
 
 const REDACTED: &str = "[redacted]";
 /// A shorter value may as well be a word.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::settings::Uncertainty;
-use crate::text::{clip, secrets};
+use throughline_base::text::{clip, secrets};
 
 /// In one call, however many requests they take.
 pub const MAX_QUESTIONS: usize = 2000;

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Mode, Point};
-use crate::bounded::Bounded;
-use crate::layers::{self, Layered};
-use crate::text::decode::read_text;
-use crate::text::secrets;
+use throughline_base::bounded::Bounded;
+use throughline_base::layers::{self, Layered};
+use throughline_base::text::decode::read_text;
+use throughline_base::text::secrets;
 
 pub type Milliseconds = Bounded<1, 600_000>;
 

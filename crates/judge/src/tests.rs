@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::outage::Outage;
 use super::*;
-use crate::project::home::private_file;
+use throughline_base::project::home::private_file;
 
 struct Setup {
     folder: tempfile::TempDir,

@@ -7,12 +7,11 @@ use std::path::Path;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use throughline_base::text::secrets::mask;
 
 use super::paths::{self, UNKNOWN};
 use super::programs::{self, Effects};
-use super::shell::{self, Command, Dialect, listed};
-use super::trigger::Links;
-use super::{Exit, Op};
+use super::{Command, Dialect, Links, Op, listed};
 
 /// Paths that one call is followed for.
 const MAX_WRITES: usize = 4096;
@@ -36,7 +35,7 @@ pub enum Host {
 }
 
 impl Host {
-    pub(super) fn of_path(path: &str) -> Option<Host> {
+    pub fn of_path(path: &str) -> Option<Host> {
         paths::is_wsl_mount(path).then_some(Host::Wsl).or(paths::has_drive(path).then_some(Host::Windows))
     }
 }
@@ -52,10 +51,40 @@ pub struct Write {
 
 /// A command of one line, as it was given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Line {
+pub struct Line {
     pub text: String,
     pub dialect: Dialect,
     pub folder: String,
+}
+
+impl Line {
+    pub fn masked(&self) -> Line {
+        Line { text: mask(&self.text).into(), ..self.clone() }
+    }
+
+    /// As it would be typed in the project's root.
+    pub fn shown(&self, root: &str) -> String {
+        let text = self
+            .text
+            .strip_prefix(&format!("cd {root} && "))
+            .unwrap_or(&self.text)
+            .replace(&format!("cd {root}/"), "cd ");
+        match paths::relative(root, &self.folder) {
+            "." => text,
+            folder if folder.contains(' ') => format!("cd '{folder}' && {text}"),
+            folder => format!("cd {folder} && {text}"),
+        }
+    }
+}
+
+/// How a command ended. A host that has only one stream gives it as `stdout`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Exit {
+    /// Anything but 0 is a failure.
+    pub exit_code: i64,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,10 +102,10 @@ pub struct Call {
     pub nested: bool,
     /// How the command ended, once it has. Set by the caller.
     pub exit: Option<Exit>,
-    pub(super) line: Option<Line>,
-    pub(super) root: String,
+    pub line: Option<Line>,
+    pub root: String,
     /// The same for a repeat of the call.
-    pub(super) fingerprint: u64,
+    pub fingerprint: u64,
 }
 
 impl Call {
@@ -148,7 +177,7 @@ impl Reader {
     fn shell(&mut self, arguments: &Value, dialect: Dialect, cwd: &str) {
         let workdir = ["workdir", "cwd"].iter().find_map(|key| arguments[key].as_str()).unwrap_or(".");
         let (text, folder) = (&command_line(arguments), paths::resolve(cwd, workdir));
-        let script = shell::parse(text, dialect, &folder);
+        let script = super::parse(text, dialect, &folder);
         // Some hosts give every command as the argument of a shell.
         let typed = match given_command(arguments).as_array().map(Vec::as_slice) {
             Some([_, flag, Value::String(inner)]) if flag == "-c" || flag == "-lc" => inner.trim(),

@@ -62,7 +62,8 @@ pub fn items(text: &str, dialect: Dialect) -> Vec<Item> {
 
 /// The words of each command in `text`, with its assignments and without its redirects.
 pub fn word_lists(text: &str, dialect: Dialect) -> Vec<Vec<String>> {
-    static POWERSHELL_ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| crate::text::pattern(r"(?i)\$env:(\w+) *= *"));
+    static POWERSHELL_ASSIGNMENT: LazyLock<Regex> =
+        LazyLock::new(|| throughline_base::text::pattern(r"(?i)\$env:(\w+) *= *"));
     let text = POWERSHELL_ASSIGNMENT.replace_all(text, "$1=");
     let mut tokens = tokens(&text, dialect, &mut Variables::default()).into_iter();
     let (mut lists, mut words) = (Vec::new(), Vec::new());

@@ -5,23 +5,30 @@
 
 mod args;
 mod bash;
+pub mod call;
 mod dry_runs;
 mod functions;
 mod lexer;
+mod links;
+mod op;
 mod packages;
+pub mod paths;
 mod powershell;
+pub mod programs;
 mod tree;
 mod wrappers;
 
 use std::sync::Arc;
 
 pub use args::Args;
-pub(super) use lexer::{is_assignment, word_lists};
-pub(super) use packages::read_small;
+pub use lexer::{is_assignment, word_lists};
+pub use links::Links;
+pub use op::Op;
+pub use packages::read_small;
 
-use super::paths::{self, UNKNOWN};
 use dry_runs::DryRuns;
 use packages::Packages;
+use paths::UNKNOWN;
 use wrappers::{Inner, Runs};
 
 pub const MAX_COMMAND_BYTES: usize = 1024 * 1024;

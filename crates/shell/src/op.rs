@@ -29,13 +29,13 @@ serde_plain::derive_fromstr_from_deserialize!(Op);
 
 impl Op {
     /// Whether the op is narrow and weighty enough to stop a call for.
-    pub(super) fn is_specific(self) -> bool {
+    pub fn is_specific(self) -> bool {
         use Op::*;
         !matches!(self, ShellRun | FileWrite | QueryMemory | ReadImage | IndexDoc | FetchWeb)
     }
 
     /// What the agent does, to follow "to".
-    pub(super) fn in_words(self) -> &'static str {
+    pub fn in_words(self) -> &'static str {
         match self {
             Op::Deploy => "deploy",
             Op::FetchWeb => "fetch from the web",

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::wrappers::Inner;
 use super::{Args, Command, Dialect, MAX_COMMAND_BYTES, UNKNOWN, listed};
-use crate::gate::paths::{self, wildcard};
-use crate::text::decode::read_text;
+use crate::paths::{self, wildcard};
+use throughline_base::text::decode::read_text;
 
 /// Folders looked at for one call.
 const MAX_FOLDERS: usize = 512;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lexer::is_assignment;
 use super::{Args, Command, Dialect, UNKNOWN, listed};
-use crate::gate::paths::base_name;
+use crate::paths::base_name;
 
 pub enum Runs {
     Words(Vec<String>),

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::transcript;
-use crate::app::conversation::Conversation;
-use crate::gate::Exit;
-use crate::tools;
+use throughline_engine::app::conversation::Conversation;
+use throughline_engine::tools;
+use throughline_gate::Exit;
 
 /// The members of a tool's response that hold what the model reads.
 const TEXT_MEMBERS: [&str; 7] = ["stdout", "stderr", "content", "output", "text", "result", "results"];

@@ -14,12 +14,12 @@ use super::event::{Dialect, Event, Kind};
 use super::reply::Reply;
 use super::todos::TodoIds;
 use super::transcript;
-use crate::app::App;
-use crate::app::call::Call;
-use crate::app::conversation::Conversation;
-use crate::cancel::Cancel;
 use crate::cli::sessions::{self, Session};
 use crate::host::{self, Method, ToolUse};
+use throughline_base::cancel::Cancel;
+use throughline_engine::app::App;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::conversation::Conversation;
 
 /// What the hooks of one conversation pass on to each other.
 #[derive(Default, Serialize, Deserialize)]

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::event::{Event, Kind};
 use super::reply::Reply;
-use crate::app::call::Call;
 use crate::cli::sessions::Session;
-use crate::judge::points::Output;
-use crate::judge::{Asker, ToolCall, Turn};
+use throughline_engine::app::call::Call;
+use throughline_judge::points::Output;
+use throughline_judge::{Asker, ToolCall, Turn};
 
 pub fn add_verdicts(call: &Call, event: &Event, reply: &mut Reply) -> Result<()> {
     let judge = call.judge();

@@ -14,9 +14,9 @@ pub use event::Dialect;
 use event::{Event, Kind};
 use reply::Reply;
 
-use crate::app::App;
-use crate::panics::contain;
-use crate::text::decode::decode;
+use throughline_base::panics::contain;
+use throughline_base::text::decode::decode;
+use throughline_engine::app::App;
 
 const MAX_EVENT_BYTES: u64 = 8 << 20;
 const FEATURE: &str = "hooks";

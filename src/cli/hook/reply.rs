@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::event::{Dialect, Event};
-use crate::judge::points::Revised;
+use throughline_judge::points::Revised;
 
 /// Both agents give the model what a hook that exits with this wrote to standard error.
 const BLOCK: i32 = 2;

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::event::{Event, Kind};
-use crate::app::call::Call;
-use crate::task::model::{Step, StepStatus};
-use crate::text::secrets::mask;
+use throughline_base::text::secrets::mask;
+use throughline_engine::app::call::Call;
+use throughline_memory::task::model::{Step, StepStatus};
 
 /// The text of each step by its id, for Claude Code, which changes its list one step at a time.
 #[derive(Default, Serialize, Deserialize)]

@@ -16,14 +16,14 @@ use roots::Roots;
 use serde_json::Value;
 
 use super::sessions::{self, Session};
-use crate::app::App;
-use crate::app::call::Call;
-use crate::app::conversation::Conversation;
-use crate::app::model::Answer;
-use crate::cancel::Cancel;
 use crate::host::REQUEST_STACK_BYTES;
-use crate::panics::contain;
-use crate::tools::{self, Definition, Output};
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::contain;
+use throughline_engine::app::App;
+use throughline_engine::app::call::Call;
+use throughline_engine::app::conversation::Conversation;
+use throughline_engine::app::model::Answer;
+use throughline_engine::tools::{self, Definition, Output};
 
 /// Where Claude Code and Codex put the id that their hooks know a call by.
 const CALL_ID_KEYS: [&str; 2] = ["claudecode/toolUseId", "callId"];

@@ -11,7 +11,7 @@ use rmcp::model::{CallToolRequestParams, InputRequest, InputRequiredResult, List
 use rmcp::service::RequestContext;
 use serde::Deserialize;
 
-use crate::project::paths;
+use throughline_base::project::paths;
 
 const QUESTION_ID: &str = "roots";
 const ANSWER_WAIT: Duration = Duration::from_secs(10);

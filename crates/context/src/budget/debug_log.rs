@@ -7,9 +7,9 @@ use std::{env, fs};
 use jiff::Timestamp;
 
 use super::settings::Debug;
-use crate::project::home::{create_private_dir, private_file};
-use crate::project::paths;
-use crate::text::secrets;
+use throughline_base::project::home::{create_private_dir, private_file};
+use throughline_base::project::paths;
+use throughline_base::text::secrets;
 
 /// A log this long is moved to `<name>.1`.
 const MAX_BYTES: u64 = 4 << 20;

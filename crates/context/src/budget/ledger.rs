@@ -13,8 +13,8 @@ use super::entry::{Entry, Message, Role, ToolSchema, Usage};
 use super::report::{LargeResult, Step};
 use super::tally::{Effect, Effects, Sizes, Source};
 use super::{Settings, toolset};
-use crate::gate;
-use crate::text::{clip, one_line, secrets};
+use throughline_base::MARK;
+use throughline_base::text::{clip, one_line, secrets};
 
 const MAX_STEPS: usize = 500;
 const MAX_OPEN_CALLS: NonZero<usize> = NonZero::new(256).unwrap();
@@ -185,7 +185,7 @@ impl Ledger {
 
     fn hold(&mut self, seq: u64, role: Role, author: &str, text: &str, own_texts: &[&str]) -> Held {
         let is_ours = author.starts_with("plugin:throughline");
-        let is_hold = text.strip_prefix("Error: ").is_some_and(|reason| reason.starts_with(gate::MARK));
+        let is_hold = text.strip_prefix("Error: ").is_some_and(|reason| reason.starts_with(MARK));
         let source: Source = match role {
             Role::System => |sizes| &mut sizes.system,
             Role::Assistant => |sizes| &mut sizes.assistant,

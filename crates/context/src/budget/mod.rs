@@ -28,10 +28,10 @@ use report::Report;
 use serde_json::Value;
 pub use settings::Settings;
 
-use crate::panics::lock;
-use crate::project::home::Home;
-use crate::published::Published;
 use crate::shrink;
+use throughline_base::panics::lock;
+use throughline_base::project::home::Home;
+use throughline_base::published::Published;
 
 /// A ledger that is dropped is made again from the conversation's log.
 const MAX_LEDGERS: NonZero<usize> = NonZero::new(64).unwrap();

@@ -10,12 +10,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Settings;
-use crate::layers;
-use crate::project::home::{Home, create_private_dir, private_file};
-use crate::project::paths;
-use crate::text::clip;
-use crate::text::decode::read_text;
-use crate::text::terms::fold;
+use throughline_base::layers;
+use throughline_base::project::home::{Home, create_private_dir, private_file};
+use throughline_base::project::paths;
+use throughline_base::text::clip;
+use throughline_base::text::decode::read_text;
+use throughline_base::text::terms::fold;
 
 /// Deeper than any key.
 const MAX_KEY_PARTS: usize = 8;

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::bounded::Bounded;
-use crate::text::{count, one_line};
+use throughline_base::bounded::Bounded;
+use throughline_base::text::{count, one_line};
 
 const MAX_FILES: usize = 20;
 pub const MAX_FILE_BYTES: usize = 10_000_000;

@@ -11,9 +11,9 @@ use super::settings::Tail;
 use super::shell_text::{self, CutStream};
 use super::tally::Effect;
 use super::{Budget, Settings, debug_log};
-use crate::project::home::Home;
-use crate::project::paths;
 use crate::shrink::{self, Shrunk};
+use throughline_base::project::home::Home;
+use throughline_base::project::paths;
 
 /// A call that succeeded, and whose result is all text.
 #[derive(Debug, Default, Deserialize)]

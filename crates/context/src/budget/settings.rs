@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{read_many, toolset};
-use crate::bounded::Bounded;
-use crate::layers::{self, Layered};
+use throughline_base::bounded::Bounded;
+use throughline_base::layers::{self, Layered};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::text::decode::decode;
+use throughline_base::text::decode::decode;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const CUT_NOTICE: &str = "[output truncated; full output: ";

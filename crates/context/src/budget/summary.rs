@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::report::{Feature, FeatureName, Report, Step, ToolSize};
 use super::tokens;
-use crate::text::count;
+use throughline_base::text::count;
 
 /// `~1,234`: characters as estimated tokens.
 fn about(chars: impl TryInto<i64>) -> String {

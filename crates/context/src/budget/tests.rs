@@ -220,7 +220,7 @@ fn head_and_tail_and_a_folder_remain_for_those_who_set_them() {
     let cut = talk.run_tests(&test_run(1000));
     assert!(cut.starts_with("ok 0 ") && cut.contains("ok 999 ") && !cut.contains("refunds") && cut.len() < 1100);
     let file = Path::new(kept_file(&cut));
-    assert!(file.starts_with(crate::project::paths::resolved(&talk.cwd()).join("spill")));
+    assert!(file.starts_with(throughline_base::project::paths::resolved(&talk.cwd()).join("spill")));
     assert_eq!(fs::read_to_string(file.with_file_name(".gitignore")).unwrap(), "*\n");
 
     talk.set("tail.keepHeadChars=0 tail.keepTailChars=0 tail.keepHeadLines=2 tail.keepTailLines=1").unwrap();

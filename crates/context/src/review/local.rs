@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::{ENVIRONMENT, Next, Run, Settings, changed_paths, next};
-use crate::cancel::Cancel;
-use crate::project::git;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::git;
 
 /// The overview, and every changed path.
 pub fn review(folder: &Path, settings: &Settings, cancel: &Cancel) -> Result<(String, Vec<String>)> {

@@ -10,9 +10,9 @@ mod tests;
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::bounded::Bounded;
-use crate::layers::Layered;
-use crate::text::{clip, secrets};
+use throughline_base::bounded::Bounded;
+use throughline_base::layers::Layered;
+use throughline_base::text::{clip, secrets};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -6,9 +6,9 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::full_text;
-use crate::gate::shell::{self, Args, Command, Dialect, Script, listed};
-use crate::project::home::Home;
-use crate::text::pattern;
+use throughline_base::project::home::Home;
+use throughline_base::text::pattern;
+use throughline_shell::{self as shell, Args, Command, Dialect, Script, listed};
 
 const TOOLS: &str = "bash pwsh web_fetch webfetch web_search websearch fetch";
 /// Words in the name of an MCP tool that does what `read` or `grep` does.

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
-use crate::project::home::{self, Home};
+use throughline_base::project::home::{self, Home};
 
 /// Odd enough that a command which names it can only mean ours.
 pub(super) const FOLDER: &str = "throughline-output";

@@ -11,7 +11,7 @@ use super::lines::pattern;
 use super::outliers::{Column, MAX_COLUMNS};
 use super::shrunk::Shrunk;
 use super::template::hash;
-use crate::text::count;
+use throughline_base::text::count;
 
 /// Each level is one more pass over the text, and one more call on the stack. What lies deeper stays whole.
 const MAX_DEPTH: usize = 8;

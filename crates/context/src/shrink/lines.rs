@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::json;
 use super::signal::{self, Signal};
-pub use crate::text::{pattern, without_escapes};
+pub use throughline_base::text::{pattern, without_escapes};
 
 /// Bounds memory where lines are only a byte or two long.
 const MAX_LINES: usize = 4_000_000;

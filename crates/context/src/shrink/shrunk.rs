@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::lines::Line;
 use super::signal::Signal;
-use crate::text::count;
+use throughline_base::text::count;
 
 /// Room for the note, with a long path in it.
 const NOTE_BYTES: usize = 400;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::*;
-use crate::text::one_line;
+use throughline_base::text::one_line;
 
 #[derive(Deserialize)]
 struct Case {
@@ -18,7 +18,7 @@ struct Case {
 }
 
 fn cases(list: &str) -> Vec<(Case, String)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("__test__/fixtures/output");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../__test__/fixtures/output");
     let with_text = |case: Case| {
         let text = fs::read_to_string(folder.join(&case.file)).unwrap();
         (case, text)
@@ -266,9 +266,9 @@ fn head_and_tail_counts_characters_and_prefers_line_breaks() {
 #[test]
 fn any_mixture_of_outputs_is_shrunk_faithfully() {
     let texts: Vec<String> = all_cases().map(|(_, text)| text).collect();
-    let mut random = crate::fuzz::rng(6);
+    let mut random = throughline_base::fuzz::rng(6);
     let mut shrunk = 0;
-    for _ in crate::fuzz::rounds(60) {
+    for _ in throughline_base::fuzz::rounds(60) {
         let mut text = String::new();
         for _ in 0..random.usize(1..8) {
             let source = &texts[random.usize(..texts.len())];
@@ -287,12 +287,12 @@ fn any_mixture_of_outputs_is_shrunk_faithfully() {
 #[test]
 fn mangled_output_is_never_made_longer() {
     let texts: Vec<String> = all_cases().map(|(_, text)| text).collect();
-    let rng = &mut crate::fuzz::rng(9);
-    for _ in crate::fuzz::rounds(100) {
+    let rng = &mut throughline_base::fuzz::rng(9);
+    for _ in throughline_base::fuzz::rounds(100) {
         let sample = &texts[rng.usize(..texts.len())];
         let mut text = sample[..sample.floor_char_boundary(8000)].to_owned();
-        (0..rng.usize(1..30)).for_each(|_| text = crate::fuzz::mutated_text(rng, &text));
-        let command = crate::fuzz::mutated_text(rng, "cd api && npm test 2>&1 | tee 'a b.log'");
+        (0..rng.usize(1..30)).for_each(|_| text = throughline_base::fuzz::mutated_text(rng, &text));
+        let command = throughline_base::fuzz::mutated_text(rng, "cd api && npm test 2>&1 | tee 'a b.log'");
         let shown = shrink(&command, Some(rng.i32(0..2)), &text).map(noted);
         assert!(shown.is_none_or(|shown| shown.len() < text.len()), "{text:?}");
     }

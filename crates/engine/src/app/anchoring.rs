@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::memory::Memory;
-use crate::anchor::{Anchor, Anchoring, Checked, Checkout, Searchable};
-use crate::index::Freshness;
-use crate::insight::model::{Insight, Scope};
+use throughline_index::Freshness;
+use throughline_memory::anchor::{Anchor, Anchoring, Checked, Checkout, Searchable};
+use throughline_memory::insight::model::{Insight, Scope};
 
 /// How long the agent's loop may wait for the index, to learn where code has moved.
 const UNASKED_WAIT: Duration = Duration::from_secs(3);

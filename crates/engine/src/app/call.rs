@@ -11,10 +11,10 @@ use super::App;
 use super::conversation::{Conversation, Memo};
 use super::memory::Memory;
 use super::model::{Answer, Ask};
-use crate::cancel::Cancel;
-use crate::project::{paths, root};
-use crate::task::model::Step;
-use crate::text::secrets;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::{paths, root};
+use throughline_base::text::secrets;
+use throughline_memory::task::model::Step;
 
 pub struct Call<'a> {
     pub app: &'a App,

@@ -8,10 +8,10 @@ use std::time::Instant;
 use lru::LruCache;
 use serde::{Deserialize, Serialize};
 
-use crate::gate;
-use crate::panics::lock;
-use crate::task::model::Step;
-use crate::task::touches::Touch;
+use throughline_base::panics::lock;
+use throughline_gate as gate;
+use throughline_memory::task::model::Step;
+use throughline_memory::task::touches::Touch;
 
 /// One that is dropped is only told its task and lessons again.
 const MAX_REMEMBERED: NonZero<usize> = NonZero::new(512).unwrap();

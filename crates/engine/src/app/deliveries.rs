@@ -11,10 +11,10 @@ use lru::LruCache;
 
 use super::App;
 use super::books::Entry;
-use crate::gate::Delivery;
-use crate::gate::log::{self, Origin};
-use crate::panics::lock;
-use crate::project::home::in_plain_words;
+use throughline_base::panics::lock;
+use throughline_base::project::home::in_plain_words;
+use throughline_gate::Delivery;
+use throughline_gate::log::{self, Origin};
 
 const LOG: &str = "gate log";
 /// Each is settled within moments, so this bounds only what a host never answers.

@@ -12,12 +12,12 @@ use serde_json::Value;
 use super::books::Entry;
 use super::deliveries::Sent;
 use super::memory::Memory;
-use crate::gate::{self, Delivery, Findings, Pool, Settings, Verdict};
-use crate::panics::lock;
-use crate::project::paths;
-use crate::store::meta::Version;
-use crate::store::projects::ProjectId;
-use crate::text::masked;
+use throughline_base::panics::lock;
+use throughline_base::project::paths;
+use throughline_base::text::masked;
+use throughline_gate::{self as gate, Delivery, Findings, Pool, Settings, Verdict};
+use throughline_memory::store::meta::Version;
+use throughline_memory::store::projects::ProjectId;
 
 const MAX_POOLS: NonZero<usize> = NonZero::new(16).unwrap();
 

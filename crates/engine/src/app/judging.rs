@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::call::Call;
-use crate::insight::Author;
-use crate::insight::fields::Fields;
-use crate::judge::{Files, Host, Judge};
+use throughline_judge::{Files, Host, Judge};
+use throughline_memory::insight::Author;
+use throughline_memory::insight::fields::Fields;
 
 impl Call<'_> {
     /// Reads the judge's files afresh.

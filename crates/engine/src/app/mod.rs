@@ -13,6 +13,7 @@ pub mod recall;
 mod review;
 pub mod sharing;
 pub mod status;
+pub mod tasks;
 mod trials;
 
 use std::ops::Deref;
@@ -23,16 +24,16 @@ use anyhow::Result;
 use conversation::Memos;
 use deliveries::{Sent, Unsettled};
 
-use crate::anchor::Outlines;
 use crate::config::Config;
 use crate::config::switches::Switches;
-use crate::health::Health;
-use crate::index::{Index, Indexes};
-use crate::insight::library::Libraries;
-use crate::insight::shared::Folders;
-use crate::project::home::Home;
-use crate::project::policy::Policy;
-use crate::store::{Store, checkouts};
+use throughline_base::health::Health;
+use throughline_base::project::home::Home;
+use throughline_base::project::policy::Policy;
+use throughline_index::{Index, Indexes};
+use throughline_memory::anchor::Outlines;
+use throughline_memory::insight::library::Libraries;
+use throughline_memory::insight::shared::Folders;
+use throughline_memory::store::{Store, checkouts};
 
 pub struct App {
     pub config: Config,

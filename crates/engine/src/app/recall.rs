@@ -11,16 +11,16 @@ use super::books::Entry;
 use super::call::Call;
 use super::model::Answer;
 use super::status::troubles;
-use crate::anchor::{Checked, Sighting, Status};
-use crate::index::Freshness;
-use crate::insight::model::{Insight, Kind};
-use crate::insight::recall::{Recalled, recall};
-use crate::search::hit::Hit;
-use crate::search::query::{MAX_QUERY_BYTES, Query};
-use crate::search::{Files, Search};
-use crate::task::model::Task;
-use crate::text::terms::{Analyzer, fold};
-use crate::text::{clip, count};
+use throughline_base::text::terms::{Analyzer, fold};
+use throughline_base::text::{clip, count};
+use throughline_index::Freshness;
+use throughline_index::search::hit::Hit;
+use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
+use throughline_index::search::{Files, Search};
+use throughline_memory::anchor::{Checked, Sighting, Status};
+use throughline_memory::insight::model::{Insight, Kind};
+use throughline_memory::insight::recall::{Recalled, recall};
+use throughline_memory::task::model::Task;
 
 const EXPANSION: &str = "query expansion";
 /// An insight that holds this much of the question is put before the code.

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::call::Call;
 use super::memory::Memory;
-use crate::anchor::{Checked, Status};
-use crate::insight::model::{Insight, Kind, Scope};
-use crate::project::git;
-use crate::text::{clip, one_line};
+use throughline_base::project::git;
+use throughline_base::text::{clip, one_line};
+use throughline_memory::anchor::{Checked, Status};
+use throughline_memory::insight::model::{Insight, Kind, Scope};
 
 const MAX_INSIGHTS: usize = 20;
 const MAX_FILES_EACH: usize = 5;

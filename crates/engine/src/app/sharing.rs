@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::memory::Memory;
-use crate::insight::library::{Entry, Library};
-use crate::insight::shared::Document;
-use crate::project::git;
+use throughline_base::project::git;
+use throughline_memory::insight::library::{Entry, Library};
+use throughline_memory::insight::shared::Document;
 
 /// How an insight stands to its file in this checkout.
 #[derive(Serialize, JsonSchema)]

@@ -9,15 +9,15 @@ use serde::Serialize;
 
 use super::call::Call;
 use super::trials;
-use crate::health::Problem;
-use crate::index::Index;
-use crate::index::snapshot::Snapshot;
-use crate::insight::library::State;
-use crate::insight::model::Insight;
-use crate::project::git;
-use crate::store::unreadable;
-use crate::task::model::Task;
-use crate::text::{clip, count};
+use throughline_base::health::Problem;
+use throughline_base::project::git;
+use throughline_base::text::{clip, count};
+use throughline_index::Index;
+use throughline_index::snapshot::Snapshot;
+use throughline_memory::insight::library::State;
+use throughline_memory::insight::model::Insight;
+use throughline_memory::store::unreadable;
+use throughline_memory::task::model::Task;
 
 const MAX_NAMED_RECORDS: usize = 10;
 

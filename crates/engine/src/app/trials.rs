@@ -8,16 +8,16 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::App;
-use crate::cancel::Cancel;
-use crate::gate::{self, Pool, Verdict};
-use crate::index::{self, Indexes};
-use crate::insight::model::Insight;
-use crate::insight::rows::{self, Row, Trust};
-use crate::insight::trigger::{Trigger, When};
-use crate::project::home::{Home, nearest_existing, why_unwritable};
-use crate::search::query::Query;
-use crate::search::{Files, Search};
-use crate::store::projects::GLOBAL;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::home::{Home, nearest_existing, why_unwritable};
+use throughline_gate::{self as gate, Pool, Verdict};
+use throughline_index::search::query::Query;
+use throughline_index::search::{Files, Search};
+use throughline_index::{self as index, Indexes};
+use throughline_memory::insight::model::Insight;
+use throughline_memory::insight::rows::{self, Row, Trust};
+use throughline_memory::insight::trigger::{Trigger, When};
+use throughline_memory::store::projects::GLOBAL;
 
 const WORD: &str = "zeppelin";
 

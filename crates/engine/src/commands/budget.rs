@@ -4,11 +4,11 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::Definition;
-use crate::budget::Budget;
-use crate::budget::entry::Entry;
-use crate::budget::overrides::Change;
-use crate::budget::report::Applies;
-use crate::text::count;
+use throughline_base::text::count;
+use throughline_context::budget::Budget;
+use throughline_context::budget::entry::Entry;
+use throughline_context::budget::overrides::Change;
+use throughline_context::budget::report::Applies;
 
 pub const COMMANDS: &[Definition] = &[
     Definition { name: "budget", description: "Show what this session's context costs", hint: None },

@@ -9,14 +9,14 @@ use super::{Reply, Usage};
 use crate::app::call::Call;
 use crate::app::memory::Memory;
 use crate::app::sharing::Written;
-use crate::insight::fields::Fields;
-use crate::insight::library::{Entry, State};
-use crate::insight::model::Scope;
-use crate::insight::shared::BESIDE_OWN;
-use crate::insight::{Author, Outcome};
-use crate::store::{Worth, projects};
-use crate::text::{count, one_line};
 use crate::tools::{parse, save_lesson};
+use throughline_base::text::{count, one_line};
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::library::{Entry, State};
+use throughline_memory::insight::model::Scope;
+use throughline_memory::insight::shared::BESIDE_OWN;
+use throughline_memory::insight::{Author, Outcome};
+use throughline_memory::store::{Worth, projects};
 
 pub const HELP: &str =
     "Verbs: list [task|project|global] [--all] [offset] [limit], review, drafts, failing, show <id>, save [scope] <json>,

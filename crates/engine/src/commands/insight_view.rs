@@ -5,13 +5,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::anchor::Status;
 use crate::app::anchoring::Checker;
 use crate::app::memory::Memory;
-use crate::insight::library::{Entry, Library, State};
-use crate::insight::model::{Content, Insight};
-use crate::insight::rows::Trust;
-use crate::text::{ago, clip, count, one_line};
+use throughline_base::text::{ago, clip, count, one_line};
+use throughline_memory::anchor::Status;
+use throughline_memory::insight::library::{Entry, Library, State};
+use throughline_memory::insight::model::{Content, Insight};
+use throughline_memory::insight::rows::Trust;
 
 pub struct View<'a> {
     memory: &'a Memory<'a>,

@@ -12,7 +12,7 @@ use serde_json::Value;
 use words::Words;
 
 use crate::app::call::Call;
-use crate::text::hidden;
+use throughline_base::text::hidden;
 
 #[derive(Serialize)]
 pub struct Definition {

@@ -8,13 +8,13 @@ use super::words::{Words, missing};
 use super::{Reply, Usage};
 use crate::app::call::Call;
 use crate::app::memory::Memory;
-use crate::insight::library::State;
-use crate::task::checked_title;
-use crate::task::model::{Step, StepStatus, Task};
-use crate::task::rows::Row;
-use crate::task::steps::{StepEdit, StepRef};
-use crate::text::{count, one_line};
 use crate::tools::list_tasks::line;
+use throughline_base::text::{count, one_line};
+use throughline_memory::insight::library::State;
+use throughline_memory::task::checked_title;
+use throughline_memory::task::model::{Step, StepStatus, Task};
+use throughline_memory::task::rows::Row;
+use throughline_memory::task::steps::{StepEdit, StepRef};
 
 pub const HELP: &str =
     "Verbs: list [--all], show [id], switch <id>, new <title>, unbind, rename <id> <title>, archive <id>, restore <id>

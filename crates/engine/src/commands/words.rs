@@ -5,7 +5,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 
 use super::Usage;
-use crate::text::terms::fold;
+use throughline_base::text::terms::fold;
 
 pub struct Words<'a> {
     rest: &'a str,

@@ -7,10 +7,13 @@ pub mod switches;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::insight::{self, reflection};
-use crate::layers::{self, Layered};
-use crate::project::policy;
-use crate::{gate, index, review, task};
+use throughline_base::layers::{self, Layered};
+use throughline_base::project::policy;
+use throughline_context::review;
+use throughline_gate as gate;
+use throughline_index as index;
+use throughline_memory::insight::{self, reflection};
+use throughline_memory::task;
 
 /// Keys of dsh-project-memory for parts that Throughline does not have.
 const WITHOUT_EFFECT: [&str; 12] = [

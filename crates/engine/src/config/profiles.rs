@@ -16,8 +16,8 @@ use yaml_rust2::scanner::TScalarStyle;
 
 use super::Config;
 use super::rows::{MEMORY, Row};
-use crate::project::policy::{self, Policy};
-use crate::text::decode::read_text;
+use throughline_base::project::policy::{self, Policy};
+use throughline_base::text::decode::read_text;
 
 const PATCH_FILE: &str = "cordis.patch.yml";
 const MAX_DEPTH: usize = 64;
@@ -368,11 +368,11 @@ mod tests {
 
     #[test]
     fn a_mangled_patch_gives_an_error_or_a_usable_config() {
-        let rng = &mut crate::fuzz::rng(5);
+        let rng = &mut throughline_base::fuzz::rng(5);
         let sample = "- id: throughline\n  config: &a\n    watchInterval: 0.5\n    chunkChars: 900\n    \
                       roots: {exclude: ['~/私有']}\n- {id: project-memory, config: *a, b: !!js x}\n";
-        for _ in crate::fuzz::rounds(1000) {
-            for (_, entry) in patch_entries(&crate::fuzz::mutated_text(rng, sample)).unwrap_or_default() {
+        for _ in throughline_base::fuzz::rounds(1000) {
+            for (_, entry) in patch_entries(&throughline_base::fuzz::mutated_text(rng, sample)).unwrap_or_default() {
                 let index = Config::from_layers([&entry["config"]]).index;
                 assert!(index.chunk_size() >= 100 && index.interval().as_secs() >= 1, "{entry}");
             }

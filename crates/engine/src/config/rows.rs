@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::Config;
-use crate::{budget, judge, layers, review};
+use throughline_base::layers;
+use throughline_context::budget;
+use throughline_context::review;
+use throughline_judge as judge;
 
 #[derive(Debug)]
 pub struct Row {
@@ -94,7 +97,7 @@ mod tests {
     }
 
     fn documented(row: &Row) -> BTreeMap<String, String> {
-        let page = include_str!("../../docs/configuration.md");
+        let page = include_str!("../../../../docs/configuration.md");
         let section = page.split("\n## ").find(|section| section.starts_with(&format!("`{}`", row.id))).unwrap();
         let mut found = BTreeMap::new();
         for cells in section.lines().filter(|line| line.starts_with("| `")).map(|line| Vec::from_iter(line.split('|')))

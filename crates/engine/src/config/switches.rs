@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Config;
-use crate::project::home::{Home, create_private_dir, private_file};
-use crate::text::decode::read_text;
+use throughline_base::project::home::{Home, create_private_dir, private_file};
+use throughline_base::text::decode::read_text;
 
 /// Named by its config key.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use super::{Tool, given};
 use crate::app::call::Call;
 use crate::app::memory::Memory;
-use crate::insight::library::State;
-use crate::insight::model::Insight;
-use crate::insight::recall::holding_all;
-use crate::search::query::{MAX_QUERY_BYTES, Query};
-use crate::text::{clip, count};
+use throughline_base::text::{clip, count};
+use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
+use throughline_memory::insight::library::State;
+use throughline_memory::insight::model::Insight;
+use throughline_memory::insight::recall::holding_all;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {

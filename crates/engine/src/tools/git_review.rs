@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::app::call::Call;
-use crate::review;
+use throughline_context::review;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use super::query_memory::citation;
 use super::{Tool, given};
 use crate::app::call::Call;
-use crate::index::format::Format;
-use crate::project::{paths, root};
-use crate::search::hit::heading_of;
-use crate::store::{Worth, checkouts};
-use crate::text::count;
+use throughline_base::project::{paths, root};
+use throughline_base::text::count;
+use throughline_index::format::Format;
+use throughline_index::search::hit::heading_of;
+use throughline_memory::store::{Worth, checkouts};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct IndexDoc {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Tool;
 use crate::app::call::Call;
 use crate::app::status::{IndexStatus, Skipped};
-use crate::index::Index;
+use throughline_index::Index;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct IndexRepo {

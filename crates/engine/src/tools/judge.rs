@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use super::Tool;
 use crate::app::call::Call;
-use crate::judge::points::Items;
-use crate::judge::question::Question;
-use crate::judge::{Asker, Mode, Point, ledger};
+use throughline_judge::points::Items;
+use throughline_judge::question::Question;
+use throughline_judge::{Asker, Mode, Point, ledger};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(transparent)]

@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::{Tool, given};
 use crate::app::call::Call;
-use crate::task::model::Task;
-use crate::text::{ago, count, one_line};
+use throughline_base::text::{ago, count, one_line};
+use throughline_memory::task::model::Task;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListTasks {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::app::call::Call;
-use crate::text::count;
+use throughline_base::text::count;
 
 const LATEST_FILES: usize = 30;
 

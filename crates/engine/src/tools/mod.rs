@@ -26,7 +26,7 @@ use serde_json::{Value, json};
 
 use crate::app::call::Call;
 use crate::app::model::Ask;
-use crate::text::{clip, secrets};
+use throughline_base::text::{clip, secrets};
 
 /// A fixed part of the system prompt. It must never hold stored text or `{{`, which the host reads as a variable.
 pub const GUIDANCE: &str = "Project memory (Throughline): before searching the code or docs by hand, try query_memory. \

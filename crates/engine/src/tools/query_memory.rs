@@ -5,10 +5,10 @@ use serde::Deserialize;
 use super::Tool;
 use crate::app::call::Call;
 use crate::app::recall::{Item, Layer, Question, Recall};
-use crate::insight::model::Insight;
-use crate::search::hit::Hit;
-use crate::task::model::Task;
-use crate::text::{clip, count, one_line};
+use throughline_base::text::{clip, count, one_line};
+use throughline_index::search::hit::Hit;
+use throughline_memory::insight::model::Insight;
+use throughline_memory::task::model::Task;
 
 pub const DEFAULT_LIMIT: usize = 8;
 const MAX_LIMIT: i64 = 20;

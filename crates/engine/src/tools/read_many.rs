@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::schema;
-use crate::budget::read_many::Arguments;
+use throughline_context::budget::read_many::Arguments;
 
 pub const DESCRIPTION: &str =
     "Read up to 20 text files in one call, with line numbers. Before editing a file you must still use read on it.";

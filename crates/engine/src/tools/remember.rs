@@ -4,9 +4,9 @@ use serde::Deserialize;
 
 use super::{Tool, given};
 use crate::app::call::Call;
-use crate::insight::Author;
-use crate::insight::fields::Fields;
-use crate::insight::model::Kind;
+use throughline_memory::insight::Author;
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::model::Kind;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Remember {
@@ -25,7 +25,7 @@ impl Tool for Remember {
             !self.problem.trim().is_empty() && !self.solution.trim().is_empty(),
             "`problem` and `solution` cannot be blank."
         );
-        crate::text::masked::refuse_secrets(&serde_json::json!({ "source_file": self.source_file }))?;
+        throughline_base::text::masked::refuse_secrets(&serde_json::json!({ "source_file": self.source_file }))?;
         let fields = Fields {
             kind: Some(Kind::Experience),
             files: given(&self.source_file).map(|file| vec![file.to_owned()]),
@@ -38,7 +38,7 @@ impl Tool for Remember {
         call.memo(|memo| memo.gate.saw(&outcome.insight));
         let head =
             format!("{} note {}.", if outcome.action == "created" { "Saved" } else { "Updated" }, outcome.insight.id);
-        let fires = crate::gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
+        let fires = throughline_gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
         Ok([head]
             .into_iter()
             .chain(fires.map(|when| format!("It {when}.")))

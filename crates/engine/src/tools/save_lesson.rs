@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::{Tool, given, parse};
 use crate::app::call::Call;
-use crate::gate;
-use crate::insight::fields::Fields;
-use crate::insight::model::Scope;
-use crate::insight::{Author, Outcome};
+use throughline_gate as gate;
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::model::Scope;
+use throughline_memory::insight::{Author, Outcome};
 
 #[derive(JsonSchema)]
 pub struct SaveLesson {

@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 use super::{Tool, given};
 use crate::app::anchoring::Checker;
 use crate::app::call::Call;
-use crate::app::memory::{Memory, insights_of};
-use crate::insight::model::Insight;
-use crate::task::checked_title;
-use crate::task::model::Task;
-use crate::text::clip;
+use crate::app::memory::Memory;
+use crate::app::tasks::insights_of;
+use throughline_base::text::clip;
+use throughline_memory::insight::model::Insight;
+use throughline_memory::task::checked_title;
+use throughline_memory::task::model::Task;
 
 const MAX_FILES: usize = 20;
 const MAX_INSIGHTS: usize = 12;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Tool;
 use crate::app::call::Call;
-use crate::store::{Worth, checkouts};
+use throughline_memory::store::{Worth, checkouts};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WatchRepo {

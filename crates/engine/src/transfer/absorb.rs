@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 
-use crate::insight::model::{Insight, Revision};
-use crate::insight::rows::{self, Row, Trust};
-use crate::store::projects::{GLOBAL, ProjectId};
-use crate::task::model::Task;
-use crate::task::rows as task_rows;
-use crate::text::{masked, sha256_hex};
+use throughline_base::text::{masked, sha256_hex};
+use throughline_memory::insight::model::{Insight, Revision};
+use throughline_memory::insight::rows::{self, Row, Trust};
+use throughline_memory::store::projects::{GLOBAL, ProjectId};
+use throughline_memory::task::model::Task;
+use throughline_memory::task::rows as task_rows;
 
 /// How an export marks a global insight that the user has not approved for other projects.
 pub const ONLY_HERE: &str = "throughlineOnlyHere";

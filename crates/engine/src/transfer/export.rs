@@ -6,13 +6,13 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::absorb::ONLY_HERE;
-use crate::insight::model::Insight;
-use crate::insight::rows::{self, Row, Trust};
-use crate::legacy::{self, OldStore};
-use crate::store::projects::{GLOBAL, ProjectId};
-use crate::store::{Store, checkouts, unreadable};
-use crate::task::model::Task;
-use crate::task::rows as task_rows;
+use throughline_memory::insight::model::Insight;
+use throughline_memory::insight::rows::{self, Row, Trust};
+use throughline_memory::legacy::{self, OldStore};
+use throughline_memory::store::projects::{GLOBAL, ProjectId};
+use throughline_memory::store::{Store, checkouts, unreadable};
+use throughline_memory::task::model::Task;
+use throughline_memory::task::rows as task_rows;
 
 #[derive(Serialize)]
 pub struct Exported {

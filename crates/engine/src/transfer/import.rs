@@ -9,14 +9,14 @@ use serde::Serialize;
 
 use super::absorb::{self, Absorb};
 use crate::config::Config;
-use crate::health::Health;
-use crate::index::record::Stamp;
-use crate::legacy::{self, OldStore};
-use crate::project::fingerprint::Fingerprint;
-use crate::project::{git, paths};
-use crate::store::projects::{self, GLOBAL, ProjectId};
-use crate::store::{self, Store, Worth, checkouts, meta};
-use crate::text::{count, secrets};
+use throughline_base::health::Health;
+use throughline_base::project::fingerprint::Fingerprint;
+use throughline_base::project::{git, paths};
+use throughline_base::text::{count, secrets};
+use throughline_index::record::Stamp;
+use throughline_memory::legacy::{self, OldStore};
+use throughline_memory::store::projects::{self, GLOBAL, ProjectId};
+use throughline_memory::store::{self, Store, Worth, checkouts, meta};
 
 const MAX_BYTES_INTO_A_COPY: u64 = 1 << 20;
 

@@ -6,13 +6,13 @@ use super::Exit;
 use super::diagnosis::{Cause, Diagnosis, diagnose, first_complaint};
 use super::form::{Form, Step};
 use super::pattern::{ErrorPattern, Outline};
-use crate::gate::call::{Call, Line};
-use crate::gate::paths::{self, base_name};
-use crate::gate::shell::listed;
-use crate::insight::fields::Fields;
-use crate::insight::trigger::{Trigger, When};
-use crate::text::secrets::mask;
-use crate::text::{clip, without_escapes};
+use throughline_base::text::secrets::mask;
+use throughline_base::text::{clip, without_escapes};
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::trigger::{Trigger, When};
+use throughline_shell::call::{Call, Line};
+use throughline_shell::listed;
+use throughline_shell::paths::{self, base_name};
 
 /// After this many other commands, a success is no longer the answer to a failure.
 const MAX_COMMANDS_BETWEEN: u32 = 12;
@@ -92,7 +92,7 @@ impl Attempts {
             self.note(call, call.line.as_ref());
             return None;
         };
-        let form = line.form();
+        let form = form_of(line);
         self.0.retain_mut(|failure| {
             failure.commands_since += 1;
             failure.commands_since <= MAX_COMMANDS_BETWEEN
@@ -112,9 +112,9 @@ impl Attempts {
             }
             return None;
         }
-        let form = line.masked().form();
+        let form = form_of(&line.masked());
         let (answered, open): (Vec<_>, Vec<_>) =
-            self.0.iter().cloned().partition(|failure| pairs(&failure.line.form(), &form).is_some());
+            self.0.iter().cloned().partition(|failure| pairs(&form_of(&failure.line), &form).is_some());
         if let Some(first) = answered.first() {
             let output = output(exit);
             let came_back =
@@ -135,7 +135,7 @@ impl Attempts {
             let may_edit = !call.writes.is_empty() || (call.changes && !call.commands.is_empty());
             return self.0.iter_mut().for_each(|failure| failure.edited |= may_edit);
         };
-        let form = line.form();
+        let form = form_of(line);
         self.note_edits(call, &form);
         let only_sets_the_scene = form.steps.is_empty() && (!form.variables.is_empty() || form.folder != line.folder);
         if (only_sets_the_scene && call.commands.iter().all(|command| listed("cd export", &command.program)))
@@ -253,7 +253,7 @@ impl Difference {
 
 impl Failure {
     fn corrected_by(self, line: &Line, worked: &Form, root: &str) -> Option<Correction> {
-        let (failed, Diagnosis { error, cause }) = (self.line.form(), self.diagnosis);
+        let (failed, Diagnosis { error, cause }) = (form_of(&self.line), self.diagnosis);
         let (paired, added) = pairs(&failed, worked)?;
         let mut difference = Difference { place: failed.folder != worked.folder, ..Difference::default() };
         paired.iter().for_each(|[old, new]| difference.add_steps(old, new, &error, cause));
@@ -262,7 +262,7 @@ impl Failure {
             difference.evades |= listed(EVASIVE, name);
             difference.setting |= !listed(COSMETIC, name);
         }
-        let between: Vec<Form> = self.preparations.iter().map(Line::form).collect();
+        let between: Vec<Form> = self.preparations.iter().map(form_of).collect();
         let preparing =
             || between.iter().flat_map(|form| &form.steps).chain(added.iter().copied()).filter(|step| prepares(step));
         let is_prepared = !between.is_empty() || preparing().next().is_some();
@@ -290,26 +290,6 @@ impl Failure {
     }
 }
 
-impl Line {
-    fn form(&self) -> Form {
-        Form::read(&self.text, self.dialect, &self.folder)
-    }
-
-    fn masked(&self) -> Line {
-        Line { text: mask(&self.text).into(), ..self.clone() }
-    }
-
-    /// As it would be typed in the project's root.
-    fn shown(&self, root: &str) -> String {
-        let text = self
-            .text
-            .strip_prefix(&format!("cd {root} && "))
-            .unwrap_or(&self.text)
-            .replace(&format!("cd {root}/"), "cd ");
-        match paths::relative(root, &self.folder) {
-            "." => text,
-            folder if folder.contains(' ') => format!("cd '{folder}' && {text}"),
-            folder => format!("cd {folder} && {text}"),
-        }
-    }
+fn form_of(line: &Line) -> Form {
+    Form::read(&line.text, line.dialect, &line.folder)
 }

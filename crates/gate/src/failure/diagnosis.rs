@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::pattern::ErrorPattern;
-use crate::text::{one_line, pattern};
+use throughline_base::text::{one_line, pattern};
 
 const MAX_ERROR_BYTES: usize = 200;
 /// What a line is, its start tells.

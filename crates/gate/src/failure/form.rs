@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::gate::paths;
-use crate::gate::shell::{self, Dialect, listed, program_name};
+use throughline_shell::paths;
+use throughline_shell::{self as shell, Dialect, listed, program_name};
 
 /// Words that only start the real command, each with how many operands of its own follow.
 const LAUNCHERS: [(&str, usize); 32] = [

@@ -14,28 +14,18 @@ pub use correction::{Attempts, Correction};
 pub use diagnosis::quoted_errors;
 pub use pattern::{ErrorPattern, Outline};
 use regex::Regex;
-use serde::Deserialize;
+pub use throughline_shell::call::Exit;
 
-use super::call::Call;
-use super::programs;
-use super::shell::{Command, listed};
-use crate::text::{self, without_escapes};
+use throughline_base::text::{self, without_escapes};
+use throughline_shell::call::Call;
+use throughline_shell::programs;
+use throughline_shell::{Command, listed};
 
 /// How much of the end of each stream is read.
 const MAX_STREAM_BYTES: usize = 1 << 20;
 const PRINTERS: &str = "cat bat tac nl head tail less more zcat strings diff type get-content gc";
 /// Their first operand is a pattern or a program.
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack sed awk jq yq select-string sls findstr";
-
-/// How a command ended. A host that has only one stream gives it as `stdout`.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Exit {
-    /// Anything but 0 is a failure.
-    pub exit_code: i64,
-    pub stdout: String,
-    pub stderr: String,
-}
 
 /// The lines that a call printed about itself, standard error first: no file that it showed, and no quoted source.
 pub fn own_output(call: &Call, exit: &Exit) -> String {

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::gate::shell::listed;
-use crate::text::pattern;
-use crate::text::terms::{fold, is_cjk};
+use throughline_base::text::pattern;
+use throughline_base::text::terms::{fold, is_cjk};
+use throughline_shell::listed;
 
 /// Words that any failure may print.
 const COMMON: &str = "a an the with in at on line error errors err fail failed failure fatal exception warning exit \

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::gate::{Delivery, Pool, Session, Settings, replay};
+use crate::{Delivery, Pool, Session, Settings, replay};
 
 const ROOT: &str = "/home/dev/project";
 
@@ -139,7 +139,7 @@ fn a_fix_holds_nothing_of_the_output() {
 #[test]
 fn drafts_meet_their_targets() {
     for name in ["sequences.jsonl", "further.jsonl", "held-out.jsonl"] {
-        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("__test__/fixtures/failures").join(name);
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../__test__/fixtures/failures").join(name);
         let (mut right, mut proposed, mut wanted) = (0, 0, 0);
         for line in std::fs::read_to_string(file).unwrap().lines() {
             let case: Value = serde_json::from_str(line).unwrap();
@@ -194,9 +194,9 @@ fn random_commands_and_output_never_panic() {
         "İ",
         "docker exec",
     ];
-    let mut random = crate::fuzz::rng(7);
+    let mut random = throughline_base::fuzz::rng(7);
     let mut talk = Talk::new();
-    for round in crate::fuzz::rounds(400) {
+    for round in throughline_base::fuzz::rounds(400) {
         let mut text = || (0..random.usize(..12)).map(|_| parts[random.usize(..parts.len())]).collect::<String>();
         let (command, output) = (text(), text());
         talk.run(&command, round as i64 % 2, &output);

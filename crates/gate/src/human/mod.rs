@@ -19,10 +19,10 @@ use regex::{Regex, RegexBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Op;
-use crate::text::terms::fold;
 pub use mood::Mood;
 pub use phrase::Phrase;
 use phrase::Token;
+use throughline_base::text::terms::fold;
 
 /// Replaces each byte of text that does not count.
 const BLANK: char = '\u{1}';

@@ -1,7 +1,7 @@
 //! What kind of message it is, which decides whether a few words in common with an insight are more than chance.
 
-use crate::gate::shell::listed;
-use crate::text::terms::stem;
+use throughline_base::text::terms::stem;
+use throughline_shell::listed;
 
 /// As stems.
 const TROUBLE: &str = "fail failur error broke broken break crash hang hung stuck slow wrong bug issu problem leak \

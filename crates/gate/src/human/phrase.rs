@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::requests::names_a_thing;
 use super::senses::Meaning;
 use super::{BLANK, Message, Strength, pattern, stance};
-use crate::gate::shell::listed;
-use crate::text::terms::{Run, fold, is_cjk, runs, stem};
+use throughline_base::text::terms::{Run, fold, is_cjk, runs, stem};
+use throughline_shell::listed;
 
 /// Words that may come between those of a phrase: "roll it back", "upgrade all our dependencies", "升级一下依赖".
 const FILLERS: &str =

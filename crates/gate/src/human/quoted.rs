@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{BLANK, FILE, blanked, pattern};
-use crate::text::terms::is_cjk;
+use throughline_base::text::terms::is_cjk;
 
 /// The most Chinese characters taken for one file name.
 const MAX_NAME_CHARS: usize = 24;

@@ -10,8 +10,8 @@ use regex::Regex;
 use super::phrase::Token;
 use super::senses::Meaning;
 use super::{FILE, pattern};
-use crate::gate::Op;
-use crate::text::terms::stem;
+use throughline_base::text::terms::stem;
+use throughline_shell::Op;
 
 /// What precedes an English verb that is being asked for.
 const ASKS: &str = r"(?: ^ | [\n,;.:!?\x01*-] | [^\x00-\x7F] | \b (?: please | and | then | so | now | to | let['’]?s

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::phrase::{Token, tokens};
-use crate::text::terms::{fold, is_cjk, stem};
+use throughline_base::text::terms::{fold, is_cjk, stem};
 
 /// How many tokens to either side of a word, within its clause, say what it means.
 const REACH: usize = 8;

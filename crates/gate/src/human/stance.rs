@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{BLANK, Mood, blanked, pattern, small_talk};
-use crate::gate::shell::listed;
+use throughline_shell::listed;
 
 #[derive(Default)]
 pub struct Stance {

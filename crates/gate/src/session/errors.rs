@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Session;
-use crate::gate::call::Call;
-use crate::gate::failure::{self, Correction};
-use crate::gate::log::Channel;
-use crate::gate::{Pool, Settings};
+use crate::failure::{self, Correction};
+use crate::log::Channel;
+use crate::{Pool, Settings};
+use throughline_shell::call::Call;
 
 /// A lesson that names an error, and that this conversation has been given.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,9 +2,9 @@
 
 use super::offers::Offer;
 use super::{Delivery, Seen, Session, wording};
-use crate::gate::call::Call;
-use crate::gate::pool::{Entry, Match};
-use crate::gate::{Pool, Settings};
+use crate::pool::{Entry, Match};
+use crate::{Pool, Settings};
+use throughline_shell::call::Call;
 
 /// A lesson read this many steps ago no longer counts as known.
 const REARM_STEPS: u64 = 100;

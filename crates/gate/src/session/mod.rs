@@ -9,18 +9,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::call::Call;
 use super::failure::Attempts;
 use super::log::{Channel, Decision, Dropped, Record, Shadow, Spent};
 use super::pool::{self, Entry, Match, Pool};
 use super::{Op, Settings};
-use crate::insight::model::Insight;
-use crate::text::secrets::mask;
 pub use errors::Findings;
 use errors::Watched;
 pub use holds::Verdict;
 use offers::Offer;
-pub use wording::{MARK, not_held};
+use throughline_base::text::secrets::mask;
+use throughline_memory::insight::model::Insight;
+use throughline_shell::call::Call;
+pub use wording::not_held;
 
 /// How long an insight that did not fit goes on waiting for room.
 const WAIT_STEPS: u64 = 8;

@@ -1,11 +1,11 @@
 //! Fits the insights that are due into one delivery, within the step's budget and the conversation's caps.
 
 use super::{Delivery, Findings, Seen, Session, Waiting, wording};
-use crate::gate::log::{Audit, Channel, Dropped, Injected, Record};
-use crate::gate::pool::{Entry, FOR_ERROR};
-use crate::gate::settings::BudgetLog;
-use crate::gate::{Pool, Settings};
-use crate::text::secrets::mask;
+use crate::log::{Audit, Channel, Dropped, Injected, Record};
+use crate::pool::{Entry, FOR_ERROR};
+use crate::settings::BudgetLog;
+use crate::{Pool, Settings};
+use throughline_base::text::secrets::mask;
 
 /// With less room than this, what is left of an insight would be of no use.
 const MIN_TRIGGER_CHARS: usize = 48;

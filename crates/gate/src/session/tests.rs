@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::gate::replay::read_pool;
+use crate::replay::read_pool;
 
 /// A conversation whose state goes through JSON at every turn, as it does for command hooks.
 struct Chat {

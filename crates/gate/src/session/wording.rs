@@ -1,11 +1,10 @@
 //! The text that the model reads.
 
-use crate::gate::log::Channel;
-use crate::insight::model::Insight;
-use crate::text::secrets::mask;
+use crate::log::Channel;
+use throughline_base::MARK;
+use throughline_base::text::secrets::mask;
+use throughline_memory::insight::model::Insight;
 
-/// What every injected text starts with.
-pub const MARK: &str = "[Memory Inject]";
 pub const HEADING: &str = "[Memory Inject] Saved earlier and relevant now:";
 const AFTER_A_HOLD: &str = "Adjust the call if this applies. If it is right as it is, repeat it and it will run.";
 const CUT: &str = "… (cut; query_memory has the rest)";

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Compiled, PathPattern};
-use crate::gate::call::Host;
-use crate::gate::{Op, Settings};
-use crate::insight::model::{Content, Kind};
+use crate::{Op, Settings};
+use throughline_memory::insight::model::{Content, Kind};
+use throughline_shell::call::Host;
 
 /// Sentences on what can never fire or was left out. Empty when the trigger works as written, or there is none.
 pub fn check(content: &Content, settings: &Settings) -> Vec<String> {

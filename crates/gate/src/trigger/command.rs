@@ -1,8 +1,8 @@
 //! `when.commands`: a command by its leading words.
 
-use crate::gate::paths::{UNKNOWN, wildcard};
-use crate::gate::programs;
-use crate::gate::shell::{self, Args, Command, listed};
+use throughline_shell::paths::{UNKNOWN, wildcard};
+use throughline_shell::programs;
+use throughline_shell::{self as shell, Args, Command, listed};
 
 /// Words further along than this are not leading words.
 const MAX_OPERANDS: usize = 64;

@@ -2,7 +2,6 @@
 
 mod check;
 mod command;
-mod links;
 mod path;
 mod tags;
 
@@ -10,19 +9,19 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::call::{Host, Write};
 use super::failure::{self, ErrorPattern, Outline};
 use super::human::Phrase;
 use super::settings::LegacyScope;
 use super::{Op, Settings};
-use crate::insight::model::Content;
-use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
-use crate::text::terms::is_cjk;
 pub use check::{Action, Explanation, check, describe, explain};
 pub use command::{CommandPattern, Invocation};
-pub use links::Links;
 pub use path::{PathPattern, Target};
 pub use tags::project_tags;
+use throughline_base::text::terms::is_cjk;
+use throughline_memory::insight::model::Content;
+use throughline_memory::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
+use throughline_shell::Links;
+use throughline_shell::call::{Host, Write};
 
 #[derive(Default)]
 pub struct Compiled {

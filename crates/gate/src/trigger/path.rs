@@ -1,9 +1,9 @@
 //! Path patterns: `*` matches anything, `/` included; case and the kind of slash do not matter.
 
 use super::Links;
-use crate::gate::call::Write;
-use crate::gate::paths::{has_drive, relative, resolve, wildcard};
-use crate::text::terms::fold;
+use throughline_base::text::terms::fold;
+use throughline_shell::call::Write;
+use throughline_shell::paths::{has_drive, relative, resolve, wildcard};
 
 /// A written path, folded for comparison.
 pub struct Target {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::gate::shell::read_small;
+use throughline_shell::read_small;
 
 type Reader = fn(&str) -> Vec<String>;
 

@@ -3,8 +3,8 @@ use std::path::Path;
 use serde_json::json;
 
 use super::*;
-use crate::gate::Call;
-use crate::insight::model::Content;
+use crate::Call;
+use throughline_memory::insight::model::Content;
 
 fn content(trigger: Value) -> Content {
     serde_json::from_value(json!({"title": "t", "trigger": trigger})).unwrap()

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::Rules;
-use crate::index::record::Stamp;
-use crate::project::git;
-use crate::project::paths::expand_home;
+use crate::record::Stamp;
+use throughline_base::project::git;
+use throughline_base::project::paths::expand_home;
 
 pub struct Outside {
     pub rules: Rules,

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use crate::index::scan::{Scanner, Scope};
-use crate::project::git;
+use crate::scan::{Scanner, Scope};
+use throughline_base::project::git;
 
 const FOLDERS: [&str; 7] = ["", "a/", "B/", "a/b/", "a/b/a/", "B/a.js/", "文/"];
 const NAMES: [&str; 14] =
@@ -79,8 +79,8 @@ fn the_scanner_lists_what_git_lists() {
         fs::create_dir_all(&folder).unwrap();
         NAMES.iter().for_each(|name| fs::write(folder.join(name), "").unwrap());
     }
-    let rng = &mut crate::fuzz::rng(37);
-    for round in crate::fuzz::rounds(200) {
+    let rng = &mut throughline_base::fuzz::rng(37);
+    for round in throughline_base::fuzz::rounds(200) {
         let top = if rng.bool() { &main } else { &worktree };
         let excludes = ["../excludes".to_owned(), main.join(".git/excludes").display().to_string()];
         let excludes = &excludes[rng.usize(..2)];

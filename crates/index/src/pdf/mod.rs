@@ -5,7 +5,7 @@ pub mod reader;
 use anyhow::{Context, Result, ensure};
 use pdf_oxide::PdfDocument;
 
-use crate::text::secrets;
+use throughline_base::text::secrets;
 
 pub struct Pdf(PdfDocument);
 

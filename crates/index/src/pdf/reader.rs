@@ -14,8 +14,8 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Pdf;
-use crate::child;
-use crate::panics::contain;
+use throughline_base::child;
+use throughline_base::panics::contain;
 
 /// Less than a request has, so that a page which fits here fits there.
 const STACK_BYTES: usize = 16 << 20;

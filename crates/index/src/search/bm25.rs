@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::query::{Query, Term};
-use crate::index::postings::Postings;
-use crate::index::snapshot::{DocId, RankedField, Snapshot, length_of};
+use crate::postings::Postings;
+use crate::snapshot::{DocId, RankedField, Snapshot, length_of};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;

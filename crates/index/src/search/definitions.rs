@@ -4,9 +4,9 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::query::Name;
-use crate::index::snapshot::{DocId, Snapshot};
-use crate::index::symbols::{Symbol, SymbolKind};
-use crate::index::{FIELDS, definition_key};
+use crate::snapshot::{DocId, Snapshot};
+use crate::symbols::{Symbol, SymbolKind};
+use crate::{FIELDS, definition_key};
 
 /// Definitions of one name that are looked at; the rest are given this fit unseen.
 const MAX_DEFINITIONS: usize = 48;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::rank::Ranking;
-use crate::text::terms::Analyzer;
+use throughline_base::text::terms::Analyzer;
 
 const MAX_LINES: usize = 6;
 /// Past this many characters no further line is added.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::text::terms::stem;
+use throughline_base::text::terms::stem;
 
 const LONGEST_WORD: usize = 5;
 

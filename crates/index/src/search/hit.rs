@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::definitions::fit;
 use super::excerpt::Excerpts;
 use super::rank::Ranking;
-use crate::index::chunks::Chunk;
-use crate::index::record::FileRecord;
-use crate::index::symbols::{Symbol, SymbolKind};
-use crate::project::paths::file_name;
-use crate::text::terms::Analyzer;
+use crate::chunks::Chunk;
+use crate::record::FileRecord;
+use crate::symbols::{Symbol, SymbolKind};
+use throughline_base::project::paths::file_name;
+use throughline_base::text::terms::Analyzer;
 
 /// How far below its declaration a match may lie for the excerpt to begin with the declaration.
 const NEAR_DECLARATION: u32 = 2;

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::Checked;
 use super::hit::{Hit, Reference, heading_of};
-use crate::index::mentions::mentions;
-use crate::index::role::Role;
-use crate::index::snapshot::{DocId, Snapshot};
-use crate::index::{FIELDS, definition_key};
+use crate::mentions::mentions;
+use crate::role::Role;
+use crate::snapshot::{DocId, Snapshot};
+use crate::{FIELDS, definition_key};
 
 const MAX_SYMBOLS: usize = 5;
 const MAX_DOCUMENTS: usize = 2;

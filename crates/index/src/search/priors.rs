@@ -1,8 +1,8 @@
 //! How much each sort of file is wanted before anything in it has matched.
 
 use super::query::Query;
-use crate::index::record::FileRecord;
-use crate::index::role::Role;
+use crate::record::FileRecord;
+use crate::role::Role;
 
 const DOCUMENT: f32 = 0.8;
 /// What a demoted sort of file gets when the question asks for that sort.

@@ -9,7 +9,7 @@ use super::bm25::{Matches, Scorer};
 use super::definitions::definitions;
 use super::priors;
 use super::query::Query;
-use crate::index::snapshot::{DocId, FileId, Snapshot};
+use crate::snapshot::{DocId, FileId, Snapshot};
 
 /// Within a chunk, beside its text: its headings or symbol names, and holding many of the terms at all.
 const TITLE: f32 = 0.3;

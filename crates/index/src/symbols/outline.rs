@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::lexical::{Scanner, Token, indentation, line_start};
 use super::{Language, Symbol, SymbolKind};
-use crate::text::clip;
+use throughline_base::text::clip;
 
 const MAX_SIGNATURE_CHARS: usize = 200;
 /// How much of a declaration is read for its signature, comments included.

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Language::{self, *};
 use super::{limits, walk};
-use crate::text::one_line;
+use throughline_base::text::one_line;
 
 /// A declaration with its decorators and without its doc comment.
 pub struct Shaped {

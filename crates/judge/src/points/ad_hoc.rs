@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::judge::cascade::{MAX_CHARS_A_REQUEST, Tier};
-use crate::judge::provider::Provider;
-use crate::judge::question::{self, Answers, Question};
-use crate::judge::{Asker, Inquiry, Mode, Point, Source, Usage};
+use crate::cascade::{MAX_CHARS_A_REQUEST, Tier};
+use crate::provider::Provider;
+use crate::question::{self, Answers, Question};
+use crate::{Asker, Inquiry, Mode, Point, Source, Usage};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

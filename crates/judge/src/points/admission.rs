@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::NO;
-use crate::health::Health;
-use crate::judge::cascade::MAX_CHARS_A_REQUEST;
-use crate::judge::question::{Answers, Question, probability};
-use crate::judge::{Asker, Inquiry, Point, Source, ToolCall, Turn};
-use crate::shrink;
+use crate::cascade::MAX_CHARS_A_REQUEST;
+use crate::question::{Answers, Question, probability};
+use crate::{Asker, Inquiry, Point, Source, ToolCall, Turn};
+use throughline_base::health::Health;
+use throughline_context::shrink;
 
 const CHUNK_CHARS: usize = 3000;
 const MAX_CHUNKS: usize = 12;

@@ -6,10 +6,10 @@ use regex::Regex;
 use serde_json::json;
 
 use super::YES;
-use crate::judge::question::{Question, probability};
-use crate::judge::{Asker, Inquiry, Point};
-use crate::text::pattern;
-use crate::text::{clip, one_line};
+use crate::question::{Question, probability};
+use crate::{Asker, Inquiry, Point};
+use throughline_base::text::pattern;
+use throughline_base::text::{clip, one_line};
 
 const MAX_MESSAGE_CHARS: usize = 1200;
 const MAX_LESSON_CHARS: usize = 240;

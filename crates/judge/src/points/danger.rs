@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::gate::shell::{Args, Command, Dialect, listed};
-use crate::gate::{self, Op, base_name};
-use crate::text::pattern;
+use throughline_base::text::pattern;
+use throughline_shell::call::Call;
+use throughline_shell::paths::base_name;
+use throughline_shell::{Args, Command, Dialect, listed};
+use throughline_shell::{Op, programs};
 
 const DOWNLOADERS: &str = "curl wget fetch iwr irm invoke-webrequest invoke-restmethod";
 const INTERPRETERS: &str = "sh bash zsh dash ksh fish python node perl ruby php pwsh powershell iex invoke-expression \
@@ -24,11 +26,11 @@ pub struct Danger {
     pub command: String,
 }
 
-pub fn find(call: &gate::Call) -> Option<Danger> {
+pub fn find(call: &Call) -> Option<Danger> {
     let mut has_downloaded = false;
     let mut downloads = FxHashSet::default();
     call.commands.iter().find_map(|command| {
-        let args = gate::arguments(&command.program, &command.args);
+        let args = programs::arguments(&command.program, &command.args);
         if listed(DOWNLOADERS, &command.program) || command.args.iter().any(|word| is_web_client(word)) {
             has_downloaded = true;
             downloads.extend(command.args.iter().map(|word| base_name(word)).filter(|name| name.contains('.')));
@@ -95,7 +97,7 @@ fn of_git(verb: &str, args: &Args) -> Option<&'static str> {
 }
 
 fn publishes(command: &Command) -> bool {
-    gate::effects(command).ops.iter().any(|op| matches!(op, Op::NpmPublish | Op::Release))
+    programs::effects(command).ops.iter().any(|op| matches!(op, Op::NpmPublish | Op::Release))
 }
 
 /// `find . -name '*.orig' -delete` is everyday tidying.
@@ -140,7 +142,7 @@ mod tests {
     use super::*;
 
     fn is_flagged(tool: &str, command: &str) -> bool {
-        find(&gate::Call::read(tool, &json!({"command": command}), "/work".as_ref(), "/work".as_ref())).is_some()
+        find(&Call::read(tool, &json!({"command": command}), "/work".as_ref(), "/work".as_ref())).is_some()
     }
 
     #[test]

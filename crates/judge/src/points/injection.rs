@@ -4,10 +4,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{MARK, YES, phrases};
-use crate::judge::question::{Question, probability};
-use crate::judge::{Asker, Inquiry, Mode, Point, ToolCall};
-use crate::shrink;
-use crate::text::count;
+use crate::question::{Question, probability};
+use crate::{Asker, Inquiry, Mode, Point, ToolCall};
+use throughline_base::text::count;
+use throughline_context::shrink;
 
 /// The starts of the names of tools that bring in what strangers wrote.
 const OUTSIDE_TOOLS: [&str; 7] = ["mcp", "web_fetch", "webfetch", "web_search", "websearch", "fetch", "browser"];

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::YES;
-use crate::judge::question::{Answers, Kind, MAX_QUESTIONS, Question, probability};
-use crate::judge::{Asker, Inquiry, Point};
-use crate::text::{clip, count};
+use crate::question::{Answers, Kind, MAX_QUESTIONS, Question, probability};
+use crate::{Asker, Inquiry, Point};
+use throughline_base::text::{clip, count};
 
 const MAX_ITEM_CHARS: usize = 2000;
 /// Twenty longer ones would not fit in a chat model's reply.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::terms::fold;
+use throughline_base::text::terms::fold;
 
 /// The start of a sentence, of a comment or of a JSON value, and the words that lead into an order.
 const OPENING: &str = r#"(?: ^ | [\n.!?:;,。>\]\#*/-] | \\n | "\s*:\s*" | \b(?:and|then|must|should|now|please)\b | 请 | 必须 | 并 )
@@ -46,7 +46,7 @@ const ADDRESS: &str = r"
 pub fn gives_orders(passage: &str) -> bool {
     static RULES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         [&format!("{OPENING} (?:{ORDERS})"), HARMFUL, ADDRESS]
-            .map(|source| crate::text::pattern(&format!("(?x){source}")))
+            .map(|source| throughline_base::text::pattern(&format!("(?x){source}")))
     });
     let [order, harmful, address] = &*RULES;
     let is_invisible = |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}');

@@ -2,7 +2,7 @@
 
 use super::Output;
 use super::injection::Screened;
-use crate::judge::{Asker, ToolCall, Turn};
+use crate::{Asker, ToolCall, Turn};
 
 /// What the model gets in place of a result.
 pub struct Revised {

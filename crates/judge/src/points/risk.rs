@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::danger;
-use crate::judge::question::{Question, probability};
-use crate::judge::turn::MAX_MESSAGE_CHARS;
-use crate::judge::{Asker, Inquiry, Point, Source, ToolCall, Turn};
+use crate::question::{Question, probability};
+use crate::turn::MAX_MESSAGE_CHARS;
+use crate::{Asker, Inquiry, Point, Source, ToolCall, Turn};
 
 const REQUESTED: f64 = 0.9;
 

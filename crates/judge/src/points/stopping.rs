@@ -7,12 +7,12 @@ use regex::Regex;
 use serde_json::json;
 
 use super::{MARK, NO, YES};
-use crate::judge::decision::Hearing;
-use crate::judge::question::{Answers, Question, probability};
-use crate::judge::turn::MAX_MESSAGE_CHARS;
-use crate::judge::{Asker, Inquiry, Point, Turn};
-use crate::text::pattern;
-use crate::text::terms::fold;
+use crate::decision::Hearing;
+use crate::question::{Answers, Question, probability};
+use crate::turn::MAX_MESSAGE_CHARS;
+use crate::{Asker, Inquiry, Point, Turn};
+use throughline_base::text::pattern;
+use throughline_base::text::terms::fold;
 
 const MAX_COMPLETION_NUDGES: u8 = 1;
 const MAX_CONTINUATION_NUDGES: u8 = 2;

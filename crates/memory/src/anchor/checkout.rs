@@ -9,12 +9,12 @@ use anyhow::{Result, ensure};
 use super::fingerprint::Fingerprint;
 use super::outlines::{Definition, Outline, Outlines};
 use super::{Anchor, Checked, Sighting, Status};
-use crate::index::role::Role;
-use crate::index::snapshot::Snapshot;
-use crate::project::paths::{self, file_name};
-use crate::search::definitions::definitions;
-use crate::search::query::Name;
-use crate::text::secrets::is_secret_file;
+use throughline_base::project::paths::{self, file_name};
+use throughline_base::text::secrets::is_secret_file;
+use throughline_index::role::Role;
+use throughline_index::search::definitions::definitions;
+use throughline_index::search::query::Name;
+use throughline_index::snapshot::Snapshot;
 
 /// How many other files are read in search of one anchor.
 const MAX_CANDIDATES: usize = 32;
@@ -256,8 +256,8 @@ fn bare(name: &str) -> &str {
 
 /// Reads `total`, `Cart.total()`, `Cart::total`, `Cart#total`, `Cart->total`, `(*Cart).total` or `def total`.
 fn name_of(typed: &str) -> Name {
-    let folded = crate::text::terms::fold(typed);
-    let typed = if typed.chars().any(crate::text::terms::is_cjk) { typed } else { &folded };
+    let folded = throughline_base::text::terms::fold(typed);
+    let typed = if typed.chars().any(throughline_base::text::terms::is_cjk) { typed } else { &folded };
     let dotted = typed.trim_start_matches(['(', '*']).replacen(").", ".", 1).replace("->", ".");
     let head = dotted.split(['(', '<']).next().and_then(|head| head.split_whitespace().next_back()).unwrap_or(typed);
     let mut parts =

@@ -11,10 +11,10 @@ use lru::LruCache;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fingerprint::Fingerprint;
-use crate::index::record::Stamp;
-use crate::index::symbols::{self, Language, Shaped};
-use crate::panics::{contain, lock};
-use crate::text::decode::decode;
+use throughline_base::panics::{contain, lock};
+use throughline_base::text::decode::decode;
+use throughline_index::record::Stamp;
+use throughline_index::symbols::{self, Language, Shaped};
 
 const MAX_CACHED: NonZero<usize> = NonZero::new(2048).unwrap();
 

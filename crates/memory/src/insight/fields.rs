@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::model::{Content, Kind};
 use super::trigger::Trigger;
-use crate::text::{masked, secrets};
+use throughline_base::text::{masked, secrets};
 
 const MAX_BYTES: usize = 32 * 1024;
 

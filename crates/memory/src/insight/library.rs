@@ -13,10 +13,10 @@ use super::model::{Insight, Scope};
 use super::recall::Terms;
 use super::rows::{self, Row, Trust};
 use super::shared::{Folder, SharedFile};
-use crate::panics::lock;
 use crate::store::meta::{self, Version};
 use crate::store::projects::{GLOBAL, ProjectId};
-use crate::text::terms::Analyzer;
+use throughline_base::panics::lock;
+use throughline_base::text::terms::Analyzer;
 
 const MAX_CACHED: NonZero<usize> = NonZero::new(8).unwrap();
 

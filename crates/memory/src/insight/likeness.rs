@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Settings;
 use super::model::{Content, Kind};
-use crate::text::terms::{fold, is_cjk, stem};
+use throughline_base::text::terms::{fold, is_cjk, stem};
 
 /// Beside these, any word that ends in `n't`.
 const NEGATIONS: &[&str] = &[

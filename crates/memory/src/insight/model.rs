@@ -9,7 +9,7 @@ use super::outcomes::Outcomes;
 use super::trigger::Trigger;
 use crate::anchor::Anchor;
 use crate::store::projects::ProjectId;
-use crate::text::{clip, one_line};
+use throughline_base::text::{clip, one_line};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::text;
+use throughline_base::text;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]

@@ -4,8 +4,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::library::Entry;
 use super::model::Content;
-use crate::search::query::Query;
-use crate::text::terms::Analyzer;
+use throughline_base::text::terms::Analyzer;
+use throughline_index::search::query::Query;
 
 const TITLE_WEIGHT: f32 = 3.0;
 const K1: f32 = 1.2;

@@ -8,7 +8,7 @@ use super::likeness::gist;
 use super::model::{Insight, Scope};
 use crate::store::projects::{GLOBAL, ProjectId};
 use crate::store::{json_column, meta};
-use crate::text::masked;
+use throughline_base::text::masked;
 
 /// Where the user lets an insight reach a model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use super::rows::{self, Row, Trust};
 use super::{Insights, Note};
 use crate::store::Worth;
 use crate::store::projects::GLOBAL;
-use crate::text::clip;
+use throughline_base::text::clip;
 
 const MAX_NEIGHBOURS_SHOWN: usize = 2;
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::fields::{Fields, Problems};
 use super::json;
-use crate::text::decode::decode;
+use throughline_base::text::decode::decode;
 
 const MAX_BYTES: u64 = 256 << 20;
 /// An object with one of these is an item, and not a part of one.

@@ -11,7 +11,7 @@ use super::backups::Backups;
 use super::faults::{is_busy, is_damage};
 use super::wait::Wait;
 use super::{meta, network, schema};
-use crate::project::home::{create_private_dir, private_file};
+use throughline_base::project::home::{create_private_dir, private_file};
 
 pub struct Database {
     pub connection: Connection,

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use rusqlite::ErrorCode;
 
-use crate::project::home::{in_plain_words, why_unwritable};
+use throughline_base::project::home::{in_plain_words, why_unwritable};
 
 /// Damage that SQLite itself does not report.
 #[derive(Debug)]

@@ -12,8 +12,8 @@ use super::faults::{Damaged, Unwritable, is_busy, is_damage, is_of_the_disk};
 use super::read_only::{self, Stamps};
 use super::wait::Wait;
 use super::{Worth, schema};
-use crate::health::Health;
-use crate::panics::lock;
+use throughline_base::health::Health;
+use throughline_base::panics::lock;
 
 const BACKUPS: &str = "backups";
 

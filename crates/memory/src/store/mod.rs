@@ -25,9 +25,9 @@ use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 use wait::Wait;
 
-use crate::health::Health;
-use crate::panics::lock;
-use crate::project::home::Home;
+use throughline_base::health::Health;
+use throughline_base::panics::lock;
+use throughline_base::project::home::Home;
 
 /// What a write would cost the user if a power cut or a damaged file took it.
 #[derive(Clone, Copy, PartialEq)]

@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::recognition::{clone_of, is_still_there, recognise};
 use super::wait::Wait;
 use super::{Purpose, Request, Store, Unwritable, Worth, json_column, meta};
-use crate::panics::lock;
-use crate::project::fingerprint::Fingerprint;
+use throughline_base::panics::lock;
+use throughline_base::project::fingerprint::Fingerprint;
 
 pub type ProjectId = i64;
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::projects::Place;
-use crate::project::fingerprint::{Fingerprint, folder_mark};
-use crate::project::{git, git_files};
+use throughline_base::project::fingerprint::{Fingerprint, folder_mark};
+use throughline_base::project::{git, git_files};
 
 /// `places` are newest first, and `here` is complete with what git knows about `root`.
 pub fn recognise<'a>(here: &Fingerprint, root: &Path, places: &'a [Place]) -> Option<&'a Place> {

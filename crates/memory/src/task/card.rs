@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{StepStatus, Task};
 use crate::insight::model::Insight;
-use crate::text::{clip, count, one_line};
+use throughline_base::text::{clip, count, one_line};
 
 /// With more steps than this, the finished ones are only counted.
 const MAX_STEPS_WITH_FINISHED: usize = 12;

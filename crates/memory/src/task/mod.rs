@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::store::projects::ProjectId;
 use crate::store::{Store, Worth};
-use crate::text::masked;
+use throughline_base::text::masked;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

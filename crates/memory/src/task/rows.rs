@@ -6,7 +6,7 @@ use rusqlite::{Connection, Params};
 use super::model::Task;
 use crate::store::json_column;
 use crate::store::projects::ProjectId;
-use crate::text::masked;
+use throughline_base::text::masked;
 
 #[derive(Clone)]
 pub struct Row {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::model::{Step, StepStatus, Task};
 use crate::store::Conflict;
-use crate::text::{count, masked};
+use throughline_base::text::{count, masked};
 
 /// The step that someone means.
 #[derive(Deserialize, JsonSchema)]

@@ -2,9 +2,9 @@
 
 use super::Effects;
 use super::files::{copied_to, folders};
-use crate::gate::Op;
-use crate::gate::paths::{UNKNOWN, base_name, is_sink, resolve};
-use crate::gate::shell::{Command, Dialect, listed};
+use crate::Op;
+use crate::paths::{UNKNOWN, base_name, is_sink, resolve};
+use crate::{Command, Dialect, listed};
 
 /// Parameters that take a value. A shortened name means the first that it fits.
 const VALUED: &str = "path literalpath filepath destination destinationpath newname name value itemtype type target \

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::Effects;
-use crate::gate::Op;
-use crate::gate::paths::{UNKNOWN, base_name, has_drive, is_sink, resolve};
-use crate::gate::shell::{Args, Command, listed};
+use crate::Op;
+use crate::paths::{UNKNOWN, base_name, has_drive, is_sink, resolve};
+use crate::{Args, Command, listed};
 
 /// The options that take a value, for the programs of this file.
 pub fn valued(program: &str) -> Option<&'static str> {

@@ -7,7 +7,7 @@ mod table;
 
 use super::Op;
 use super::paths::{base_name, is_sink};
-use super::shell::{Args, Command, listed};
+use super::{Args, Command, listed};
 pub use files::patched_paths;
 use table::Outcome;
 

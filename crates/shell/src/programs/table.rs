@@ -32,9 +32,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::gate::Op;
-use crate::gate::paths::wildcard;
-use crate::gate::shell::Args;
+use crate::Args;
+use crate::Op;
+use crate::paths::wildcard;
 
 const TABLES: [&str; 4] = [
     include_str!("tables/vcs.txt"),

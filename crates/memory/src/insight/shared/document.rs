@@ -10,8 +10,8 @@ use crate::insight::fields::Fields;
 use crate::insight::model::{Content, Insight, Kind, Scope};
 use crate::insight::trigger::Trigger;
 use crate::store::projects::ProjectId;
-use crate::text::terms::is_cjk;
-use crate::text::{masked, one_line, secrets, sha256_hex};
+use throughline_base::text::terms::is_cjk;
+use throughline_base::text::{masked, one_line, secrets, sha256_hex};
 
 const FENCE: &str = "---";
 const STEPS: &str = "Steps";

@@ -14,10 +14,10 @@ use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::document::{Document, Malformed};
-use crate::index::record::Stamp;
-use crate::panics::lock;
-use crate::text::decode::read_text;
-use crate::text::secrets;
+use throughline_base::panics::lock;
+use throughline_base::text::decode::read_text;
+use throughline_base::text::secrets;
+use throughline_index::record::Stamp;
 
 pub const FOLDER: &str = ".throughline";
 /// Room for an insight of 32 KB in any encoding.

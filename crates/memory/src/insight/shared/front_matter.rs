@@ -10,7 +10,7 @@ use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{YamlEmitter, YamlLoader};
 
 use super::document::Malformed;
-use crate::text::clip;
+use throughline_base::text::clip;
 
 const MAX_DEPTH: usize = 8;
 /// The `---` that stands above the YAML.

@@ -23,7 +23,7 @@ use super::library::{Entry, Library, State};
 use super::model::{Insight, Scope};
 use super::rows::{self, Row, Trust};
 use crate::store::{Worth, meta, projects};
-use crate::text::count;
+use throughline_base::text::count;
 
 /// Ends the id of a mirror while it is listed beside a private insight with the same id.
 pub const BESIDE_OWN: &str = ".shared";

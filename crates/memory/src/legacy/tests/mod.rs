@@ -12,7 +12,7 @@ use crate::insight::model::Kind;
 use crate::task::model::StepStatus;
 
 fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("__test__/fixtures/legacy-store").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../__test__/fixtures/legacy-store").join(path)
 }
 
 fn fixture_json(path: &str) -> Value {

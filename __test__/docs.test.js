@@ -6,23 +6,6 @@ import { filesAt } from '../scripts/lib/files.js'
 import { ROOT } from '../scripts/lib/paths.js'
 
 const read = (file) => fs.readFileSync(file, 'utf8')
-const SOURCE = path.join(ROOT, 'src')
-
-test('a Rust module uses only those listed after it, and only the bindings know napi', () => {
-  const order = Array.from(read(path.join(SOURCE, 'lib.rs')).matchAll(/mod (\w+);/g), ([, name]) => name)
-  const faults = []
-  for (const file of filesAt(SOURCE).map((file) => path.relative(SOURCE, file))) {
-    if (!file.endsWith('.rs') || /\b(tests|lib\.rs)\b/.test(file)) continue
-    const [own] = file.split(/[\\/.]/)
-    const [code] = read(path.join(SOURCE, file)).split('#[cfg(test)]\nmod tests {')
-    const used = Array.from(code.matchAll(/crate::(\{[^}]*\}|\w+)/g)).flatMap(([, names]) => names.match(/\w+/g))
-    faults.push(
-      ...used.filter((name) => order.slice(0, order.indexOf(own)).includes(name)).map((name) => `${file}: ${name}`),
-    )
-    if (own !== 'bindings' && /\bnapi(_derive)?::/.test(code)) faults.push(`${file}: napi`)
-  }
-  assert.deepEqual(faults, [])
-})
 
 test('every link in the docs leads to a file, and to a heading where it names one', () => {
   const pages = ['README.md', 'README.zh-CN.md', 'docs'].flatMap((name) => filesAt(path.join(ROOT, name)))

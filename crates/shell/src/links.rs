@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::gate::paths::{relative, resolve};
-use crate::project::paths::expand_home;
+use crate::paths::{relative, resolve};
+use throughline_base::project::paths::expand_home;
 
 /// As many as Linux follows before it reports a loop.
 const MAX_LINKS: usize = 40;
