@@ -22,7 +22,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
-    /// The conversation to act as, for its task [default: cli; for mcp, a new one]
+    /// The conversation to act as, for its task [default: one for each checkout; for mcp, a new one]
     #[arg(long, global = true, value_name = "ID")]
     pub session: Option<String>,
     /// Use the config of this dsh profile

@@ -23,6 +23,7 @@ use anyhow::{Context, Result, anyhow};
 use args::{Args, Command, Verb};
 use clap::Parser;
 use serde_json::{Value, json};
+use throughline_memory::task::rows::COMMAND_LINE;
 
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::Home;
@@ -111,8 +112,11 @@ fn serve(app: &Arc<App>, args: &Args) -> Result<Printed> {
 fn call_of<'a>(app: &'a App, args: &Args) -> Result<Call<'a>> {
     let here = std::env::current_dir().context("The current folder cannot be opened")?;
     let named_root = args.root.as_deref().map(|root| paths::absolute(root, &here)).transpose()?;
-    let id = args.session.clone().unwrap_or_else(|| "cli".into());
-    let conversation = Conversation { id, cwd: named_root.clone().unwrap_or(here), parent_id: None };
+    let cwd = named_root.clone().unwrap_or(here);
+    let mut conversation = Conversation::of_command_line(cwd, &app.policy);
+    if let Some(id) = args.session.as_ref().filter(|id| *id != COMMAND_LINE) {
+        conversation.id.clone_from(id);
+    }
     let model_answer = Some(Answer::Error("the command line has no model route".into()));
     let read_only = std::env::var("DSH_PERMISSION_MODE").is_ok_and(|mode| mode == "read-only");
     Ok(Call { named_root, read_only, patience: None, model_answer, ..Call::new(app, conversation, Cancel::default()) })

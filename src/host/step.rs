@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use throughline_engine::config::AutoContext;
 
 use throughline_base::text::{clip, count, one_line};
 use throughline_engine::app::call::Call;
@@ -43,14 +44,14 @@ impl Reply {
 pub fn run(call: &Call, step: u32, human_text: Option<String>) -> Result<Reply> {
     // A subagent's prompt is a model's words, whatever the host calls it.
     let human_text = human_text.filter(|_| !call.conversation.is_subagent());
-    if step <= 1 {
-        call.memo(|memo| {
-            memo.request = clip(human_text.as_deref().unwrap_or_default(), 4000).into_owned();
-            (memo.task_in_hand, memo.tags) = (false, None);
+    call.memo(|memo| {
+        human_text.iter().for_each(|text| memo.planning.hear(text));
+        if step <= 1 {
+            memo.tags = None;
             // The host empties its todo list at the start of each turn.
             memo.host_steps.clear();
-        });
-    }
+        }
+    });
     let (config, memory) = (&call.app.config, call.memory()?);
     let has_tasks = config.tasklist.enabled && !call.conversation.is_subagent();
     let news = has_tasks.then(|| task_news(call, &memory)).transpose()?.flatten();
@@ -72,7 +73,9 @@ pub fn compacted(memo: &mut Memo) {
 }
 
 fn task_news(call: &Call, memory: &Memory) -> Result<Option<String>> {
-    let Some(task) = memory.bound_task()? else {
+    let bound = memory.bound_task()?;
+    call.memo(|memo| memo.planning.asked_with(bound.as_ref()));
+    let Some(task) = bound else {
         let (left, was_told) =
             call.memo(|memo| (memo.shown.plan.take(), std::mem::replace(&mut memo.shown.open_tasks, true)));
         return Ok(match left {
@@ -82,13 +85,20 @@ fn task_news(call: &Call, memory: &Memory) -> Result<Option<String>> {
                 .inspect(|_| call.memo(|memo| memo.shown.named_open_tasks = true)),
         });
     };
-    if !task.is_finished() || call.memo(|memo| !memo.host_steps.is_empty()) {
+    if call.memo(|memo| !memo.host_steps.is_empty() || !(task.is_finished() || memo.planning.cleared)) {
         memory.show_steps(&task.steps);
     }
     call.memo(|memo| memo.shown.open_tasks = true);
     let library = memory.insights.library()?;
     let insights = insights_of(&task, &library);
-    let settings = &call.app.config.auto_context.card;
-    let statuses = || memory.status_lines(insights.iter().copied().take(settings.entry_max_insights));
-    Ok(memory.mark_shown(&task, &insights).then(|| card::card(&task, &insights, settings) + &statuses()))
+    let AutoContext { card: settings, gate } = &call.app.config.auto_context;
+    if !memory.mark_shown(&task, &insights) || !(gate.enabled && settings.entry_on) {
+        return Ok(None);
+    }
+    let mut text = card::card(&task, &insights, settings);
+    text += &memory.status_lines(insights.iter().copied().take(settings.entry_max_insights));
+    if let Some(remark) = call.memo(|memo| memo.planning.tell(&task)) {
+        text += &format!("\n{remark}");
+    }
+    Ok(Some(text))
 }

@@ -59,6 +59,7 @@ const ENDPOINTS: &[Definition] = &[
     define::<pulse::GetPulse>(),
     define::<pulse::GetSummons>(),
     define::<tasks::ListTasks>(),
+    define::<tasks::GetEarlierSteps>(),
     define::<tasks::ChangeTask>(),
     define::<insights::ListInsights>(),
     define::<insights::GetInsight>(),

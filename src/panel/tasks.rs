@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_memory::task::history::EarlierSteps;
 
 use super::Endpoint;
 use throughline_base::text::hidden;
@@ -21,6 +22,9 @@ const MAX_INSIGHTS: usize = 20;
 #[derive(Deserialize, JsonSchema)]
 pub struct ListTasks {
     archived: bool,
+    /// With `archived`: those in the trash.
+    #[serde(default)]
+    trashed: bool,
     limit: usize,
 }
 
@@ -30,6 +34,7 @@ pub struct TaskList {
     tasks: Vec<TaskCard>,
     open: usize,
     archived: usize,
+    trashed: usize,
     /// False when `tasklist.enabled` is off.
     tracking: bool,
 }
@@ -40,13 +45,18 @@ struct TaskCard {
     id: String,
     title: String,
     steps: Vec<Step>,
+    /// How many earlier versions of the steps there are.
+    versions: usize,
     /// Hottest first.
     files: Vec<HotFile>,
     insights: Vec<TaskInsight>,
     insight_count: usize,
     bound: bool,
     archived: bool,
+    trashed: bool,
     trusted: bool,
+    /// Of what `trust` would approve.
+    digest: String,
     #[schemars(with = "String")]
     last_active_at: Timestamp,
 }
@@ -74,19 +84,21 @@ impl Endpoint for ListTasks {
         let (mut rows, library) = (memory.tasks.all()?, memory.insights.library()?);
         let bound = memory.bound_task()?.map(|task| task.id);
         let is_bound = |row: &Row| bound.as_ref() == Some(&row.task.id);
-        let archived = rows.iter().filter(|row| row.task.archived).count();
-        let open = rows.len() - archived;
-        rows.retain(|row| row.task.archived == self.archived);
+        let open = rows.iter().filter(|row| !row.task.archived).count();
+        let trashed = rows.iter().filter(|row| row.task.is_trashed()).count();
+        let archived = rows.len() - open - trashed;
+        rows.retain(|row| (row.task.archived, row.task.is_trashed()) == (self.archived, self.trashed));
         rows.sort_by_key(|row| !is_bound(row));
         let is_kept = |entry: &&Entry| !matches!(entry.state(), State::Archived | State::Trashed);
         let of_tasks: Vec<&Entry> =
             library.entries().rev().filter(|entry| entry.insight.scope == Scope::Task).filter(is_kept).collect();
         let tasks = rows.into_iter().take(self.limit).map(|row| card(is_bound(&row), row, &of_tasks)).collect();
-        Ok(TaskList { tasks, open, archived, tracking: call.app.config.tasklist.enabled })
+        Ok(TaskList { tasks, open, archived, trashed, tracking: call.app.config.tasklist.enabled })
     }
 }
 
 fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&Entry]) -> TaskCard {
+    let (digest, trashed, versions) = (task.digest(), task.is_trashed(), task.earlier_steps.len());
     let Task { id, title, steps, files, archived, last_active_at, .. } =
         if trusted { task } else { hidden::revealed(&task) };
     let own: Vec<_> = of_tasks.iter().filter(|entry| entry.belongs_to(&id)).map(|entry| &entry.insight).collect();
@@ -103,10 +115,29 @@ fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&Entry]) -> TaskCar
         id,
         title,
         steps,
+        versions,
         bound,
         archived,
+        trashed,
+        digest,
         trusted,
         last_active_at,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetEarlierSteps {
+    id: String,
+}
+
+impl Endpoint for GetEarlierSteps {
+    const NAME: &str = "earlierSteps";
+    /// Oldest first.
+    type Reply = Vec<EarlierSteps>;
+
+    fn answer(self, call: &Call) -> Result<Vec<EarlierSteps>> {
+        let Row { task, trusted } = call.memory()?.tasks.get(&self.id)?;
+        Ok(if trusted { task } else { hidden::revealed(&task) }.earlier_steps)
     }
 }
 
@@ -119,7 +150,9 @@ pub enum ChangeTask {
     Rename { id: String, from: String, to: String },
     Archive { id: String },
     Restore { id: String },
-    Trust { id: String },
+    Delete { id: String },
+    Purge { id: String },
+    Trust { id: String, digest: String },
     Steps { id: String, edit: StepEdit },
 }
 
@@ -151,7 +184,9 @@ impl Endpoint for ChangeTask {
             }
             ChangeTask::Archive { id } => memory.archive_task(&id).map(drop),
             ChangeTask::Restore { id } => memory.tasks.set_archived(&id, false).map(drop),
-            ChangeTask::Trust { id } => memory.trust(Some(&id)).map(drop),
+            ChangeTask::Delete { id } => memory.delete_task(&id).map(drop),
+            ChangeTask::Purge { id } => memory.purge_task(&id),
+            ChangeTask::Trust { id, digest } => memory.tasks.trust_as_shown(&id, &digest),
             ChangeTask::Steps { id, edit } => memory.edit_steps(&id, &edit).map(drop),
         }
     }

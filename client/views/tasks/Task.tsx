@@ -9,6 +9,7 @@ import { Badge, Button, IconButton, Progress } from '../../ui/controls'
 import { CopyPath } from '../../ui/CopyPath'
 import { InlineEdit } from '../../ui/InlineEdit'
 import { Callout } from '../../ui/states'
+import { EarlierSteps } from './EarlierSteps'
 import { doneCount, Steps } from './Steps'
 
 const FILES_SHOWN = 5
@@ -79,11 +80,12 @@ export function Task({ task }: { task: TaskCard }) {
         <>
           {!task.trusted && <Callout tone="warn">{words.untrustedHelp}</Callout>}
           <Steps task={task} />
+          <EarlierSteps task={task} />
           <Files files={task.files} />
           <Insights task={task} />
         </>
       )}
-      <Actions task={task} onRename={() => setRenaming(title)} />
+      {task.trashed ? <TrashActions task={task} /> : <Actions task={task} onRename={() => setRenaming(title)} />}
     </article>
   )
 }
@@ -91,7 +93,7 @@ export function Task({ task }: { task: TaskCard }) {
 function Actions({ task, onRename }: { task: TaskCard; onRename(): void }) {
   const [{ common, tasks: words }, act] = [useText(), useAct()]
   const { sessionId } = useContext(PlaceContext)
-  const change = (action: 'resume' | 'unbind' | 'archive' | 'restore' | 'trust') =>
+  const change = (action: 'resume' | 'unbind' | 'archive' | 'restore' | 'delete') =>
     act('changeTask', { action, id: task.id })
 
   async function archive() {
@@ -99,9 +101,20 @@ function Actions({ task, onRename }: { task: TaskCard; onRename(): void }) {
     notify({ text: words.archivedNotice(task.title), undo: () => change(task.bound ? 'resume' : 'restore') })
   }
 
+  async function remove() {
+    if (!(await change('delete'))) return
+    const undo = async () => {
+      if (!(await change(task.archived ? 'archive' : 'restore'))) return
+      if (task.bound) await change('resume')
+    }
+    notify({ text: words.deletedNotice(task.title), undo })
+  }
+
+  const trust = () => act('changeTask', { action: 'trust', id: task.id, digest: task.digest })
+
   function mainAction() {
     if (task.archived) return <Button onClick={() => change('restore')}>{common.restore}</Button>
-    if (!task.trusted) return <Button onClick={() => change('trust')}>{common.trust}</Button>
+    if (!task.trusted) return <Button onClick={trust}>{common.trust}</Button>
     if (task.bound) {
       return (
         <Button hint={words.unbindHint} onClick={() => change('unbind')}>
@@ -127,7 +140,37 @@ function Actions({ task, onRename }: { task: TaskCard; onRename(): void }) {
           {common.archive}
         </Button>
       )}
+      <Button look="quiet" onClick={remove}>
+        {words.delete}
+      </Button>
     </div>
+  )
+}
+
+/** The question opens below the button, so that the second click of a double click cannot answer it. */
+function TrashActions({ task: { id } }: { task: TaskCard }) {
+  const [{ common, tasks: words }, act] = [useText(), useAct()]
+  const [asking, setAsking] = useState(false)
+  return (
+    <>
+      <div className="tl-actions">
+        <Button onClick={() => act('changeTask', { action: 'restore', id })}>{common.restore}</Button>
+        <Button look="danger" onClick={() => setAsking(true)}>
+          {words.purge}
+        </Button>
+      </div>
+      {asking && (
+        <>
+          <Callout tone="warn">{words.purgeQuestion}</Callout>
+          <div className="tl-actions">
+            <Button onClick={() => setAsking(false)}>{common.cancel}</Button>
+            <Button look="danger" onClick={() => act('changeTask', { action: 'purge', id })}>
+              {words.purgeYes}
+            </Button>
+          </div>
+        </>
+      )}
+    </>
   )
 }
 

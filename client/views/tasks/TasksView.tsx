@@ -11,10 +11,10 @@ const BATCH = 12
 export function TasksView() {
   const [text, send] = [useText(), useSend()]
   const { sessionId } = useContext(PlaceContext)
-  const [shelf, setShelf] = useState<'open' | 'archived'>('open')
+  const [shelf, setShelf] = useState<'open' | 'archived' | 'trashed'>('open')
   const [limit, setLimit] = useState(BATCH)
   const [naming, setNaming] = useState(false)
-  const query = useQuery('tasks', { archived: shelf === 'archived', limit })
+  const query = useQuery('tasks', { archived: shelf !== 'open', trashed: shelf === 'trashed', limit })
   const words = text.tasks
 
   async function start(title: string) {
@@ -29,7 +29,7 @@ export function TasksView() {
         <Segments
           label={words.shelf}
           value={shelf}
-          options={{ open: words.open, archived: words.archived }}
+          options={{ open: words.open, archived: words.archived, trashed: words.trash }}
           counts={query.value}
           onChange={setShelf}
         />
@@ -49,7 +49,7 @@ export function TasksView() {
               (shelf === 'open' ? (
                 <Empty icon="list" title={words.empty} help={words.emptyHelp} />
               ) : (
-                <Empty icon="list" title={words.emptyArchive} />
+                <Empty icon="list" title={shelf === 'archived' ? words.emptyArchive : words.emptyTrash} />
               ))}
             {list[shelf] > limit && (
               <Button look="quiet" onClick={() => setLimit(limit + BATCH)}>

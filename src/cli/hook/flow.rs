@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::event::{Dialect, Event, Kind};
 use super::reply::Reply;
-use super::todos::TodoIds;
+use super::todos::{self, TodoIds};
 use super::transcript;
 use crate::cli::sessions::{self, Session};
 use crate::host::{self, Method, ToolUse};
@@ -52,9 +52,13 @@ pub fn answer<'a>(app: &'a App, event: &'a Event, reports_batches: bool) -> Resu
     let call = Call::new(app, Conversation { cwd, ..conversation }, Cancel::default());
     let mut hook = Hook { call, event, reports_batches, notes, reply: Reply::default() };
     hook.run()?;
-    // A hold that cannot be remembered must not be given, or the retry would be held too.
     session.notes = json!(hook.notes);
-    session.save()?;
+    if let Err(error) = session.save() {
+        // A hold that cannot be remembered must not be given, or the retry would be held too. Its lesson still comes.
+        let Some(held) = hook.reply.hold.take() else { return Err(error) };
+        hook.reply.context.push(throughline_gate::not_held(&held));
+        hook.reply.warning = Some(format!("Throughline could not hold this call for a lesson: {error:#}"));
+    }
     Ok((hook.call, hook.reply))
 }
 
@@ -85,7 +89,8 @@ impl Hook<'_> {
     }
 
     fn before_call(&mut self) -> Result<()> {
-        if self.starts_a_step() {
+        // The list is already written, so it must not pass for one that knows what this step has to tell.
+        if self.starts_a_step() && !todos::writes_the_list(self.event) {
             self.step(None)?;
         }
         self.reply.hold = self.request(Method::ToolStarting(self.tool_use()))?["hold"].as_str().map(String::from);
@@ -115,6 +120,9 @@ impl Hook<'_> {
     fn after_call(&mut self) -> Result<()> {
         if let Some(todos) = self.notes.todo_ids.list_after(self.event, &self.call) {
             self.request(Method::TodosWritten { todos })?;
+            if self.starts_a_step() {
+                self.step(None)?;
+            }
         }
         self.request(Method::ToolFinished(ToolUse { exit: self.event.exit(), ..self.tool_use() })).map(drop)
     }

@@ -18,6 +18,8 @@ pub struct Reply {
     pub hold: Option<String>,
     /// Why the user should approve the call.
     pub ask: Option<String>,
+    /// For the user to read.
+    pub warning: Option<String>,
     pub result: Option<Revised>,
     /// The agent is to read this and go on.
     pub nudge: Option<String>,
@@ -57,6 +59,9 @@ impl Reply {
                 reply = json!({"decision": "block", "reason": status + &revised.with_warning()});
             }
             _ => {}
+        }
+        if let Some(warning) = self.warning {
+            reply["systemMessage"] = warning.into();
         }
         if !self.context.is_empty() {
             specific["additionalContext"] = self.context.join("\n\n").into();

@@ -22,26 +22,20 @@ impl TodoIds {
             let step = |item: &Value| Some(Step { content: item[text].as_str()?.into(), status: status_of(item)? });
             input[list].as_array()?.iter().map(step).collect()
         };
-        let subject = input["subject"].as_str().map(|subject| mask(subject).into_owned());
-        let bound = || call.memory().and_then(|memory| memory.bound_task()).ok().flatten();
+        let subject = input["subject"].as_str().map(|subject| mask(subject.trim()).into_owned());
         match &*event.tool() {
             _ if event.kind != Kind::PostToolUse || response["success"] == false => None,
             "todo_write" => whole("todos", "content"),
             "update_plan" => whole("plan", "step"),
             "task_create" => {
-                let (content, in_hand) = (subject?, call.memo(|memo| memo.task_in_hand));
+                let content = subject?;
                 self.0.insert(response["task"]["id"].as_str()?.into(), content.clone());
-                let going_on = bound().filter(|task| in_hand || !task.is_finished());
-                let mut steps = going_on.map(|task| task.steps).unwrap_or_default();
-                if steps.iter().all(|step| step.content != content) {
-                    steps.push(Step { content, status: StepStatus::Pending });
-                }
-                Some(steps)
+                call.memory().ok()?.list_with(Step::pending(&content)).ok()
             }
             "task_update" => {
-                let (content, mut steps) = (self.0.get_mut(input["taskId"].as_str()?)?, bound()?.steps);
-                let at = steps.iter().position(|step| step.content == *content)?;
-                *content = subject.unwrap_or_else(|| content.clone());
+                let content = self.0.get_mut(input["taskId"].as_str()?)?;
+                let (mut steps, at) = call.memory().ok()?.list_holding(content).ok()??;
+                *content = subject.unwrap_or_else(|| steps[at].content.clone());
                 steps[at] = Step { content: content.clone(), status: status_of(input).unwrap_or(steps[at].status) };
                 if input["status"] == "deleted" {
                     steps.remove(at);
@@ -51,6 +45,10 @@ impl TodoIds {
             _ => None,
         }
     }
+}
+
+pub fn writes_the_list(event: &Event) -> bool {
+    matches!(&*event.tool(), "todo_write" | "update_plan" | "task_create" | "task_update")
 }
 
 fn status_of(item: &Value) -> Option<StepStatus> {

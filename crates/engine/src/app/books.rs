@@ -37,6 +37,7 @@ pub enum Entry {
     Outcomes { shown: Vec<String>, came_back: Vec<String> },
     Draft { lesson: Box<Fields>, error: String },
     Touches { task: String, touches: Vec<Touch> },
+    TouchesUndone { task: String, touches: Vec<Touch> },
 }
 
 impl Memory<'_> {
@@ -65,6 +66,13 @@ impl Memory<'_> {
             Entry::Touches { task, touches } => {
                 let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
                     touches.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
+                    Ok(())
+                });
+                changed.map(drop)
+            }
+            Entry::TouchesUndone { task, touches } => {
+                let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
+                    touches.iter().for_each(|touch| touches::take_back(&mut task.files, touch));
                     Ok(())
                 });
                 changed.map(drop)

@@ -7,11 +7,17 @@ use std::time::Instant;
 
 use lru::LruCache;
 use serde::{Deserialize, Serialize};
+use throughline_base::project::fingerprint::folder_mark;
+use throughline_base::project::policy::Policy;
+use throughline_base::project::root;
+use throughline_base::text::sha256_hex;
+use throughline_memory::task::rows::COMMAND_LINE;
+
+use super::planning::Planning;
 
 use throughline_base::panics::lock;
 use throughline_gate as gate;
 use throughline_memory::task::model::Step;
-use throughline_memory::task::touches::Touch;
 
 /// One that is dropped is only told its task and lessons again.
 const MAX_REMEMBERED: NonZero<usize> = NonZero::new(512).unwrap();
@@ -26,6 +32,13 @@ pub struct Conversation {
 }
 
 impl Conversation {
+    /// Each checkout has its own, so that work in two worktrees does not share a current task. It survives a move.
+    pub fn of_command_line(cwd: PathBuf, policy: &Policy) -> Conversation {
+        let checkout = root::checkout_of(&cwd, policy).unwrap_or_else(|_| cwd.clone());
+        let mark = folder_mark(&checkout).unwrap_or_else(|| sha256_hex(checkout.to_string_lossy().as_bytes(), 16));
+        Conversation { id: format!("{COMMAND_LINE} {mark}"), cwd, ..Conversation::default() }
+    }
+
     /// The conversation whose task applies.
     pub fn owner(&self) -> &str {
         self.parent_id.as_deref().unwrap_or(&self.id)
@@ -39,12 +52,7 @@ impl Conversation {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memo {
-    /// The human's words that opened this turn.
-    pub request: String,
-    /// Whether a task has been chosen or planned since then.
-    pub task_in_hand: bool,
-    /// Files touched while there was no task to record them.
-    pub early_touches: Vec<Touch>,
+    pub planning: Planning,
     /// The todo list that the host shows.
     pub host_steps: Vec<Step>,
     pub shown: Shown,

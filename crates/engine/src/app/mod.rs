@@ -9,6 +9,7 @@ pub mod gating;
 mod judging;
 pub mod memory;
 pub mod model;
+pub mod planning;
 pub mod recall;
 mod review;
 pub mod sharing;

@@ -1,7 +1,8 @@
 //! Taking up, editing and leaving a conversation's task, and what the host and the model are shown of it.
 
 use anyhow::{Result, ensure};
-use throughline_memory::insight::library::Library;
+use throughline_base::text::count;
+use throughline_memory::insight::library::{Library, State};
 use throughline_memory::insight::model::Insight;
 use throughline_memory::store::Worth;
 use throughline_memory::task::model::{Step, Task};
@@ -31,7 +32,7 @@ impl Memory<'_> {
 
     pub fn start_task(&self, task: Task) -> Result<Task> {
         let left = self.bound_task()?;
-        let task = self.tasks.create(self.own_conversation()?, task)?;
+        let task = self.tasks.create(Some(self.own_conversation()?), task)?;
         self.took_up(&task, left);
         Ok(task)
     }
@@ -47,12 +48,29 @@ impl Memory<'_> {
     }
 
     pub fn archive_task(&self, id: &str) -> Result<Task> {
+        let task = self.put_away(id, || self.tasks.set_archived(id, true))?;
+        self.reflect_on(&task, 0);
+        Ok(task)
+    }
+
+    pub fn delete_task(&self, id: &str) -> Result<Task> {
+        self.put_away(id, || self.tasks.trash(id))
+    }
+
+    /// Its insights would be left with no task to reach a model through, so the user has to decide on them first.
+    pub fn purge_task(&self, id: &str) -> Result<()> {
+        let library = self.insights.library()?;
+        let kept = library.entries().filter(|entry| entry.belongs_to(id) && entry.state() != State::Trashed).count();
+        ensure!(kept == 0, "Task {id} still has {}. Promote or delete what it has first.", count(kept, "insight"));
+        self.tasks.purge(id)
+    }
+
+    fn put_away(&self, id: &str, change: impl FnOnce() -> Result<Task>) -> Result<Task> {
         let was_bound = self.bound_task()?.is_some_and(|bound| bound.id == id);
-        let task = self.tasks.set_archived(id, true)?;
+        let task = change()?;
         if was_bound {
             self.show_steps(&[]);
         }
-        self.reflect_on(&task, 0);
         Ok(task)
     }
 
@@ -65,7 +83,7 @@ impl Memory<'_> {
     }
 
     fn took_up(&self, task: &Task, left: Option<Task>) {
-        self.call.memo(|memo| memo.task_in_hand = true);
+        self.call.memo(|memo| memo.planning.cleared = false);
         self.show_steps(&task.steps);
         left.iter().for_each(|left| self.reflect_on(left, 0));
     }

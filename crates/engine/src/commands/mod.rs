@@ -27,7 +27,7 @@ pub const COMMANDS: &[Definition] = &[
     Definition { name: "tasks", description: "Show this project's tasks", hint: None },
     Definition {
         name: "task",
-        description: "Resume, rename, edit or archive a task",
+        description: "Resume, rename, edit, archive or delete a task",
         hint: Some("switch <id> | archive <id> | unbind | help"),
     },
     Definition {

@@ -9,7 +9,7 @@ use super::{Reply, Usage};
 use crate::app::call::Call;
 use crate::app::memory::Memory;
 use crate::tools::list_tasks::line;
-use throughline_base::text::{count, one_line};
+use throughline_base::text::{ago, count, one_line};
 use throughline_memory::insight::library::State;
 use throughline_memory::task::checked_title;
 use throughline_memory::task::model::{Step, StepStatus, Task};
@@ -17,7 +17,8 @@ use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::{StepEdit, StepRef};
 
 pub const HELP: &str =
-    "Verbs: list [--all], show [id], switch <id>, new <title>, unbind, rename <id> <title>, archive <id>, restore <id>
+    "Verbs: list [--all], show [id], switch <id>, new <title>, unbind, rename <id> <title>, revert <id> [version],
+  archive <id>, delete <id>, trash, restore <id>, purge <id>
 For the current task, with steps counted from 0:
   todos <json array>    step <i> <pending|in_progress|completed>    step-text <i> <text>    step-move <from> <to>";
 const ID: &str = "a task's id";
@@ -40,6 +41,7 @@ pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
             };
             return words.end().and_then(|()| show(&memory, &row));
         }
+        "trash" => return words.end().and_then(|()| trash(&memory)),
         "help" => return Ok(Reply { text: HELP.into(), json: json!({ "help": HELP }) }),
         "switch" | "select" | "resume" => named("Switched to", memory.switch_to(words.last(ID)?)?),
         "new" => named(
@@ -52,6 +54,16 @@ pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
         }
         "rename" => named("Renamed to", memory.tasks.rename(words.expect(ID)?, &words.text("a title")?)?),
         "archive" => named("Archived", memory.archive_task(words.last(ID)?)?),
+        "delete" => named("Moved to the trash:", memory.delete_task(words.last(ID)?)?),
+        "purge" => {
+            let id = words.last(ID)?;
+            memory.purge_task(id).map(|()| format!("Deleted {id} for good."))?
+        }
+        "revert" | "undo" => {
+            let (id, version) = (words.expect(ID)?, words.take());
+            words.end()?;
+            named("Brought back the earlier steps of", memory.edit_steps(id, &StepEdit::Revert { version })?)
+        }
         "restore" => named("Restored", memory.tasks.set_archived(words.last(ID)?, false)?),
         "todos" | "step" | "step-text" | "step-move" => {
             let edit = step_edit(&verb, &mut words)?;
@@ -86,7 +98,7 @@ fn step_edit(verb: &str, words: &mut Words) -> Result<StepEdit> {
                 ))
             })?;
             let step = |typed| match typed {
-                Typed::Text(content) => Step { content, status: StepStatus::Pending },
+                Typed::Text(content) => Step::pending(&content),
                 Typed::Step(step) => step,
             };
             StepEdit::All(typed.into_iter().map(step).collect())
@@ -107,6 +119,7 @@ fn step_edit(verb: &str, words: &mut Words) -> Result<StepEdit> {
 
 fn list(call: &Call, memory: &Memory, with_archived: bool) -> Result<Reply> {
     let (mut rows, bound) = (memory.tasks.all()?, memory.bound_task()?);
+    rows.retain(|row| !row.task.is_trashed());
     let archived = rows.iter().filter(|row| row.task.archived).count();
     let mut head = count(rows.len() - archived, "task");
     rows.retain(|row| with_archived || !row.task.archived);
@@ -139,6 +152,14 @@ fn list(call: &Call, memory: &Memory, with_archived: bool) -> Result<Reply> {
     Ok(Reply { text: lines.join("\n"), json })
 }
 
+fn trash(memory: &Memory) -> Result<Reply> {
+    let mut rows = memory.tasks.all()?;
+    rows.retain(|row| row.task.is_trashed());
+    let mut lines = vec![format!("{} in the trash.", count(rows.len(), "task"))];
+    lines.extend(rows.iter().map(|row| line(&row.task, None)));
+    Ok(Reply { text: lines.join("\n"), json: json!({"tasks": rows.iter().map(task_json).collect::<Vec<_>>()}) })
+}
+
 fn show(memory: &Memory, row: &Row) -> Result<Reply> {
     let (task, view) = (&row.task, super::insight_view::View::of(memory)?);
     let mut lines = vec![line(task, memory.bound_task()?.as_ref())];
@@ -148,7 +169,14 @@ fn show(memory: &Memory, row: &Row) -> Result<Reply> {
     );
     let insights = view.library.entries().filter(|entry| entry.belongs_to(&task.id) && entry.state() != State::Trashed);
     lines.extend(insights.map(|entry| format!("  {}", view.line(entry))));
-    Ok(Reply { text: lines.join("\n"), json: task_json(row) })
+    for (at, earlier) in task.earlier_steps.iter().enumerate().rev() {
+        let (version, replaced) = (at + 1, ago(earlier.replaced_at));
+        lines.push(format!("Version {version}, replaced {replaced} (revert {} {version}):", task.id));
+        lines.extend(earlier.steps.iter().map(|step| format!("  {}", step.checkbox())));
+    }
+    let mut json = task_json(row);
+    json["history"] = json!(task.earlier_steps);
+    Ok(Reply { text: lines.join("\n"), json })
 }
 
 fn task_json(Row { task, trusted }: &Row) -> Value {
@@ -158,6 +186,7 @@ fn task_json(Row { task, trusted }: &Row) -> Value {
         "steps": task.steps,
         "files": task.paths().collect::<Vec<_>>(),
         "archived": task.archived,
+        "trashed": task.is_trashed(),
         "trusted": trusted,
         "createdAt": task.created_at,
         "updatedAt": task.updated_at,

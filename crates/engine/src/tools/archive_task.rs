@@ -20,7 +20,9 @@ impl Tool for ArchiveTask {
 
     fn run(self, call: &Call) -> Result<String> {
         let (memory, id) = (call.memory()?, self.task_id.trim());
-        ensure!(memory.tasks.get(id)?.trusted, "Task {id} waits for the user's /insight trust.");
+        let row = memory.tasks.get(id)?;
+        ensure!(row.trusted, "Task {id} waits for the user's /insight trust.");
+        ensure!(!row.task.is_trashed(), "Task {id} is in the trash.");
         memory.archive_task(id)?;
         let hint = ["select_task with its id brings it back.".to_owned()]
             .into_iter()

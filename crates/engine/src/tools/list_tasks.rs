@@ -30,6 +30,7 @@ impl Tool for ListTasks {
 pub fn line(task: &Task, bound: Option<&Task>) -> String {
     let mark = match bound {
         Some(bound) if bound.id == task.id => " [current]",
+        _ if task.is_trashed() => " [in the trash]",
         _ if task.archived => " [archived]",
         _ => "",
     };

@@ -42,6 +42,7 @@ impl Tool for SelectTask {
         let library = memory.insights.library()?;
         let insights = insights_of(&task, &library);
         memory.mark_shown(&task, &insights);
+        call.memo(|memo| memo.planning.chose(&task));
         let mut hint = vec!["This conversation now works on this task; todo_write updates its steps.".to_owned()];
         if task.files.len() > MAX_FILES || insights.len() > MAX_INSIGHTS {
             hint.push(format!(

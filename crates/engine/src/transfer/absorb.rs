@@ -78,7 +78,7 @@ impl Absorb<'_> {
 
     /// Whether anything was written. A new task brings its bindings.
     pub fn task(&self, old: &Task, bindings: &BTreeMap<String, String>) -> Result<bool> {
-        let old = masked::copy(old)?;
+        let mut old = masked::copy(old)?;
         let ours = task_rows::get(self.connection, self.project, &old.id)?;
         let version = (&old.title, &old.steps, &old.files, old.archived);
         let wanted = match (self.see(&format!("task {}", old.id), &version, ours.is_some())?, &ours) {
@@ -88,6 +88,7 @@ impl Absorb<'_> {
         };
         if wanted {
             let id = old.id.clone();
+            ours.iter().for_each(|ours| old.succeed(&ours.task));
             task_rows::put(self.connection, self.project, &task_rows::Row { trusted: self.trusted, task: old })?;
             for conversation in
                 bindings.iter().filter(|(_, task)| ours.is_none() && **task == id).map(|(conversation, _)| conversation)

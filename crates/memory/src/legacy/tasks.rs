@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::fields::{Fields, Problems, digest, texts};
@@ -99,6 +100,10 @@ fn read(item: Item, has_insights: bool) -> Option<Task> {
         steps,
         files,
         archived: fields.flag("archived").unwrap_or_default(),
+        trashed_at: fields.time("trashedAt"),
+        earlier_steps: fields.read("earlierSteps", |value| Vec::deserialize(value).ok()).unwrap_or_default(),
+        rewordings: fields.read("rewordings", |value| Vec::deserialize(value).ok()).unwrap_or_default(),
+        planned_in: fields.read("plannedIn", |value| value.as_str().map(String::from)),
         created_at,
         updated_at,
         last_active_at: last_active_at.unwrap_or(updated_at),

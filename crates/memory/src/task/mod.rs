@@ -1,6 +1,9 @@
 //! Tasks: the host's todo list and the files touched, kept so that another conversation can resume them.
 
 pub mod card;
+pub mod history;
+pub mod likeness;
+pub mod merge;
 pub mod model;
 pub mod naming;
 pub mod rows;
@@ -9,13 +12,13 @@ pub mod touches;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use model::{Step, Task};
+use model::Task;
 use rows::Row;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use crate::store::projects::ProjectId;
-use crate::store::{Store, Worth};
+use crate::store::{Conflict, Store, Worth};
 use throughline_base::text::masked;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +50,7 @@ impl Tasks<'_> {
 
     /// Those that a model may see.
     pub fn trusted(&self) -> Result<Vec<Task>> {
-        Ok(self.all()?.into_iter().filter(|row| row.trusted).map(|row| row.task).collect())
+        Ok(self.all()?.into_iter().filter(|row| row.trusted && !row.task.is_trashed()).map(|row| row.task).collect())
     }
 
     /// Those that a model may see and that are not archived.
@@ -61,18 +64,30 @@ impl Tasks<'_> {
         self.store.read(|connection| self.existing(connection, id))
     }
 
+    pub fn find(&self, id: &str) -> Result<Option<Row>> {
+        self.store.read(|connection| rows::get(connection, self.project, id))
+    }
+
+    /// Those whose steps this conversation's model wrote last, the most recently active first.
+    pub fn planned_in(&self, conversation: &str) -> Result<Vec<Task>> {
+        let mut tasks = self.store.read(|connection| rows::planned_in(connection, self.project, conversation))?;
+        tasks.sort_by_key(|task| std::cmp::Reverse(task.last_active_at));
+        Ok(tasks)
+    }
+
     pub fn bound(&self, conversation: &str) -> Result<Option<Task>> {
         self.store.read(|connection| rows::bound(connection, self.project, conversation))
     }
 
-    pub fn create(&self, conversation: &str, mut task: Task) -> Result<Task> {
+    /// The new task becomes that of `conversation`, if one is given.
+    pub fn create(&self, conversation: Option<&str>, mut task: Task) -> Result<Task> {
         let now = Timestamp::now();
         task.id = format!("tsk_{}", &uuid::Uuid::new_v4().simple().to_string()[..12]);
         (task.created_at, task.updated_at, task.last_active_at) = (now, now, now);
         let row = Row { trusted: true, task: masked::copy(&task)? };
         self.store.write(Worth::Precious, |connection| {
             rows::put(connection, self.project, &row)?;
-            rows::bind(connection, self.project, conversation, &row.task.id)
+            conversation.map_or(Ok(()), |conversation| rows::bind(connection, self.project, conversation, &row.task.id))
         })?;
         Ok(row.task)
     }
@@ -82,6 +97,10 @@ impl Tasks<'_> {
         self.store.write(Worth::Precious, |connection| {
             let mut row = self.existing(connection, id)?;
             ensure!(row.trusted, "Task {id} came with the repository and waits for the user's /insight trust.");
+            ensure!(
+                !row.task.is_trashed(),
+                "Task {id} is in the trash. The user can bring it back with /task restore."
+            );
             (row.task.archived, row.task.last_active_at) = (false, Timestamp::now());
             rows::put(connection, self.project, &row)?;
             rows::bind(connection, self.project, conversation, id)?;
@@ -94,10 +113,13 @@ impl Tasks<'_> {
     }
 
     /// Applies `change` to the task as it stands in the store, so that two edits never overwrite each other.
+    /// Steps that it replaces are kept as a version.
     pub fn change(&self, id: &str, worth: Worth, change: impl Fn(&mut Task) -> Result<()>) -> Result<Task> {
         self.store.write(worth, |connection| {
             let mut row = self.existing(connection, id)?;
+            let before = row.task.steps.clone();
             change(&mut row.task)?;
+            row.task.remember_steps(before);
             row.task = masked::copy(&row.task)?;
             row.task.last_active_at = Timestamp::now();
             if worth == Worth::Precious {
@@ -116,25 +138,53 @@ impl Tasks<'_> {
         })
     }
 
-    pub fn set_steps(&self, id: &str, steps: &[Step]) -> Result<Task> {
+    /// An archived task is bound to no conversation.
+    pub fn set_archived(&self, id: &str, archived: bool) -> Result<Task> {
         self.change(id, Worth::Precious, |task| {
-            task.set_steps(steps);
+            ensure!(
+                task.archived != archived || task.is_trashed(),
+                "Task {id} is {} archived.",
+                if archived { "already" } else { "not" }
+            );
+            (task.archived, task.trashed_at) = (archived, None);
             Ok(())
         })
     }
 
-    /// An archived task is bound to no conversation.
-    pub fn set_archived(&self, id: &str, archived: bool) -> Result<Task> {
+    pub fn trash(&self, id: &str) -> Result<Task> {
         self.change(id, Worth::Precious, |task| {
-            ensure!(task.archived != archived, "Task {id} is {} archived.", if archived { "already" } else { "not" });
-            task.archived = archived;
+            ensure!(!task.is_trashed(), "Task {id} is in the trash already.");
+            (task.archived, task.trashed_at) = (true, Some(Timestamp::now()));
             Ok(())
         })
+    }
+
+    /// Removes a task that is in the trash for good, from the backups too.
+    pub fn purge(&self, id: &str) -> Result<()> {
+        if self.store.purge_unreadable::<Task>("tasks", self.project, id)? {
+            return Ok(());
+        }
+        self.store.write(Worth::Precious, |connection| {
+            ensure!(
+                self.existing(connection, id)?.task.is_trashed(),
+                "Task {id} is not in the trash. Delete it first."
+            );
+            rows::erase(connection, self.project, id)
+        })?;
+        self.store.scrub()
     }
 
     /// Approves the tasks that came with the repository, and says how many there were.
     pub fn trust(&self, only: Option<&str>) -> Result<usize> {
         self.store.write(Worth::Precious, |connection| rows::trust(connection, self.project, only))
+    }
+
+    /// Approves a task, unless it has changed since the user was shown it with this [`Task::digest`].
+    pub fn trust_as_shown(&self, id: &str, digest: &str) -> Result<()> {
+        self.store.write(Worth::Precious, |connection| {
+            ensure!(self.existing(connection, id)?.task.digest() == digest, Conflict);
+            rows::trust(connection, self.project, Some(id)).map(drop)
+        })
     }
 
     fn existing(&self, connection: &Connection, id: &str) -> Result<Row> {

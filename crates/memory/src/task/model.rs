@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use throughline_base::text::sha256_hex;
+
+use super::history::{EarlierSteps, Rewording};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -44,7 +47,19 @@ pub struct Task {
     pub steps: Vec<Step>,
     /// Hottest first: written files by last write, then the rest by last read.
     pub files: Vec<TouchedFile>,
+    /// Also true in the trash, so that a release which knows no trash keeps it out of the way too.
     pub archived: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trashed_at: Option<Timestamp>,
+    /// Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_steps: Vec<EarlierSteps>,
+    /// The latest changes that people made to a step's text, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rewordings: Vec<Rewording>,
+    /// The conversation whose model last wrote the steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub planned_in: Option<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub last_active_at: Timestamp,
@@ -54,6 +69,15 @@ pub struct Task {
 }
 
 impl Step {
+    pub fn pending(content: &str) -> Step {
+        Step { content: content.into(), status: StepStatus::Pending }
+    }
+
+    /// Whether there are steps, and all of them are completed.
+    pub fn are_done(steps: &[Step]) -> bool {
+        !steps.is_empty() && steps.iter().all(|step| step.status == StepStatus::Completed)
+    }
+
     /// `[x] Write the tests`
     pub fn checkbox(&self) -> String {
         let mark = match self.status {
@@ -71,7 +95,17 @@ impl Task {
     }
 
     pub fn is_finished(&self) -> bool {
-        !self.steps.is_empty() && self.done() == self.steps.len()
+        Step::are_done(&self.steps)
+    }
+
+    pub fn is_trashed(&self) -> bool {
+        self.archived && self.trashed_at.is_some()
+    }
+
+    /// Changes with anything that a model would be given.
+    pub fn digest(&self) -> String {
+        let shown = json!([self.title, self.steps, self.paths().collect::<Vec<_>>()]);
+        sha256_hex(shown.to_string(), 16)
     }
 
     /// `1/3`

@@ -145,7 +145,8 @@ fn stands_alone(plain: &str) -> bool {
     words >= MIN_GOAL_WORDS && !leaning.any(|opening| opens_with(plain, opening))
 }
 
-fn is_small_talk(clause: &str) -> bool {
+/// Whether the words only agree, thank or urge on.
+pub fn is_small_talk(clause: &str) -> bool {
     let plain = SMALL_TALK_ZH.iter().fold(fold(clause).to_lowercase(), |text, word| text.replace(word, " "));
     let mut words = plain.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
     words.all(|word| SMALL_TALK.split_whitespace().any(|known| known == word))

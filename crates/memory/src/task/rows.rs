@@ -4,9 +4,11 @@ use anyhow::Result;
 use rusqlite::{Connection, Params};
 
 use super::model::Task;
-use crate::store::json_column;
 use crate::store::projects::ProjectId;
-use throughline_base::text::masked;
+use crate::store::{json_column, json_text};
+
+/// The conversation of commands that name none. With a suffix, it is that of one checkout.
+pub const COMMAND_LINE: &str = "cli";
 
 #[derive(Clone)]
 pub struct Row {
@@ -36,6 +38,18 @@ pub fn unarchived(connection: &Connection, project: ProjectId) -> Result<Vec<Tas
         .collect())
 }
 
+pub fn planned_in(connection: &Connection, project: ProjectId, conversation: &str) -> Result<Vec<Task>> {
+    // The search for the text spares parsing every task of the project.
+    let quoted = serde_json::to_string(conversation)?;
+    let rows = select(connection, "project = ? AND trusted AND instr(data, ?)", (project, quoted))?;
+    Ok(rows.into_iter().map(|row| row.task).filter(|task| task.planned_in.as_deref() == Some(conversation)).collect())
+}
+
+pub fn erase(connection: &Connection, project: ProjectId, id: &str) -> Result<()> {
+    connection.execute("DELETE FROM tasks WHERE project = ? AND id = ?", (project, id))?;
+    Ok(())
+}
+
 pub fn get(connection: &Connection, project: ProjectId, id: &str) -> Result<Option<Row>> {
     Ok(select(connection, "project = ? AND id = ?", (project, id))?.pop())
 }
@@ -45,7 +59,7 @@ pub fn put(connection: &Connection, project: ProjectId, row: &Row) -> Result<()>
         "INSERT INTO tasks (project, id, trusted, archived, data) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET trusted = ?3, archived = ?4, data = ?5",
     )?;
-    upsert.execute((project, &row.task.id, row.trusted, row.task.archived, masked::to_json(&row.task)?))?;
+    upsert.execute((project, &row.task.id, row.trusted, row.task.archived, json_text(&row.task)?))?;
     if row.task.archived {
         connection.execute("DELETE FROM bindings WHERE project = ? AND task = ?", (project, &row.task.id))?;
     }
@@ -57,10 +71,15 @@ pub fn trust(connection: &Connection, project: ProjectId, only: Option<&str>) ->
     Ok(connection.execute(update, (project, only))?)
 }
 
+/// Store format 1 has one binding for the command line in all checkouts. It serves those that have none of their own.
+fn inherited_from(conversation: &str) -> &str {
+    conversation.split_once(' ').filter(|(kind, _)| *kind == COMMAND_LINE).map_or(conversation, |(kind, _)| kind)
+}
+
 pub fn bound(connection: &Connection, project: ProjectId, conversation: &str) -> Result<Option<Task>> {
-    let condition =
-        "project = ?1 AND trusted AND id = (SELECT task FROM bindings WHERE project = ?1 AND conversation = ?2)";
-    Ok(select(connection, condition, (project, conversation))?.pop().map(|row| row.task))
+    let condition = "project = ?1 AND trusted AND id = (SELECT task FROM bindings
+        WHERE project = ?1 AND conversation IN (?2, ?3) ORDER BY conversation = ?2 DESC)";
+    Ok(select(connection, condition, (project, conversation, inherited_from(conversation)))?.pop().map(|row| row.task))
 }
 
 /// Each conversation with its task.
@@ -78,6 +97,7 @@ pub fn bind(connection: &Connection, project: ProjectId, conversation: &str, tas
 }
 
 pub fn unbind(connection: &Connection, project: ProjectId, conversation: &str) -> Result<()> {
-    connection.execute("DELETE FROM bindings WHERE project = ? AND conversation = ?", (project, conversation))?;
+    let delete = "DELETE FROM bindings WHERE project = ? AND conversation IN (?, ?)";
+    connection.execute(delete, (project, conversation, inherited_from(conversation)))?;
     Ok(())
 }

@@ -43,6 +43,10 @@ pub enum StepEdit {
     Remove {
         step: StepRef,
     },
+    /// Back to earlier steps, counted from 1 for the oldest; by default the latest.
+    Revert {
+        version: Option<usize>,
+    },
 }
 
 impl StepRef {
@@ -81,7 +85,9 @@ impl StepEdit {
             StepEdit::Status { step, status } => step.find(steps).map(|at| steps[at].status = *status)?,
             StepEdit::Text { step, text } => {
                 let at = step.find(steps)?;
-                steps[at].content = new_wording(text, steps[..at].iter().chain(&steps[at + 1..]))?;
+                let content = new_wording(text, steps[..at].iter().chain(&steps[at + 1..]))?;
+                let before = std::mem::replace(&mut steps[at].content, content.clone());
+                task.note_rewording(before, content);
             }
             StepEdit::Move { step, to } => {
                 let (from, to) = (step.find(steps)?, to.find(steps)?);
@@ -89,6 +95,7 @@ impl StepEdit {
                 steps.insert(to, moved);
             }
             StepEdit::Remove { step } => drop(steps.remove(step.find(steps)?)),
+            StepEdit::Revert { version } => task.revert(*version)?,
         }
         masked::refuse_secrets(&json!({ "steps": task.steps }))
     }

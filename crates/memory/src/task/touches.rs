@@ -55,6 +55,20 @@ pub fn record(files: &mut Vec<TouchedFile>, touch: &Touch, now: Timestamp) {
     files.truncate(MAX_FILES);
 }
 
+/// Undoes [`record`], for a touch that turned out to belong to other work.
+pub fn take_back(files: &mut Vec<TouchedFile>, touch: &Touch) {
+    let Some(at) = files.iter().position(|file| file.path == touch.path) else { return };
+    let file = &mut files[at];
+    let count = if touch.written { &mut file.writes } else { &mut file.reads };
+    *count = count.saturating_sub(1);
+    if file.writes == 0 {
+        file.last_write_at = None;
+    }
+    if file.writes + file.reads == 0 {
+        files.remove(at);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -8,6 +8,7 @@ use super::*;
 use crate::insight::model::{Content, Revision};
 use crate::insight::outcomes::Outcomes;
 use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
+use crate::task::history::EarlierSteps;
 use crate::task::model::{Step, TouchedFile};
 
 const PIECES: [&str; 10] = ["refund", "退款", " ", "\r\n", "\"", "\\u", "{{x}}", "😀", "\0", "// ,]"];
@@ -88,6 +89,10 @@ fn task(rng: &mut Rng, number: usize) -> Task {
         steps: some(rng, |rng| Step { content: word(rng), status: rng.choice(statuses).unwrap() }),
         files: some(rng, file),
         archived: number > 0 && rng.bool(),
+        trashed_at: maybe(rng, time),
+        earlier_steps: some(rng, |rng| EarlierSteps { steps: vec![Step::pending(&word(rng))], replaced_at: time(rng) }),
+        planned_in: maybe(rng, word),
+        rewordings: Vec::new(),
         created_at: time(rng),
         updated_at: time(rng),
         last_active_at: time(rng),

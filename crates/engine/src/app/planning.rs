@@ -1,0 +1,257 @@
+//! Decides which task a model's todo list belongs to, and writes it there without destroying anything.
+//!
+//! The list was composed some seconds before it arrives, so it is judged by what the model knew when it was asked.
+//! When in doubt it starts a new task: one task too many loses nothing.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use throughline_base::text::clip;
+use throughline_memory::store::Worth;
+use throughline_memory::task::likeness::{Overlap, overlap};
+use throughline_memory::task::merge::merged;
+use throughline_memory::task::model::{Step, StepStatus, Task};
+use throughline_memory::task::naming;
+use throughline_memory::task::touches::{self, Touch};
+
+use super::books::Entry;
+use super::memory::Memory;
+use super::tasks::plan_of;
+
+const MAX_REQUEST_CHARS: usize = 4000;
+const MAX_TOUCHES: usize = 500;
+const MERGED: &str = "The task's steps were edited while you wrote your list, and the two have been merged. \
+    Keep those edits in your next list.";
+
+/// What a conversation remembers between its model's lists.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Planning {
+    /// The person's words that a new task would be named after.
+    request: String,
+    heard: Heard,
+    /// The files that a new task would begin with: those touched since the request, or while there was no task.
+    touched: Vec<Touch>,
+    /// `None` until the model has been asked in this process.
+    view: Option<View>,
+    /// The model has emptied the host's list, which must then not be filled again unasked.
+    pub cleared: bool,
+    /// The model has yet to be told that its last list was merged.
+    was_merged: bool,
+}
+
+/// What the person has said since the model last wrote a list or chose a task.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+enum Heard {
+    /// Also after a restart, when anything may have been said.
+    #[default]
+    Request,
+    /// Only words such as "go on".
+    Encouragement,
+    Nothing,
+}
+
+/// The conversation's task as the model knows it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct View {
+    task: Option<String>,
+    steps: Vec<Step>,
+    /// The model planned or chose this task, as opposed to having it handed to it.
+    is_own: bool,
+}
+
+impl View {
+    fn of(task: Option<&Task>, is_own: bool) -> View {
+        View {
+            task: task.map(|task| task.id.clone()),
+            steps: task.map(|task| task.steps.clone()).unwrap_or_default(),
+            is_own,
+        }
+    }
+}
+
+impl Planning {
+    pub fn hear(&mut self, human_text: &str) {
+        let text = clip(human_text, MAX_REQUEST_CHARS);
+        if !naming::is_small_talk(&text) {
+            (self.request, self.heard) = (text.into_owned(), Heard::Request);
+        } else if self.heard == Heard::Nothing {
+            self.heard = Heard::Encouragement;
+        }
+        if self.view.as_ref().is_some_and(|view| view.task.is_some()) {
+            self.touched.clear();
+        }
+    }
+
+    pub fn note_touches(&mut self, touches: &[Touch]) {
+        self.touched.extend_from_slice(touches);
+        self.touched.drain(..self.touched.len().saturating_sub(MAX_TOUCHES));
+    }
+
+    /// The model is about to be asked, while the conversation has this task.
+    pub fn asked_with(&mut self, bound: Option<&Task>) {
+        if self.view.as_ref().is_none_or(|view| view.task.as_ref() != bound.map(|task| &task.id)) {
+            self.view = Some(View::of(bound, false));
+        }
+    }
+
+    /// The model is being given the present steps of the task that it is asked with. Returns what to say with them.
+    pub fn tell(&mut self, task: &Task) -> Option<&'static str> {
+        if let Some(view) = self.view.as_mut().filter(|view| view.task.as_ref() == Some(&task.id)) {
+            view.steps.clone_from(&task.steps);
+        }
+        if std::mem::take(&mut self.was_merged) { Some(MERGED) } else { None }
+    }
+
+    /// The model has taken up this task itself, so its next list is meant for it.
+    pub fn chose(&mut self, task: &Task) {
+        (self.view, self.heard) = (Some(View::of(Some(task), true)), Heard::Nothing);
+    }
+
+    /// `before` is how things stood when the list came. A request that was made since is still unanswered.
+    fn wrote(&mut self, task: &str, list: &[Step], before: &Planning) {
+        self.view = Some(View { task: Some(task.into()), steps: list.to_vec(), is_own: true });
+        if self.request == before.request {
+            self.heard = Heard::Nothing;
+            self.touched.clear();
+        }
+    }
+}
+
+impl Memory<'_> {
+    /// Takes the whole list that the model has written. An empty one is no list: see [`Planning::cleared`].
+    pub fn take_list(&self, list: &[Step]) -> Result<()> {
+        let bound_id = self.bound_task()?.map(|task| task.id);
+        // Copied, because the conversation may go on while the store is busy.
+        let before = self.call.memo(|memo| memo.planning.clone());
+        let (view, heard) = self.model_view()?;
+        // A choice that the person has made since the model was asked stands.
+        let may_bind = bound_id == view.task;
+
+        let continued = self.continued_task(&view, heard, list)?;
+        let stays = continued.as_ref().is_some_and(|task| view.task.as_ref() == Some(&task.id));
+        // Files that were touched for a new request have been going to the task that was current meanwhile.
+        let were_for_this_list = !stays && (view.task.is_none() || heard != Heard::Nothing);
+        let touched = if were_for_this_list { &before.touched[..] } else { &[] };
+        let write = |task: &mut Task, known: &[Step]| {
+            task.steps = merged(task, known, list);
+            task.planned_in = Some(self.call.conversation.id.clone());
+            touched.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
+        };
+        if let Some(left) = view.task.clone().filter(|_| !touched.is_empty()) {
+            self.keep(Entry::TouchesUndone { task: left, touches: touched.to_vec() });
+        }
+
+        let task = match continued {
+            Some(continued) => {
+                let known = if stays { &view.steps } else { &continued.steps };
+                let task = self.tasks.change(&continued.id, Worth::Precious, |task| {
+                    write(task, known);
+                    Ok(())
+                })?;
+                let has_gone_back = !stays && may_bind && heard != Heard::Nothing;
+                if has_gone_back { self.switch_to(&task.id)? } else { task }
+            }
+            None => {
+                // A request that an earlier list has answered would give two tasks one name.
+                let request = if heard == Heard::Request { &*before.request } else { "" };
+                let mut task = Task { title: naming::title(request, list), ..Task::default() };
+                write(&mut task, &[]);
+                if may_bind { self.start_task(task)? } else { self.tasks.create(None, task)? }
+            }
+        };
+        self.call.memo(|memo| memo.planning.wrote(&task.id, list, &before));
+        self.show_outcome(&task, list, bound_id.as_ref() != Some(&task.id))
+    }
+
+    /// For an agent that adds its steps one at a time: the whole list that it has in mind once `step` is added.
+    pub fn list_with(&self, step: Step) -> Result<Vec<Step>> {
+        let (view, heard) = self.model_view()?;
+        let mut list = view.steps;
+        let is_in_hand = heard == Heard::Nothing && view.is_own;
+        // Adding a step destroys nothing, so a common subject is reason enough to stay with an unfinished task.
+        let is_related =
+            heard == Heard::Encouragement || overlap(&list, std::slice::from_ref(&step)) != Overlap::Nothing;
+        if !is_in_hand && (Step::are_done(&list) || !is_related) {
+            list.clear();
+        }
+        if list.iter().all(|known| known.content != step.content) {
+            list.push(step);
+        }
+        Ok(list)
+    }
+
+    /// For the same agents: the list that holds the step which they know as `content`, and its position there.
+    pub fn list_holding(&self, content: &str) -> Result<Option<(Vec<Step>, usize)>> {
+        let (view, _) = self.model_view()?;
+        if let Some(at) = view.steps.iter().position(|step| step.content == content) {
+            return Ok(Some((view.steps, at)));
+        }
+        for task in self.tasks.planned_in(&self.call.conversation.id)? {
+            let wording = task.wording_now(content);
+            if let Some(at) = task.steps.iter().position(|step| step.content == wording) {
+                return Ok(Some((task.steps, at)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn model_view(&self) -> Result<(View, Heard)> {
+        let (view, heard) = self.call.memo(|memo| (memo.planning.view.clone(), memo.planning.heard));
+        match view {
+            Some(view) => Ok((view, heard)),
+            None => Ok((View::of(self.bound_task()?.as_ref(), false), heard)),
+        }
+    }
+
+    /// The task that `list` carries on, if any.
+    fn continued_task(&self, view: &View, heard: Heard, list: &[Step]) -> Result<Option<Task>> {
+        let in_view = match &view.task {
+            Some(id) => self.tasks.find(id)?.filter(|row| row.trusted).map(|row| row.task),
+            None => None,
+        };
+        let shared = overlap(&view.steps, list);
+        // The steps of a finished task, all to do again, are the next release or the next report: work of its own.
+        let is_repeated = heard == Heard::Request
+            && Step::are_done(&view.steps)
+            && list.iter().all(|step| step.status != StepStatus::Completed);
+        let awaits_a_plan = view.steps.is_empty() && (view.is_own || heard != Heard::Nothing);
+        if in_view.is_some() && (awaits_a_plan || (shared == Overlap::MostSteps && !is_repeated)) {
+            return Ok(in_view);
+        }
+        for earlier in self.tasks.planned_in(&self.call.conversation.id)? {
+            // Until it hears something new, a model goes on with its list even if the task was put away meanwhile.
+            let can_go_on = heard == Heard::Nothing || !(earlier.archived || earlier.is_finished());
+            if can_go_on && overlap(&earlier.steps, list) == Overlap::MostSteps {
+                return Ok(Some(earlier));
+            }
+        }
+        let is_revised = match heard {
+            Heard::Request => false,
+            Heard::Encouragement => shared == Overlap::Subject,
+            Heard::Nothing => view.is_own,
+        };
+        Ok(in_view.filter(|_| view.steps.is_empty() || (is_revised && !Step::are_done(&view.steps))))
+    }
+
+    /// Brings the host's list up to date, and has the next step show the task unless the model knows all of it.
+    fn show_outcome(&self, task: &Task, list: &[Step], is_newly_bound: bool) -> Result<()> {
+        let Some(bound) = self.bound_task()? else { return Ok(()) };
+        self.show_steps(&bound.steps);
+        if bound.id != task.id {
+            return Ok(());
+        }
+        let skips_echo = self.call.app.config.auto_context.card.skip_echo_self_todo;
+        self.call.memo(|memo| {
+            memo.planning.was_merged = task.steps != list;
+            let shown = &mut memo.shown;
+            match &mut shown.plan {
+                plan if memo.planning.was_merged || !skips_echo => *plan = None,
+                plan if is_newly_bound => (*plan, shown.insights) = (Some(plan_of(task)), 0),
+                Some((id, _, steps)) if *id == task.id => steps.clone_from(&task.steps),
+                plan => *plan = None,
+            }
+        });
+        Ok(())
+    }
+}

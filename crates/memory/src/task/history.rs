@@ -1,0 +1,75 @@
+//! What a task's steps were before, so that any change of them can be undone.
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::model::{Step, StepStatus, Task};
+
+/// Only a model that is out of date needs these, so a few are enough.
+const MAX_REWORDINGS: usize = 50;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierSteps {
+    pub steps: Vec<Step>,
+    #[schemars(with = "String")]
+    pub replaced_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rewording {
+    from: String,
+    to: String,
+}
+
+impl Task {
+    /// Keeps `before` as a version, unless the present steps are the same ones and only further along.
+    pub(super) fn remember_steps(&mut self, before: Vec<Step>) {
+        let went_on = |(old, new): (&Step, &Step)| {
+            old.content == new.content && (old.status != StepStatus::Completed || new.status == StepStatus::Completed)
+        };
+        let is_progress = before.len() == self.steps.len() && before.iter().zip(&self.steps).all(went_on);
+        if !before.is_empty() && !is_progress {
+            self.earlier_steps.push(EarlierSteps { steps: before, replaced_at: Timestamp::now() });
+        }
+    }
+
+    /// Goes back to a version, counted from 1 for the oldest, or else to the latest one.
+    pub fn revert(&mut self, version: Option<usize>) -> Result<()> {
+        let versions = self.earlier_steps.len();
+        let at = version.unwrap_or(versions).checked_sub(1);
+        match at.and_then(|at| self.earlier_steps.get(at)) {
+            Some(earlier) => self.steps = earlier.steps.clone(),
+            None if versions == 0 => bail!("Task {} has no earlier steps.", self.id),
+            None => bail!("The earlier steps of task {} are numbered from 1 to {versions}.", self.id),
+        }
+        Ok(())
+    }
+
+    /// For an import that takes the place of `stored`: its steps and their history stay within reach.
+    pub fn succeed(&mut self, stored: &Task) {
+        let mut versions = stored.earlier_steps.clone();
+        versions.extend(self.earlier_steps.iter().filter(|own| !stored.earlier_steps.contains(own)).cloned());
+        self.earlier_steps = versions;
+        self.remember_steps(stored.steps.clone());
+    }
+
+    pub(super) fn note_rewording(&mut self, from: String, to: String) {
+        self.rewordings.push(Rewording { from, to });
+        self.rewordings.drain(..self.rewordings.len().saturating_sub(MAX_REWORDINGS));
+    }
+
+    /// What the step that once read `content` reads now.
+    pub fn wording_now(&self, content: &str) -> String {
+        let mut now = content;
+        if self.steps.iter().all(|step| step.content != content) {
+            for rewording in &self.rewordings {
+                if rewording.from == now {
+                    now = &rewording.to;
+                }
+            }
+        }
+        now.to_owned()
+    }
+}
