@@ -4,6 +4,7 @@ export interface Endpoints {
   pulse: { arguments: GetPulse; reply: Pulse }
   summons: { arguments: GetSummons; reply: Summons }
   tasks: { arguments: ListTasks; reply: TaskList }
+  earlierSteps: { arguments: GetEarlierSteps; reply: Array<EarlierSteps> }
   changeTask: { arguments: ChangeTask; reply: null }
   insights: { arguments: ListInsights; reply: InsightPage }
   insight: { arguments: GetInsight; reply: InsightDetail }
@@ -120,7 +121,9 @@ export type ChangeTask =
   | { action: 'rename'; id: string; from: string; to: string }
   | { action: 'archive'; id: string }
   | { action: 'restore'; id: string }
-  | { action: 'trust'; id: string }
+  | { action: 'delete'; id: string }
+  | { action: 'purge'; id: string }
+  | { action: 'trust'; id: string; digest: string }
   | { action: 'steps'; id: string; edit: StepEdit }
 
 export type Channel =
@@ -152,6 +155,11 @@ export type Drafts = {
   count: number
   /** Of the one to look at first. */
   scope: Scope
+}
+
+export type EarlierSteps = {
+  steps: Array<Step>
+  replacedAt: string
 }
 
 export type EditInsight = {
@@ -229,6 +237,10 @@ export type GetActivity = {
 export type GetBudget = Record<string, never>
 
 export type GetDrafts = Record<string, never>
+
+export type GetEarlierSteps = {
+  id: string
+}
 
 export type GetIndex = Record<string, never>
 
@@ -366,6 +378,8 @@ export type ListInsights = {
 
 export type ListTasks = {
   archived: boolean
+  /** With `archived`: those in the trash. */
+  trashed: boolean
   limit: number
 }
 
@@ -577,6 +591,8 @@ export type StepEdit =
   /** `step` takes the place of `to`. */
   | { kind: 'move'; step: StepRef; to: StepRef }
   | { kind: 'remove'; step: StepRef }
+  /** Back to earlier steps, counted from 1 for the oldest; by default the latest. */
+  | { kind: 'revert'; version: number | null }
 
 /** The step that someone means. */
 export type StepRef = {
@@ -616,13 +632,18 @@ export type TaskCard = {
   id: string
   title: string
   steps: Array<Step>
+  /** How many earlier versions of the steps there are. */
+  versions: number
   /** Hottest first. */
   files: Array<HotFile>
   insights: Array<TaskInsight>
   insightCount: number
   bound: boolean
   archived: boolean
+  trashed: boolean
   trusted: boolean
+  /** Of what `trust` would approve. */
+  digest: string
   lastActiveAt: string
 }
 
@@ -638,6 +659,7 @@ export type TaskList = {
   tasks: Array<TaskCard>
   open: number
   archived: number
+  trashed: number
   /** False when `tasklist.enabled` is off. */
   tracking: boolean
 }

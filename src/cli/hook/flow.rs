@@ -93,7 +93,9 @@ impl Hook<'_> {
         if self.starts_a_step() && !todos::writes_the_list(self.event) {
             self.step(None)?;
         }
-        self.reply.hold = self.request(Method::ToolStarting(self.tool_use()))?["hold"].as_str().map(String::from);
+        let verdict = self.request(Method::ToolStarting(self.tool_use()))?;
+        self.reply.hold = verdict["hold"].as_str().map(String::from);
+        self.reply.must_ask = verdict["ask"].as_str().map(String::from);
         let call_id = &self.event.tool_use_id;
         if self.reply.hold.is_some() {
             self.notes.held.get_or_insert_with(|| call_id.clone());

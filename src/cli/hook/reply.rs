@@ -18,6 +18,8 @@ pub struct Reply {
     pub hold: Option<String>,
     /// Why the user should approve the call.
     pub ask: Option<String>,
+    /// As `ask`, but where the user cannot be asked the call must not run.
+    pub must_ask: Option<String>,
     /// For the user to read.
     pub warning: Option<String>,
     pub result: Option<Revised>,
@@ -42,6 +44,13 @@ impl Reply {
         let (mut reply, mut specific) = (Value::Null, Value::Null);
         let mut decide =
             |decision, reason| specific = json!({"permissionDecision": decision, "permissionDecisionReason": reason});
+        match (self.must_ask, event.dialect) {
+            (Some(reason), Dialect::ClaudeCode) => self.ask = Some(reason),
+            (Some(reason), Dialect::Codex) => {
+                self.hold = Some(format!("Nothing ran. Ask the user to run it themselves, and tell them: {reason}"))
+            }
+            (None, _) => {}
+        }
         match (self.hold, self.ask, event.dialect) {
             (Some(hold), ..) => decide("deny", self.context.drain(..).chain([hold]).collect::<Vec<_>>().join("\n\n")),
             (_, Some(reason), Dialect::ClaudeCode) => decide("ask", reason),

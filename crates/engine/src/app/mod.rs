@@ -1,6 +1,7 @@
 //! What one process shares between its requests, and what one request works with.
 
 pub mod anchoring;
+mod approval;
 pub mod books;
 pub mod call;
 pub mod conversation;

@@ -73,11 +73,13 @@ impl View {
 impl Planning {
     pub fn hear(&mut self, human_text: &str) {
         let text = clip(human_text, MAX_REQUEST_CHARS);
-        if !naming::is_small_talk(&text) {
-            (self.request, self.heard) = (text.into_owned(), Heard::Request);
-        } else if self.heard == Heard::Nothing {
-            self.heard = Heard::Encouragement;
+        if naming::is_small_talk(&text) {
+            if self.heard == Heard::Nothing {
+                self.heard = Heard::Encouragement;
+            }
+            return;
         }
+        (self.request, self.heard) = (text.into_owned(), Heard::Request);
         if self.view.as_ref().is_some_and(|view| view.task.is_some()) {
             self.touched.clear();
         }
