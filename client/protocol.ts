@@ -379,7 +379,7 @@ export type ListInsights = {
 export type ListTasks = {
   archived: boolean
   /** With `archived`: those in the trash. */
-  trashed: boolean
+  trashed?: boolean
   limit: number
 }
 

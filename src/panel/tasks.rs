@@ -23,7 +23,7 @@ const MAX_INSIGHTS: usize = 20;
 pub struct ListTasks {
     archived: bool,
     /// With `archived`: those in the trash.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     trashed: bool,
     limit: usize,
 }

@@ -83,5 +83,5 @@ fn our_words(command: &Command) -> Option<&[String]> {
         return is_certain.then_some(&command.args[..]);
     }
     let at = command.args.iter().position(|word| base_name(word).contains("throughline"))?;
-    (!programs::effects(command).only_looks).then_some(&command.args[at + 1..])
+    (command.wraps || !programs::effects(command).only_looks).then_some(&command.args[at + 1..])
 }
