@@ -3,12 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Settings;
-use super::human::Mood;
 use super::log::{Candidate, Channel, Decision};
 use super::pool::Entry;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Analyzer, Run, fold, runs, stem};
-use throughline_memory::insight::model::{Content, Kind};
 use throughline_shell::listed;
 
 const SATURATION: f64 = 1.2;
@@ -47,22 +45,10 @@ struct Profile {
 
 impl Profile {
     /// Two words in common are often chance. They count when both are in the headline, and either make up most of
-    /// the message or include the word that the title starts with, which is usually its subject. Even then, "add a
-    /// column to the order list" is not about "the order list is slow": the insight must suit the message,
-    /// unless it has most of the title.
-    fn is_subject_of(&self, query: &[Term], overlap: &Overlap, suits: bool) -> bool {
+    /// the message or include the word that the title starts with, which is usually its subject.
+    fn is_subject_of(&self, query: &[Term], overlap: &Overlap) -> bool {
         overlap.headline_words.count >= self.title_words.count.clamp(1.0, 2.0)
             && (overlap.words.count > Words::of(query) / 2.0 || query.iter().any(|term| term.text == self.first_term))
-            && (suits || overlap.headline_words.count > self.title_words.count * 0.7)
-    }
-}
-
-/// A decision suits a message that weighs a choice. A plain request to build something calls for advice, but not
-/// for the story of a failure.
-fn suits(insight: &Content, message: Mood) -> bool {
-    match insight.kind {
-        Kind::Decision => message.choosing,
-        _ => message.troubled || !message.building || Mood::of(&insight.title).advising,
     }
 }
 
@@ -241,13 +227,12 @@ impl HintIndex {
         ranked.sort_by(best_first);
         let best = ranked.first().map_or(1.0, |(_, overlap)| overlap.score);
         let least_words = settings.hint_min_matched.min(query.len()) as f64;
-        let mood = Mood::of(text);
         let judge = |&(at, overlap): &(usize, &Overlap)| {
             let (rel, coverage) = (overlap.score / best, overlap.weight / total_weight);
             let profile = &self.profiles[at];
             let plain_overlap = overlap.terms as f64 / query.len().max(profile.distinct_terms) as f64;
             let is_bare = settings.hint_min_matched > 1 && overlap.words.count < least_words + 1.0;
-            let is_subject = profile.is_subject_of(&query, overlap, suits(&entries[at].insight.content, mood));
+            let is_subject = profile.is_subject_of(&query, overlap);
             let decision = match settings.relevance_min {
                 Some(least) if plain_overlap >= least => Decision::Cand,
                 Some(_) => Decision::Relative,

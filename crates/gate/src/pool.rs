@@ -185,11 +185,7 @@ impl Pool {
             message.writes.iter().map(|path| Write { path: path.clone(), recursive: false }).collect();
         let facts = Facts::new("", &writes, &hosts);
         let mut found = Found { pool: self, matches: BTreeMap::new() };
-        let lesson_of = |intent: usize| {
-            let content = &self.entries[self.intents[intent].0].insight.content;
-            content.detail_lines().chain([content.title.clone()]).collect::<Vec<_>>().join("\n")
-        };
-        for intent in BTreeSet::from_iter(message.find(&self.phrases, lesson_of)) {
+        for intent in message.find(&self.phrases) {
             let (at, text) = &self.intents[intent];
             found.add(*at, false, || format!("intent:{text}"));
         }

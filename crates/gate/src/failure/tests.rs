@@ -137,7 +137,7 @@ fn a_fix_holds_nothing_of_the_output() {
 
 /// A draft is right if it is the only one of its sequence and its trigger holds the labelled words.
 #[test]
-fn drafts_meet_their_targets() {
+fn drafts_have_90_percent_precision_at_70_percent_recall() {
     for name in ["sequences.jsonl", "further.jsonl", "held-out.jsonl"] {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../__test__/fixtures/failures").join(name);
         let (mut right, mut proposed, mut wanted) = (0, 0, 0);

@@ -1,16 +1,13 @@
 //! What a person's message asks for.
 //!
-//! The message is blanked out in stages that keep every byte in its place: first what is pasted or quoted and the
-//! file names (`quoted`), then what is negated, then what is only asked about or already done (`stance`). A word is
-//! as strong as the last stage it survives.
+//! Parts of the message are blanked out, with every byte kept in its place: first what is pasted or quoted and the
+//! file names (`quoted`), then what is directly forbidden (`forbidden`). Every other word counts, whatever its sense
+//! and whether it is asked for or only asked about, because a stray lesson costs less than a missed one.
 
-mod mood;
+mod forbidden;
 mod phrase;
 mod quoted;
 mod requests;
-mod senses;
-mod small_talk;
-mod stance;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -19,7 +16,6 @@ use regex::{Regex, RegexBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Op;
-pub use mood::Mood;
 pub use phrase::Phrase;
 use phrase::Token;
 use throughline_base::text::terms::fold;
@@ -29,15 +25,6 @@ const BLANK: char = '\u{1}';
 /// Replaces each byte of a file name.
 const FILE: char = '\u{2}';
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
-    /// In the person's own words, though negated.
-    Written,
-    Stated,
-    /// Neither a question about it nor a report that it was done.
-    Requested,
-}
-
 pub struct Message {
     pub ops: BTreeSet<Op>,
     /// Files that the person asks to have changed.
@@ -46,8 +33,6 @@ pub struct Message {
     pub paths: Vec<String>,
     /// Their own words in their own letter case, less what they forbid. Hints are ranked against it.
     pub subject: String,
-    /// Their own words, in lower case.
-    written: String,
     tokens: Vec<Token>,
 }
 
@@ -57,7 +42,7 @@ impl Message {
     pub fn may_trigger<T>(text: &str, phrases: &FxHashMap<String, Vec<(Phrase, T)>>) -> bool {
         let text = fold(text);
         let lower = text.to_ascii_lowercase();
-        let tokens = phrase::tokens(&lower, &lower, &lower);
+        let tokens = phrase::tokens(&lower, &lower);
         let stems: FxHashSet<&str> = tokens.iter().map(|token| token.stem.as_str()).collect();
         let mut candidates = stems.iter().filter_map(|stem| phrases.get(*stem)).flatten();
         candidates.any(|(phrase, _)| phrase.is_among(&stems))
@@ -78,18 +63,15 @@ impl Message {
         let text: String = fold(&text.replace("\r\n", "\n")).chars().map(plain).collect();
         let (own, files) = quoted::own_words(&text);
         let written = own.to_ascii_lowercase();
-        let stance = stance::read(&written);
-        let stated = blanked(&written, stance.negated.iter().chain(&stance.forbidden).cloned(), BLANK);
-        let requested = blanked(&stated, stance.unrequested, BLANK);
-        let changed = requests::changed_files(&requested, &files);
-        let tokens = phrase::tokens(&written, &stated, &requested);
+        let subject = blanked(&own, forbidden::find(&written), BLANK);
+        let allowed = subject.to_ascii_lowercase();
+        let changed = requests::changed_files(&allowed, &files);
         Message {
-            ops: requests::ops(&requested, &tokens),
+            ops: requests::ops(&allowed),
             writes: changed.into_iter().map(|file| text[file].to_owned()).collect(),
             paths: files.into_iter().map(|file| text[file].to_owned()).collect(),
-            subject: blanked(&own, stance.forbidden, BLANK),
-            written,
-            tokens,
+            subject,
+            tokens: phrase::tokens(&written, &allowed),
         }
     }
 }

@@ -44,20 +44,6 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// A word that is spoken of as a word: "a branch named refund", "grep for webhook", "the label should say Restore".
-static MENTIONED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b (?: named | (?:is|it's|one|branch|file|folder|function|variable)_called | titled | labell?ed
-            | (?:heading|label|button|title|tab|link|banner)_(?:says|reads)
-            | (?:should|to|must)_(?:say|read) | (?: [Gg]rep (?:_the_\w+)? | [Ss]earch_the_\w+ ) _for (?:_the_word)? )
-            _ [\w-]+
-        | \b [Rr]ename (?:_the_variable|_the_function)? _ [\w-]+ _to \b
-        | \b the_ (?: \w+-[\w-]+ _ (?:branch|folder|directory) | [A-Z][a-z]+ _ (?:tab|button|menu|link|label|heading) ) \b
-        | (?: 名为 | [名个]叫 | 命名为 | 改名[为成] | 搜一下 | 写的是 | 写着
-            | (?:文案|标题|名字|名称|文字) [改换写][成为] ) _? [^\n_,。;!?]{1,6}",
-    )
-});
-
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?: \b[A-Za-z]:[/\\] )? [\w.@~/\\*\[\]-]+"));
 
 /// The message with all that blanked, and where its file names were.
@@ -79,8 +65,7 @@ pub fn own_words(text: &str) -> (String, Vec<Range<usize>>) {
     }
     let text = blanked(&text, quotations, BLANK);
     let files = file_names(&text);
-    let text = blanked(&text, files.iter().cloned(), FILE);
-    (blanked(&text, MENTIONED.find_iter(&text).map(|found| found.range()), BLANK), files)
+    (blanked(&text, files.iter().cloned(), FILE), files)
 }
 
 /// Fenced code, and text that a client has wrapped in a tag. One that is not closed runs to the end.
@@ -98,8 +83,7 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
     blocks
 }
 
-/// What follows "it printed:" or "报错:": the rest of that sentence, or else the paragraph below. Also the lines that
-/// a question is about, if they are set off below it and are no list.
+/// What follows "it printed:" or "报错:": the rest of that sentence, or else the paragraph below.
 fn introduced(text: &str) -> Vec<Range<usize>> {
     static INTRODUCTION: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
@@ -107,12 +91,6 @@ fn introduced(text: &str) -> Vec<Range<usize>> {
             | reads | wrote | pasted? | thread | chat | transcript | email ) \b
                 | 日志 | 报错 | 输出 | 提示 | 堆栈 | 原文 | 写着 | 聊天记录 | 邮件 ) [^\n.,。:]{0,16} :
             (?: _* \n+ (?<below> (?: [^\n\x01] [^\n]* \n? )+ ) | (?<beside> (?: [^\n.。?] | \.[^\n_] )+ ) )",
-        )
-    });
-    static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?: \b (?i-u: what | which | who | why | when | where | how ) \b | 几 | 多少 | 哪 | 什么 | 谁 )
-            [^\n.。?]{0,80} \? _* \n\n+ (?<below> [^\n\x01*-] [^\n]* [^\n.。?!] (?: \n [^\n]+ )+ )",
         )
     });
     let pasted = |found: regex::Captures| {
@@ -123,8 +101,7 @@ fn introduced(text: &str) -> Vec<Range<usize>> {
             last.contains(is_cjk) || (last.starts_with(char::is_uppercase) && last.ends_with(['.', '?', '!']));
         Some(if is_prose { below.start()..below.start() + above.len() } else { below.range() })
     };
-    let below_questions = text.contains("\n\n").then(|| QUESTION.captures_iter(text)).into_iter().flatten();
-    INTRODUCTION.captures_iter(text).chain(below_questions).filter_map(pasted).collect()
+    INTRODUCTION.captures_iter(text).filter_map(pasted).collect()
 }
 
 fn is_file_name(word: &str) -> bool {

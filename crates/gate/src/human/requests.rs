@@ -1,16 +1,12 @@
 //! The ops and the file changes that a message asks for. It reads lower-case text with the rest blanked.
 
-use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::phrase::Token;
-use super::senses::Meaning;
 use super::{FILE, pattern};
-use throughline_base::text::terms::stem;
 use throughline_shell::Op;
 
 /// What precedes an English verb that is being asked for.
@@ -22,17 +18,10 @@ const THE_WORK: &str = r"(?: _* (?: $ | [\n,;.!?] | [^\x00-\x7F] ) | _ (?: it | 
             | everything | now | and | please
     | what | when | (?:(?:the|my|our|your|these|those|all)_)* (?: changes? | branch | commits? | fix | work | code
             | tags? ) ) \b )";
-/// What follows a Chinese verb that is only being used as a name: 提交按钮, 部署文档.
-static NAMES_A_THING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^ (?: 的 | 按钮 | 文档 | 脚本 | 记录 | 历史 | 日志 | 时间 | 日期 | 页面 | 说明 | 信息 | 状态 | 人 | 者
-            | 表单 | 订单 | 申请 | 通知 | 消息 | 功能
-            | 在 | 方式 | 流程 | 环境 | 协议 | 许可 | 项目的 | 库 | 社区 | 软件 )
-        | ^ (?:e?s)? _ (?: notes? | scripts? | docs? | logs? | buttons? | pages? | dates? | history | guide
-            | messages? | keys?
-            | methods? | functions? | tabs? | menus? | jobs? | events? | labels? | icons? | times? | steps? | status ) \b",
-    )
-});
+/// What precedes a Chinese verb that is being asked for.
+const CHINESE_ASKS: &str = r"(?: 帮我 | 然后 | 再 | 先 | 请 | 直接 | 并 | 可以 | 重新 )";
+/// What follows one. Without either it is often a noun, as in 部署文档 and 提交按钮.
+const CHINESE_ENDS: &str = r"(?: 一下 | 到 | 吧 | 并 | 上去 | $ | [\n,。!] )";
 
 /// Deleting and migrating are left out: people say those words of code and data far more often than of files
 /// and databases, and the call itself is held when it comes.
@@ -41,8 +30,8 @@ const WORDINGS: [(Op, &str, &str); 6] = [
     (
         Op::GitCommit,
         "commit 提交",
-        r"\b git_commit \b | ASKS commit THE_WORK | 提交 (?: 一下 | 代码 | 改动 | 修改 | 到 | 吧 | 并 | 上去 )
-        | (?: 代码 | 改动 | 修改 | 帮我 | 然后 | 再 | 先 | 请 | 直接 | 并 | 可以 | ^ | , ) [都也]? 提交",
+        r"\b git_commit \b | ASKS commit THE_WORK | 提交 (?: 代码 | 改动 | 修改 | CHINESE_ENDS )
+        | (?: 代码 | 改动 | 修改 | CHINESE_ASKS ) [都也]? 提交",
     ),
     (
         Op::GitPush,
@@ -66,7 +55,7 @@ const WORDINGS: [(Op, &str, &str); 6] = [
         "publish 发",
         r"\b (?:npm|pnpm|yarn)_publish \b | \b publish \b [^\n.,;]{0,30} _(?:to|on)_npm \b | 发个?包 | 发布?_?到_?npm",
     ),
-    (Op::Deploy, "deploy 部署 上线", r"ASKS (?:re-?)? deploy \b | 部署 | 上线 (?: 吧 | 一下 | 到 | $ | [,。!] )"),
+    (Op::Deploy, "deploy 部署 上线", r"ASKS (?:re-?)? deploy \b | CHINESE_ASKS 部署 | (?: 部署 | 上线 ) CHINESE_ENDS"),
     (
         Op::GoPublic,
         "public source 公开 开源",
@@ -78,30 +67,25 @@ const WORDINGS: [(Op, &str, &str); 6] = [
 ];
 
 static OPS: LazyLock<Vec<(Op, Regex)>> = LazyLock::new(|| {
-    let compiled = |source: &str| pattern(&source.replace("ASKS", ASKS).replace("THE_WORK", THE_WORK));
+    let compiled = |source: &str| {
+        let source = source.replace("CHINESE_ASKS", CHINESE_ASKS).replace("CHINESE_ENDS", CHINESE_ENDS);
+        pattern(&source.replace("ASKS", ASKS).replace("THE_WORK", THE_WORK))
+    };
     WORDINGS.iter().map(|(op, _, source)| (*op, compiled(source))).collect()
 });
-
-pub fn names_a_thing(following: &str) -> bool {
-    NAMES_A_THING.is_match(following)
-}
 
 pub fn may_name_an_op(text: &str) -> bool {
     WORDINGS.iter().flat_map(|(_, words, _)| words.split(' ')).any(|word| text.contains(word))
 }
 
-pub fn ops(text: &str, tokens: &[Token]) -> BTreeSet<Op> {
-    let is_asked = |(op, wording): &&(Op, Regex)| {
-        let verb = op.to_string();
-        let usual = LazyCell::new(|| Meaning::of(&stem(verb.trim_start_matches("git-")), String::new));
-        wording.find_iter(text).any(|found| {
-            let last = tokens.partition_point(|token| token.end <= found.end()).saturating_sub(1);
-            !names_a_thing(&text[found.end()..]) && usual.as_ref().is_none_or(|usual| usual.fits(tokens, last))
-        })
-    };
-    if may_name_an_op(text) { OPS.iter().filter(is_asked).map(|(op, _)| *op).collect() } else { BTreeSet::new() }
+pub fn ops(text: &str) -> BTreeSet<Op> {
+    if !may_name_an_op(text) {
+        return BTreeSet::new();
+    }
+    OPS.iter().filter(|(_, wording)| wording.is_match(text)).map(|(op, _)| *op).collect()
 }
 
+/// Verbs of changing, words after which a file is only read or left alone, and the end of a sentence.
 static CUES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?<check> \b make_sure \b )
@@ -117,6 +101,7 @@ static CUES: LazyLock<Regex> = LazyLock::new(|| {
             | 替换 | 换[成一个掉] | 配[到上] | 补[上一充] | 注册 | 设[为成] | 调[大小高低到成] | 修复 | 升级 | 需要 )
         | (?<look> \b (?: read | look | see | check | show | open | review | compare | copy | print | run | like | per
             | count | find | search | grep | explain | list | summari[sz]e | inspect
+            | what | why | not | don['’]?t | never | without | leave
             | using | (?: install | generate | build | derive ) (?:_\w+){0,3} _from | reads | loads? | parses? | prints | imports? | mentions? | (?:link|refer)s?_to
             | based_on | according_to | same_as | match ) \b | 看 | 读 | 参考 | 参照 | 根据 | 按照 | 对比 | 复制
             | 统计 | 搜 | 找 | 备份 | 运行 | 解析 | 加载 | 链接 )

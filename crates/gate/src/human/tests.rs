@@ -5,7 +5,7 @@ use super::*;
 fn says(text: &str, intent: &str) -> bool {
     let phrase = Phrase::new(intent).unwrap();
     let phrases = FxHashMap::from_iter([(phrase.key().to_owned(), vec![(phrase, ())])]);
-    !Message::read(text).find(&phrases, |()| String::new()).is_empty()
+    !Message::read(text).find(&phrases).is_empty()
 }
 
 #[test]
@@ -34,39 +34,57 @@ fn a_phrase_does_not_reach_into_other_words_or_clauses() {
 }
 
 #[test]
-fn small_talk_is_left_out_and_personal_requests_are_not() {
+fn a_question_or_a_complaint_raises_its_topic() {
     for text in [
-        "My dentist sent a refund. What is a closure?",
-        "我的退款到账啦。顺便问下 refund 之外的事",
-        "I got my refund! BTW, sort this",
+        "Explain how the refund flow works",
+        "Customers don't receive their refund",
+        "Customers pay, but don't get a refund",
+        "We don't see the refund",
+        "The job doesn't refund anyone",
+        "These orders never refund",
+        "No refund was issued",
+        "Orders are closed without a refund",
+        "What is a refund?",
+        "The refund finished but the balance is wrong",
+        "Don't forget to refund them",
+        "Don't break the refund flow",
     ] {
-        assert!(!says(text, if text.is_ascii() { "refund" } else { "退款" }), "{text}");
-    }
-    for text in ["I'm at lunch, please do the refund. Thanks", "My flight refund fails. BTW, hi", "My hotel refund.\n"]
-    {
         assert!(says(text, "refund"), "{text}");
+    }
+    for text in ["用户没收到退款", "要不要退款", "别忘了退款", "分别退款", "别删退款记录", "退款是什么"]
+    {
+        assert!(says(text, "退款"), "{text}");
     }
 }
 
 #[test]
+fn a_word_that_is_directly_forbidden_does_not_count() {
+    for text in [
+        "Don't rebase",
+        "Fix it but do not rebase yet",
+        "Please don’t do a rebase",
+        "I don't want to rebase",
+        "Never merge, squash or rebase here",
+        "There is no need to rebase",
+        "No rebase please",
+        "先别rebase",
+        "这次不用做 rebase",
+    ] {
+        assert!(!says(text, "rebase"), "{text}");
+    }
+    assert!(says("Don't merge, rebase", "rebase"));
+    assert!(says("Don't rebase main. Rebase my branch.", "rebase"));
+    assert!(says("Do not merge is still on the PR", "do not merge"));
+}
+
+#[test]
 fn rows_of_data_are_pasted_and_a_list_of_jobs_is_not() {
-    for text in ["Sum it\nid,kind\n1,refund", "Sort\n| refund | 4 |", "Which is older?\n\nMay 3 refund\nMay 4 sale"] {
+    for text in ["Sum it\nid,kind\n1,refund", "Sort\n| refund | 4 |"] {
         assert!(!says(text, "refund"), "{text}");
     }
     for text in ["What first?\n\n- refund\n- sale", "Can you do these?\n\nadd a refund\nadd a sale", "ok,refund"] {
         assert!(says(text, "refund"), "{text}");
     }
-}
-
-#[test]
-fn a_word_with_several_senses_counts_in_that_of_its_lesson() {
-    let phrases = FxHashMap::from_iter([("rollback".to_owned(), vec![(Phrase::new("rollback").unwrap(), ())])]);
-    let fires = |lesson: &str| {
-        let fires = |text| !Message::read(text).find(&phrases, |()| lesson.into()).is_empty();
-        ["Rollback now", "Rollback the release", "Rollback the transaction"].map(fires)
-    };
-    assert_eq!(fires("Purge the CDN afterwards"), [true, true, false]);
-    assert_eq!(fires("Nested transactions need a savepoint"), [true, false, true]);
 }
 
 #[test]
