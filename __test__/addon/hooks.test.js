@@ -194,15 +194,18 @@ test('each kind of todo list becomes a task, with the files that were edited', a
   }
 })
 
-test('an event is read however it is encoded or its name is spelled', async (t) => {
+test('an event is UTF-8, and is read despite a byte-order mark, a stray byte or the spelling of its name', async (t) => {
   const { cwd } = await shop(t)
   const event = (id, name) =>
     JSON.stringify({ session_id: id, cwd, hook_event_name: name, prompt: '准备上线', agent_id: null })
   const inputs = [
     `\uFEFF${event('a', 'user-prompt-submit')}\r\n`,
-    Buffer.from(`\uFEFF${event('b', 'UserPromptSubmit')}`, 'utf16le'),
+    Buffer.concat([Buffer.from('{"note":"\xff",', 'latin1'), Buffer.from(event('b', 'UserPromptSubmit').slice(1))]),
   ]
   for (const input of inputs) assert.match((await pipeTo(['hook'], input)).stdout, /"hookEventName":"UserPromptSubmit"/)
+  const refused = await pipeTo(['hook'], Buffer.from(`\uFEFF${event('c', 'UserPromptSubmit')}`, 'utf16le'))
+  assert.deepEqual([refused.code, refused.stdout], [0, ''])
+  assert.match(refused.stderr, /JSON/)
 })
 
 test('bad input exits 0 and blocks nothing', async (t) => {

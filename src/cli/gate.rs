@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Printed;
 use super::args::Gate;
-use throughline_base::text::decode::{decode, read_text};
+use throughline_base::text::decode::{read_text, utf8};
 use throughline_base::text::{count, one_line};
 use throughline_engine::app::call::Call;
 use throughline_engine::commands::Reply;
@@ -33,14 +33,14 @@ pub fn run(call: &Call, command: &Gate) -> Result<Printed> {
     }
 }
 
-/// A file, or standard input for `-`.
+/// JSON from a file in any encoding, or for `-` from standard input in UTF-8.
 pub(super) fn read(file: &Path) -> Result<String> {
     if file != Path::new("-") {
         return read_text(file).with_context(|| format!("{} cannot be read", file.display()));
     }
     let mut bytes = Vec::new();
     io::copy(&mut io::stdin(), &mut bytes)?;
-    decode(&bytes).context("Standard input is not text")
+    Ok(utf8(&bytes).context("Standard input must be UTF-8")?.to_owned())
 }
 
 /// A line that cannot be read is named on standard error, and the rest are still answered.

@@ -136,7 +136,7 @@ fn execute(call: &Call, args: &Args) -> Result<Printed> {
         }
         Command::Call { tool, arguments } => {
             let arguments = match arguments.as_deref() {
-                Some("-") => Value::String(std::io::read_to_string(std::io::stdin())?),
+                Some("-") => Value::String(gate::read("-".as_ref())?),
                 given => given.map_or(Value::Null, Value::from),
             };
             let tool = tools::find(tool).map_err(|unknown| anyhow!(Usage(unknown.to_string())))?;

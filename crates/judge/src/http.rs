@@ -9,7 +9,7 @@ use ureq::{Agent, Error};
 
 use super::provider::Endpoint;
 use super::{Failure, FailureKind};
-use throughline_base::text::decode::decode;
+use throughline_base::text::decode::utf8;
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 
@@ -37,10 +37,13 @@ pub fn post(endpoint: &Endpoint, body: &Value, limit: Duration) -> Result<String
     let failure = |error| failure_of(&error, limit);
     let mut response = request.content_type("application/json").send(body.to_string()).map_err(failure)?;
     let bytes = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec();
-    let text = bytes.map(|bytes| decode(&bytes).unwrap_or_default());
-    match response.status() {
-        status if status.is_success() => text.map_err(failure),
-        status => Err(Failure::of_status(status.as_u16(), &text.unwrap_or_default())),
+    let status = response.status();
+    if !status.is_success() {
+        return Err(Failure::of_status(status.as_u16(), &String::from_utf8_lossy(&bytes.unwrap_or_default())));
+    }
+    match utf8(&bytes.map_err(failure)?) {
+        Ok(text) => Ok(text.to_owned()),
+        Err(_) => Err(Failure::new(FailureKind::Malformed, "the response is not UTF-8")),
     }
 }
 

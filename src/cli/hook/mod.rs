@@ -9,13 +9,12 @@ mod transcript;
 
 use std::io::{self, Read};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 pub use event::Dialect;
 use event::{Event, Kind};
 use reply::Reply;
 
 use throughline_base::panics::contain;
-use throughline_base::text::decode::decode;
 use throughline_engine::app::App;
 
 const MAX_EVENT_BYTES: u64 = 8 << 20;
@@ -46,5 +45,7 @@ fn read_event(dialect: Option<Dialect>) -> Result<Event> {
     // The rest is read too, or the agent's write would fail.
     io::copy(&mut io::stdin(), &mut io::sink())?;
     ensure!(bytes.len() as u64 <= MAX_EVENT_BYTES, "The event is larger than the limit of 8 MB.");
-    Event::read(&decode(&bytes).context("The event is not text.")?, dialect)
+    // A stray byte, as in a tool's output that was cut inside a character, must not cost the call its lesson.
+    let text = String::from_utf8_lossy(&bytes);
+    Event::read(text.trim_start_matches('\u{FEFF}'), dialect)
 }

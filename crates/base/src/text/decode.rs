@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::str::Utf8Error;
 use std::{fs, io};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -48,6 +49,13 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
 fn may_be_brief_chinese(bytes: &[u8]) -> bool {
     let runs = || bytes.split(u8::is_ascii);
     runs().all(|run| run.len() % 2 == 0) && runs().map(<[u8]>::len).sum::<usize>() < 100
+}
+
+/// Data that a program sent, such as a hook's event or an HTTP reply. Its protocol says UTF-8, so nothing is guessed.
+/// PowerShell puts a byte-order mark before what it pipes, which is skipped.
+pub fn utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
+    let text = str::from_utf8(bytes)?;
+    Ok(text.strip_prefix('\u{FEFF}').unwrap_or(text))
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
