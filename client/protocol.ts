@@ -11,6 +11,7 @@ export interface Endpoints {
   createInsight: { arguments: CreateInsight; reply: Saved }
   editInsight: { arguments: EditInsight; reply: Saved }
   changeInsight: { arguments: ChangeInsight; reply: Array<Note> }
+  revertInsight: { arguments: RevertInsight; reply: Array<Note> }
   shareInsight: { arguments: ShareInsight; reply: Written }
   trustAll: { arguments: TrustAll; reply: number }
   drafts: { arguments: GetDrafts; reply: Drafts }
@@ -304,7 +305,10 @@ export type IndexState = {
   troubleCount: number
 }
 
-export type InsightAction = 'confirm' | 'trust' | 'promote' | 'demote' | 'archive' | 'delete' | 'restore' | 'purge'
+export type InsightAction =
+  | 'confirm' | 'trust' | 'promote' | 'demote' | 'archive' | 'delete' | 'restore' | 'purge'
+  /** Drops the change that waits for approval. */
+  | 'turnDown'
 
 export type InsightCard = {
   id: string
@@ -312,9 +316,13 @@ export type InsightCard = {
   state: State
   /** False until the user approves it for every project. */
   trusted: boolean
-  /** Stands for its text as shown. */
+  /** Stands for its text as shown, with the change that waits. */
   digest: string
+  /** The approved text, if a change waits. */
   form: Form
+  waiting: WaitingChange | null
+  /** For a changed shared file, the text that stays in use until it is approved. */
+  replaces: Wording | null
   /** Absent if it has no trigger that can fire. */
   fires: Explanation | null
   triggerNotes: Array<string>
@@ -335,7 +343,7 @@ export type InsightCard = {
 export type InsightDetail = {
   card: InsightCard
   /** The latest first. */
-  history: Array<Wording>
+  history: Array<Version>
 }
 
 export type InsightPage = {
@@ -383,6 +391,12 @@ export type ListTasks = {
   limit: number
 }
 
+/** A field as it read before it was replaced. */
+export type Lost = {
+  field: string
+  text: string
+}
+
 export type Mention = {
   id: string
   /** Absent once the insight is purged. */
@@ -394,13 +408,21 @@ export type Mention = {
 }
 
 export type Note =
+  /** `version` is the one to go back to. A change that waits for approval is undone without one. */
+  | { kind: 'replaced'; id: string; version: number | null; lost: Array<Lost> }
   | { kind: 'opposed'; id: string; says: string }
-  | { kind: 'similar'; id: string; title: string }
+  | { kind: 'similar'; id: string; says: string }
   | { kind: 'promotedToProject'; tasks: number }
   | { kind: 'promotedToGlobal' }
   | { kind: 'awaitsTrust' }
-  /** A duplicate at the destination of a move was archived. */
-  | { kind: 'folded'; id: string; title: string }
+  /** A model changed or forgot a global insight that the user had approved. */
+  | { kind: 'changeAwaitsTrust' }
+  /** Changes that waited for approval were dropped. */
+  | { kind: 'turnedDown'; count: number }
+  /** Anchored symbols or files that were not found again. */
+  | { kind: 'codeGone'; names: Array<string> }
+  /** A global insight is tied to the code of another project. */
+  | { kind: 'anchoredElsewhere' }
   /** Decay or a cap archived others; `ids` are the first few. */
   | { kind: 'retired'; count: number; ids: Array<string>; reason: string }
   | { kind: 'outsideFiles'; files: Array<string> }
@@ -443,6 +465,8 @@ export type Progress = {
   planned: number
 }
 
+export type Proposer = 'modelHere' | 'modelElsewhere' | 'import'
+
 export type Pulse = {
   /** Changes whenever any process changes anything that the panel shows, except the index. */
   cursor: string
@@ -465,6 +489,11 @@ export type Refusal =
   | { code: 'secret'; field: string }
   | { code: 'failed'; message: string }
 
+export type RevertInsight = {
+  id: string
+  version: number
+}
+
 export type SampleKind =
   | 'command' | 'message'
   /** The path of a file that the agent edits. */
@@ -473,7 +502,7 @@ export type SampleKind =
 export type Saved = {
   id: string
   scope: Scope
-  /** It went into an insight that already said the same. */
+  /** It went into an insight that it repeats or corrects. */
   merged: boolean
   notes: Array<Note>
 }
@@ -528,6 +557,11 @@ export type Shelf =
   | 'current'
   /** In use, and its code has changed or gone. */
   | 'review'
+
+export type ShownInsight = {
+  id: string
+  digest: string
+}
 
 /** What has become of one anchor. */
 export type Sighting = {
@@ -703,6 +737,8 @@ export type TriggerForm = {
 
 export type TrustAll = {
   scope: Scope
+  /** The cards on screen. Whatever has arrived or changed since goes on waiting. */
+  shown: Array<ShownInsight>
 }
 
 export type TryTrigger = {
@@ -749,10 +785,22 @@ export type Verdicts = {
   usage: JudgeUsage | null
 }
 
+export type Version = {
+  /** From 1, the oldest. */
+  number: number
+  until: string
+  wording: Wording
+}
+
+export type WaitingChange = {
+  from: Proposer
+  /** Absent if the change is a move to the trash. */
+  wording: Wording | null
+}
+
 export type Within = 'all' | 'code' | 'docs'
 
 export type Wording = {
-  until: string
   form: Form
   fires: Explanation | null
 }

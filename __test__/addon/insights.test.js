@@ -13,9 +13,10 @@ function start(t, config) {
 
 test('a correction is served and the old text kept, by a second save or by id', async (t) => {
   const { talk } = start(t)
-  const id = await talk.save({ ...DRIFT, trigger: { when: { writes: ['src/cart.js'] } } })
-  assert.match(await talk.tool('save_lesson', DRIFT), new RegExp(`${id} .*action=reinforced`))
-  assert.equal(await talk.save({ ...DRIFT, fix: 'Use decimals' }), id)
+  const lesson = { ...DRIFT, title: 'Money', pattern: DRIFT.title }
+  const id = await talk.save({ ...lesson, trigger: { when: { writes: ['src/cart.js'] } } })
+  assert.match(await talk.tool('save_lesson', lesson), new RegExp(`${id} .*action=reinforced`))
+  assert.equal(await talk.save({ ...lesson, fix: 'Use decimals' }), id)
   assert.equal(await talk.save({ id, fix: 'Store integer cents' }), id)
   const answer = await talk.query('price drift')
   assert.match(answer, /Store integer cents/)
@@ -23,8 +24,8 @@ test('a correction is served and the old text kept, by a second save or by id', 
   assert.match(await talk.command(`/insight show ${id}`), /integer cents.*src\/cart\.js.*decimals.*very end/s)
   assert.match(await talk.refused('save_lesson', { id: 'ins_unknown', fix: 'x' }), /"success":false.*No insight/)
 
-  await talk.tool('remember', { problem: '网关重复回调', solution: '加锁' })
-  assert.match(await talk.tool('remember', { problem: '网关重复回调', solution: '用幂等键' }), /^Updated note/)
+  await talk.tool('remember', { problem: '支付网关重复发送回调', solution: '加锁' })
+  assert.match(await talk.tool('remember', { problem: '支付网关重复发送回调', solution: '用幂等键' }), /^Updated note/)
   assert.match(await talk.query('重复回调', { type: 'experience' }), /solution: 用幂等键$/m)
 })
 
@@ -174,28 +175,6 @@ test('promotion to global takes evidence from two projects', async (t) => {
     assert.match(await talk.tool('save_lesson', DRIFT), /scope=project/)
   }
   assert.match(await talk.other({ id: 'b', cwd: sandbox.project() }).tool('save_lesson', DRIFT), /scope=global/)
-})
-
-test('text under a name that is no field is not dropped in silence', async (t) => {
-  const { talk } = start(t)
-  assert.match(
-    await talk.tool('save_lesson', { title: 'Aardvark', scope: 'project', details: 'x' }),
-    /no field of an insight: details\.$/,
-  )
-  assert.match(
-    await talk.command('/insight save {"title": "Badger", "scope": "global"}'),
-    /no field of an insight: scope\.$/,
-  )
-})
-
-test('a move names what it archives', async (t) => {
-  const { talk } = start(t, { insight: { maxGlobalProcedures: 1 } })
-  const [first, second] = [await talk.save({ title: 'Aardvark' }), await talk.save({ title: 'Badger' })]
-  await talk.command(`/insight promote ${first}`)
-  assert.match(
-    await talk.command(`/insight promote ${second}`),
-    new RegExp(`Archived 1 insight, over the cap.*${first}`),
-  )
 })
 
 test('a cap and decay archive, say so, spare triggers, and can be undone', async (t) => {

@@ -1,5 +1,5 @@
 import type { Failure } from '../host/channel'
-import type { Action, Channel, FeatureName, Kind, Op, Scope, Shelf, StepStatus, Switch } from '../protocol'
+import type { Action, Channel, FeatureName, Kind, Note, Op, Scope, Shelf, StepStatus, Switch } from '../protocol'
 import { note } from './notes-en'
 import { verdicts } from './verdicts-en'
 
@@ -193,6 +193,7 @@ export const en = {
     showDrafts: 'Show drafts',
     review: 'Review',
     trustAll: 'Trust all',
+    trustPage: (number: number) => `Trust these ${number}`,
     noMatch: 'Nothing matches',
     noMatchHelp: 'Try other words, another scope or fewer filters.',
     clear: 'Clear the filters',
@@ -221,7 +222,25 @@ export const en = {
     lastUsed: 'last use',
     revisions: (number: number) => count(number, 'earlier version'),
     history: 'History',
-    until: 'Replaced',
+    version: (number: number) => `Version ${number}`,
+    until: 'replaced',
+    revert: 'Go back to this version',
+    reverted: (number: number) => `Went back to version ${number}`,
+    staysInUse: 'In use until you trust the text above:',
+    changeWaits: 'A change waits for you',
+    changedBy: {
+      modelHere: 'A model changed it to this. Your other projects keep the text above until you approve.',
+      modelElsewhere: 'A model in another project changed it to this. The text above stays in use until you approve.',
+      import: 'An import would change it to this. The text above stays in use until you approve.',
+    },
+    forgottenBy: {
+      modelHere: 'A model deleted it. Your other projects keep it until you approve.',
+      modelElsewhere: 'A model in another project deleted it. It stays in use until you approve.',
+      import: 'An import would delete it. It stays in use until you approve.',
+    },
+    approve: 'Approve the change',
+    turnDown: 'Turn it down',
+    done: { confirm: 'Confirmed', trust: 'Trusted', turnDown: 'Kept the approved text' },
     savedBy: (source: string) =>
       ({
         user: 'Written by you',
@@ -267,7 +286,7 @@ export const en = {
     more: 'Notes, tags and files',
     needsText: 'Give it a title.',
     saved: 'Saved',
-    merged: 'Merged into an insight that says the same',
+    merged: 'Saved into an insight on the same point',
     theirs: 'It now reads:',
     keepMine: 'Save my changes over it',
   },
@@ -368,7 +387,7 @@ export const en = {
     off: 'Automatic injection is off. Turn it on in Settings.',
     unlogged: 'autoContext.auditLog is off, so nothing new is recorded here.',
   },
-  note,
+  note: (one: Note) => note(one, fields),
   verdicts,
   budget: {
     context: 'Context tokens',

@@ -25,6 +25,7 @@ struct Arguments {
 }
 
 pub fn run(call: &Call, operation: &str, arguments: Value) -> Result<Value> {
+    Fields::refuse_strays(&arguments["entry"], &[])?;
     let mut arguments: Arguments = parse(arguments)?;
     Ok(match operation {
         "recall" => json!({ "results": recall(call, &arguments)? }),
@@ -40,7 +41,7 @@ pub fn run(call: &Call, operation: &str, arguments: Value) -> Result<Value> {
             json!({"id": outcome.insight.id, "action": outcome.action, "notes": outcome.sentences()})
         }
         "forget" => match forget(&call.memory()?, &arguments.query)? {
-            Forgotten::Trashed(insight) => json!({"deleted": 1, "ids": [insight.id]}),
+            Forgotten::Trashed(outcome) => json!({"deleted": 1, "ids": [outcome.insight.id]}),
             Forgotten::Unclear(several) => {
                 json!({"deleted": 0, "candidates": several.iter().map(|insight| &insight.id).collect::<Vec<_>>()})
             }

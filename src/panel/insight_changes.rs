@@ -4,11 +4,12 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Endpoint;
 use super::form::Form;
-use super::{Endpoint, digest};
+use super::insights::digest_of;
 use throughline_engine::app::call::Call;
 use throughline_engine::app::sharing::Written;
-use throughline_memory::insight::library::{Entry, State};
+use throughline_memory::insight::library::Entry;
 use throughline_memory::insight::model::{Content, Scope};
 use throughline_memory::insight::{Author, Note, Outcome};
 use throughline_memory::store::Conflict;
@@ -17,7 +18,7 @@ use throughline_memory::store::Conflict;
 pub struct Saved {
     id: String,
     scope: Scope,
-    /// It went into an insight that already said the same.
+    /// It went into an insight that it repeats or corrects.
     merged: bool,
     notes: Vec<Note>,
 }
@@ -61,7 +62,7 @@ impl Endpoint for EditInsight {
 
     fn answer(self, call: &Call) -> Result<Saved> {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
-        let fields = self.form.changes(&self.base, &memory.insights.library()?.get(&self.id)?.insight.content)?;
+        let fields = self.form.changes(&self.base, &memory.insights.library()?.get(&self.id)?.stored().content)?;
         let still_fits = |current: &Content| self.form.check_against(&self.base, &Form::of(current, settings));
         Ok(memory.edit_if(&self.id, fields, Author::User, still_fits)?.into())
     }
@@ -87,31 +88,45 @@ enum InsightAction {
     Delete,
     Restore,
     Purge,
+    /// Drops the change that waits for approval.
+    TurnDown,
 }
 
 impl Endpoint for ChangeInsight {
     const NAME: &str = "changeInsight";
-    /// What else a move did, such as archiving another insight.
+    /// What else there is to say, such as the text that an approval replaced.
     type Reply = Vec<Note>;
 
     fn answer(self, call: &Call) -> Result<Vec<Note>> {
         let (memory, id) = (call.memory()?, self.id.as_str());
         let (insights, library) = (&memory.insights, memory.insights.library()?);
-        let is_as_shown = |Entry { insight, .. }: &Entry| {
-            insight.id == id && insight.scope == self.scope && digest(&insight.content) == self.digest
+        let is_as_shown = |entry: &Entry| {
+            entry.insight.id == id
+                && entry.insight.scope == self.scope
+                && digest_of(entry, memory.project) == self.digest
         };
         let entry = library.get(id)?;
         ensure!(is_as_shown(entry), Conflict);
         match self.action {
-            InsightAction::Confirm => memory.confirm(id).map(drop),
-            InsightAction::Trust => insights.trust(is_as_shown).map(drop),
+            InsightAction::Confirm => return Ok(memory.confirm(id)?.notes),
+            InsightAction::Trust => {
+                let approved = insights.trust(|_, entry| is_as_shown(entry))?;
+                return Ok(approved.into_iter().flat_map(|outcome| outcome.notes).collect());
+            }
+            InsightAction::TurnDown => {
+                let still_waits = |entry: &Entry| {
+                    ensure!(is_as_shown(entry) && !entry.insight.proposals.is_empty(), Conflict);
+                    Ok(())
+                };
+                return Ok(insights.revert(id, None, still_waits)?.notes);
+            }
             InsightAction::Promote => return Ok(insights.promote(id)?.notes),
             InsightAction::Demote => return Ok(memory.demote(id, None)?.notes),
             InsightAction::Archive => insights.archive(id).map(drop),
             InsightAction::Delete => insights.trash(id).map(drop),
             InsightAction::Restore => insights.restore(id).map(drop),
             InsightAction::Purge => {
-                ensure!(entry.state() == State::Trashed, Conflict);
+                ensure!(entry.stored().deleted_at.is_some(), Conflict);
                 insights.purge(id)
             }
         }?;
@@ -132,14 +147,37 @@ impl Endpoint for ShareInsight {
 
     fn answer(self, call: &Call) -> Result<Written> {
         let memory = call.memory()?;
-        ensure!(digest(&memory.insights.library()?.get(&self.id)?.insight.content) == self.digest, Conflict);
+        ensure!(digest_of(memory.insights.library()?.get(&self.id)?, memory.project) == self.digest, Conflict);
         memory.share(&self.id)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RevertInsight {
+    id: String,
+    version: usize,
+}
+
+impl Endpoint for RevertInsight {
+    const NAME: &str = "revertInsight";
+    type Reply = Vec<Note>;
+
+    fn answer(self, call: &Call) -> Result<Vec<Note>> {
+        Ok(call.memory()?.insights.revert(&self.id, Some(self.version), |_| Ok(()))?.notes)
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct TrustAll {
     scope: Scope,
+    /// The cards on screen. Whatever has arrived or changed since goes on waiting.
+    shown: Vec<ShownInsight>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ShownInsight {
+    id: String,
+    digest: String,
 }
 
 impl Endpoint for TrustAll {
@@ -147,9 +185,12 @@ impl Endpoint for TrustAll {
     type Reply = usize;
 
     fn answer(self, call: &Call) -> Result<usize> {
-        let is_listed = |entry: &Entry| {
-            entry.insight.scope == self.scope && !matches!(entry.state(), State::Archived | State::Trashed)
+        let memory = call.memory()?;
+        let was_shown = |entry: &Entry| {
+            let mut named = self.shown.iter().filter(|shown| shown.id == entry.insight.id);
+            named.any(|shown| shown.digest == digest_of(entry, memory.project))
         };
-        Ok(call.memory()?.insights.trust(is_listed)?.len())
+        let is_chosen = |entry: &Entry| entry.insight.scope == self.scope && !entry.is_put_away() && was_shown(entry);
+        Ok(memory.insights.trust(|_, entry| is_chosen(entry))?.len())
     }
 }

@@ -21,9 +21,11 @@ use throughline_memory::anchor::Checked;
 use throughline_memory::insight::library::{Entry, Library, State};
 use throughline_memory::insight::model::{Content, Kind, Scope};
 use throughline_memory::insight::outcomes::Outcomes;
+use throughline_memory::insight::proposal::Proposal;
 use throughline_memory::insight::recall::holding_all;
 use throughline_memory::insight::rows::Trust;
 use throughline_memory::insight::shared::FileProblem;
+use throughline_memory::store::projects::ProjectId;
 
 const PAGE_SIZE: usize = 30;
 
@@ -63,11 +65,11 @@ impl Shelf {
         match (self, entry.state()) {
             (Shelf::Trash, state) => state == State::Trashed,
             (Shelf::Archived, state) => state == State::Archived,
+            (Shelf::Untrusted, _) => entry.awaits_approval() && !entry.is_put_away(),
             (_, State::Trashed | State::Archived) => false,
             (Shelf::Current, _) => true,
             (Shelf::Review, state) => state == State::Active && checker.check(&entry.insight).status.needs_review(),
             (Shelf::Drafts, state) => state == State::Draft,
-            (Shelf::Untrusted, _) => entry.trust != Trust::Everywhere,
         }
     }
 }
@@ -102,9 +104,13 @@ struct InsightCard {
     state: State,
     /// False until the user approves it for every project.
     trusted: bool,
-    /// Stands for its text as shown.
+    /// Stands for its text as shown, with the change that waits.
     digest: String,
+    /// The approved text, if a change waits.
     form: Form,
+    waiting: Option<WaitingChange>,
+    /// For a changed shared file, the text that stays in use until it is approved.
+    replaces: Option<Wording>,
     /// Absent if it has no trigger that can fire.
     fires: Option<Explanation>,
     trigger_notes: Vec<String>,
@@ -122,6 +128,45 @@ struct InsightCard {
     /// For a draft, how often its failure was met.
     occurrences: u32,
     outcomes: Outcomes,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct WaitingChange {
+    from: Proposer,
+    /// Absent if the change is a move to the trash.
+    wording: Option<Wording>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum Proposer {
+    ModelHere,
+    ModelElsewhere,
+    Import,
+}
+
+impl WaitingChange {
+    fn of(proposal: &Proposal, project: ProjectId, settings: &gate::Settings) -> WaitingChange {
+        let from = match proposal.works_in {
+            Some(home) if home == project => Proposer::ModelHere,
+            Some(_) => Proposer::ModelElsewhere,
+            None => Proposer::Import,
+        };
+        WaitingChange {
+            from,
+            wording: if proposal.forgets { None } else { Some(Wording::of(&proposal.content, settings)) },
+        }
+    }
+}
+
+/// Stands for all that a card shows of an insight's text, so that an action applies to nothing else.
+pub(super) fn digest_of(entry: &Entry, project: ProjectId) -> String {
+    let insight = entry.stored();
+    let waiting = insight.next_proposal(project).map(|proposal| (proposal.forgets, &proposal.content));
+    // The names of its anchors reach a model too. Those of a trusted insight change when it is confirmed.
+    let unapproved = insight.anchors.iter().filter(|_| !entry.trusted);
+    let names: Vec<_> = unapproved.map(|anchor| (&anchor.file, &anchor.symbol)).collect();
+    digest(&(&insight.content, waiting, names))
 }
 
 impl Endpoint for ListInsights {
@@ -186,14 +231,18 @@ fn searchable_text(content: &Content) -> String {
 }
 
 fn card(call: &Call, memory: &Memory, library: &Library, checker: &Checker, entry: &Entry) -> InsightCard {
-    let (insight, settings) = (&entry.insight, &call.app.config.auto_context.gate);
+    let (insight, settings) = (entry.stored(), &call.app.config.auto_context.gate);
     InsightCard {
-        id: insight.id.clone(),
+        id: entry.insight.id.clone(),
         scope: insight.scope,
         state: entry.state(),
         trusted: entry.trust == Trust::Everywhere,
-        digest: digest(&insight.content),
+        digest: digest_of(entry, memory.project),
         form: Form::of(&insight.content, settings),
+        waiting: insight
+            .next_proposal(memory.project)
+            .map(|change| WaitingChange::of(change, memory.project, settings)),
+        replaces: library.predecessor_of(entry).map(|in_use| Wording::of(&in_use.insight.content, settings)),
         fires: gate::explain(&insight.content, settings),
         trigger_notes: gate::check(&insight.content, settings),
         task_title: insight.task_id.as_ref().and_then(|id| Some(memory.tasks.get(id).ok()?.task.title)),
@@ -203,7 +252,7 @@ fn card(call: &Call, memory: &Memory, library: &Library, checker: &Checker, entr
         last_hit_at: insight.last_hit_at,
         created_at: insight.created_at,
         revisions: insight.history.len(),
-        checked: checker.check(insight),
+        checked: checker.check(&entry.insight),
         shared: memory.sharing(library, entry),
         occurrences: insight.occurrences,
         outcomes: insight.outcomes.clone(),
@@ -219,15 +268,28 @@ pub struct GetInsight {
 pub struct InsightDetail {
     card: InsightCard,
     /// The latest first.
-    history: Vec<Wording>,
+    history: Vec<Version>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Version {
+    /// From 1, the oldest.
+    number: usize,
+    #[schemars(with = "String")]
+    until: Timestamp,
+    wording: Wording,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Wording {
-    #[schemars(with = "String")]
-    until: Timestamp,
     form: Form,
     fires: Option<Explanation>,
+}
+
+impl Wording {
+    fn of(content: &Content, settings: &gate::Settings) -> Wording {
+        Wording { form: Form::of(content, settings), fires: gate::explain(content, settings) }
+    }
 }
 
 impl Endpoint for GetInsight {
@@ -238,10 +300,10 @@ impl Endpoint for GetInsight {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
         let library = memory.insights.library()?;
         let entry = library.get(&self.id)?;
-        let history = entry.insight.history.iter().rev().map(|earlier| Wording {
+        let history = entry.insight.history.iter().enumerate().rev().map(|(at, earlier)| Version {
+            number: at + 1,
             until: earlier.replaced_at,
-            form: Form::of(&earlier.content, settings),
-            fires: gate::explain(&earlier.content, settings),
+            wording: Wording::of(&earlier.content, settings),
         });
         Ok(InsightDetail { card: card(call, &memory, &library, &memory.checker(), entry), history: history.collect() })
     }

@@ -66,6 +66,7 @@ const ENDPOINTS: &[Definition] = &[
     define::<insight_changes::CreateInsight>(),
     define::<insight_changes::EditInsight>(),
     define::<insight_changes::ChangeInsight>(),
+    define::<insight_changes::RevertInsight>(),
     define::<insight_changes::ShareInsight>(),
     define::<insight_changes::TrustAll>(),
     define::<drafts::GetDrafts>(),

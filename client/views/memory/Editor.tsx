@@ -2,14 +2,13 @@ import { type KeyboardEvent, useState } from 'react'
 import type { Failure } from '../../host/channel'
 import type { Form, Scope } from '../../protocol'
 import { useQuery, useSend } from '../../state/data'
-import { notify } from '../../state/panel'
 import { useText } from '../../text'
 import { Button, isComposing, Segments, Select } from '../../ui/controls'
 import { Callout, Loaded } from '../../ui/states'
 import { asShown, COMMON_FIELDS, type Draft, type Field, fieldsShown, rebased } from './draft'
 import { TextField } from './TextField'
 import { TriggerEditor } from './TriggerEditor'
-import { Fires, Wording } from './Wording'
+import { OtherWording, useTell } from './Versions'
 
 interface Props {
   draft: Draft
@@ -19,7 +18,7 @@ interface Props {
 }
 
 export function Editor({ draft, onChange, onSaved }: Props) {
-  const [text, send] = [useText(), useSend()]
+  const [text, send, { tell }] = [useText(), useSend(), useTell()]
   const [failure, setFailure] = useState<Failure | 'blank' | 'needsTask'>()
   const [saving, setSaving] = useState(false)
   const hasTask = useQuery('tasks', { archived: false, limit: 1 }).value?.tasks.some((task) => task.bound)
@@ -40,7 +39,7 @@ export function Editor({ draft, onChange, onSaved }: Props) {
       : send('createInsight', { scope, form }))
     setSaving(false)
     if (error) return setFailure(error)
-    notify({ text: value.merged ? words.merged : words.saved, notes: value.notes })
+    tell(value.merged ? words.merged : words.saved, value.notes)
     onSaved(value.scope)
     onChange(undefined)
   }
@@ -125,9 +124,7 @@ function Theirs({ id, onOverrule }: { id: string; onOverrule(current: Form): voi
         <>
           <div className="tl-earlier tl-stack" role="group" aria-label={words.theirs} tabIndex={0}>
             <p className="tl-muted">{words.theirs}</p>
-            <p>{form.title}</p>
-            <Wording form={form} />
-            {fires && <Fires fires={fires} kind={form.kind} />}
+            <OtherWording wording={{ form, fires }} />
           </div>
           <Button onClick={() => onOverrule(form)}>{words.keepMine}</Button>
         </>

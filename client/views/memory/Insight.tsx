@@ -1,15 +1,16 @@
 import { useState } from 'react'
 import type { InsightAction, InsightCard, Scope } from '../../protocol'
-import { useAct, useKeptHere, useQuery, useSend } from '../../state/data'
+import { useKeptHere, useQuery, useSend } from '../../state/data'
 import { notify } from '../../state/panel'
 import { useText } from '../../text'
 import { Ago } from '../../ui/Ago'
 import { CopyPath } from '../../ui/CopyPath'
 import { Badge, Button } from '../../ui/controls'
 import { Icon } from '../../ui/Icon'
-import { Callout, Loaded } from '../../ui/states'
+import { Callout } from '../../ui/states'
 import { Anchors, needsReview, StatusBadge } from './Anchors'
 import type { Draft } from './draft'
+import { EarlierVersions, useTell, WaitingChange } from './Versions'
 import { Fires, TriggerNotes, Wording } from './Wording'
 
 const ABOVE: Partial<Record<Scope, Scope>> = { task: 'project', project: 'global' }
@@ -21,10 +22,10 @@ interface Props {
 
 /** `alone` is for a card outside the list, which starts open and names its scope. */
 export function Insight({ card, alone = false, onEdit }: Props & { alone?: boolean }) {
-  const [text, act] = [useText(), useAct()]
+  const [text, change] = [useText(), useChange(card)]
   const [expanded, setExpanded] = useKeptHere(`insight ${card.id} ${alone}`, alone)
   const words = text.insight
-  const { id, scope, digest, form, state, checked, shared, outcomes } = card
+  const { form, state, checked, shared, outcomes } = card
   const gist = form.fix || form.solution || form.choice || form.steps.join(' → ') || form.body
   const waitsFor = state === 'draft' ? words.draftHelp : state === 'untrusted' ? words.untrustedHelp : undefined
   const isOnlyHere = state === 'active' && !card.trusted
@@ -37,13 +38,15 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
           <Icon name="down" />
         </button>
       </h3>
-      {/* A draft can be confirmed without opening it, so none of it is hidden. */}
-      {expanded || state === 'draft' ? (
+      {/* What can be approved without opening the card is shown in full. */}
+      {expanded || state === 'draft' || !card.trusted || card.waiting ? (
         <Wording form={form} />
       ) : (
         gist && gist !== form.title && <p className="tl-gist tl-clipped">{gist}</p>
       )}
       {(card.fires || expanded) && <Fires fires={card.fires} kind={form.kind} />}
+      {!expanded && state === 'untrusted' && <Anchors checked={checked} />}
+      <WaitingChange card={card} onDecide={change} />
       <div className="tl-meta">
         <Badge>{text.kinds[form.kind] ?? form.kind}</Badge>
         {alone && <Badge>{text.scopes[card.scope]}</Badge>}
@@ -69,7 +72,7 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
       {card.taskTitle && <p className="tl-muted tl-clipped">{words.ofTask(card.taskTitle)}</p>}
       {state === 'draft' && !expanded && (
         <div className="tl-actions">
-          <Button look="primary" onClick={() => act('changeInsight', { id, scope, digest, action: 'confirm' })}>
+          <Button look="primary" onClick={() => change('confirm')}>
             {words.confirm}
           </Button>
         </div>
@@ -83,7 +86,7 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
           <Anchors checked={checked} />
           <div className="tl-section">
             <h4>{words.history}</h4>
-            {card.revisions > 0 && <EarlierWordings id={card.id} />}
+            {card.revisions > 0 && <EarlierVersions card={card} />}
             <p className="tl-muted">
               {words.savedBy(card.source)} · <Ago time={card.createdAt} />
             </p>
@@ -97,43 +100,32 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
   )
 }
 
-function EarlierWordings({ id }: { id: string }) {
-  const words = useText().insight
-  return (
-    <Loaded query={useQuery('insight', { id })}>
-      {({ history }) =>
-        history.map(({ until, form, fires }, at) => (
-          <div key={at} className="tl-earlier tl-stack">
-            <p className="tl-muted">
-              {words.until} · <Ago time={until} />
-            </p>
-            <p>{form.title}</p>
-            <Wording form={form} />
-            {fires && <Fires fires={fires} kind={form.kind} />}
-          </div>
-        ))
-      }
-    </Loaded>
-  )
+/** Gives a function that acts on the insight as its card shows it, and tells what else came of that. */
+function useChange({ id, scope, digest }: InsightCard) {
+  const [text, send, { tell }] = [useText(), useSend(), useTell()]
+  const said: Partial<Record<InsightAction, string>> = text.insight.done
+  return async (action: InsightAction, always?: string) => {
+    const { value: notes, error } = await send('changeInsight', { id, scope, digest, action })
+    if (error) notify({ text: text.failure(error), failed: true })
+    else if (always || notes.length > 0) tell(always ?? said[action] ?? text.form.saved, notes)
+    return !error
+  }
 }
 
 function Actions({ card, onEdit }: Props) {
-  const [text, act, send] = [useText(), useAct(), useSend()]
+  const [text, change, send] = [useText(), useChange(card), useSend()]
   const [purging, setPurging] = useState(false)
   const hasTask = useQuery('tasks', { archived: false, limit: 1 }).value?.tasks.some((task) => task.bound)
   const words = text.insight
   const { id, scope, digest, state, form } = card
   const above = ABOVE[scope]
 
-  const change = (action: InsightAction) => act('changeInsight', { id, scope, digest, action })
   async function putAway(action: InsightAction, said: string) {
     if (await change(action)) notify({ text: said, undo: () => change('restore') })
   }
   async function move(action: InsightAction, to: Scope) {
     if (to === 'task' && hasTask === false) return notify({ text: words.needsTask, failed: true })
-    const { value: notes, error } = await send('changeInsight', { id, scope, digest, action })
-    if (error) notify({ text: text.failure(error), failed: true })
-    else notify({ text: words.moved(text.scopes[to]), notes })
+    await change(action, words.moved(text.scopes[to]))
   }
   async function share() {
     const { value, error } = await send('shareInsight', { id, digest })
@@ -149,6 +141,8 @@ function Actions({ card, onEdit }: Props) {
 
   const restore = button(text.common.restore, () => change('restore'))
   const remove = button(words.delete, () => putAway('delete', words.deleted), 'danger')
+  // Only a model has put it in the trash, and the change that waits has its own buttons.
+  if (state === 'trashed' && card.waiting && !card.waiting.wording) return null
   if (state === 'trashed') {
     return (
       <div className="tl-actions" onBlur={() => setPurging(false)}>

@@ -74,6 +74,8 @@ function List({ filters, onFilter, onEdit }: ListProps) {
   const list = useQuery('insights', { scope, shelf, kind: kind === 'any' ? null : kind, query, order, page })
   const isFiltered = shelf !== 'current' || kind !== 'any' || query.trim() !== ''
   const create = () => onEdit(newDraft(scope, kind === 'any' ? 'lesson' : kind))
+  const trustAll = ({ insights }: InsightPage) =>
+    act('trustAll', { scope, shown: insights.map(({ id, digest }) => ({ id, digest })) })
 
   const nothing = isFiltered ? (
     <Empty icon="search" title={words.noMatch} help={words.noMatchHelp}>
@@ -115,8 +117,12 @@ function List({ filters, onFilter, onEdit }: ListProps) {
               <Callout tone="warn">
                 <div className="tl-row tl-spread">
                   {words.waiting(shown.untrusted)}
-                  {shelf === 'untrusted' && shown.found[scope] === shown.untrusted ? (
-                    <Button onClick={() => act('trustAll', { scope })}>{words.trustAll}</Button>
+                  {shelf === 'untrusted' && !list.outdated && shown.found[scope] === shown.untrusted ? (
+                    <Button onClick={() => trustAll(shown)}>
+                      {shown.insights.length < shown.untrusted
+                        ? words.trustPage(shown.insights.length)
+                        : words.trustAll}
+                    </Button>
                   ) : (
                     <Button onClick={() => onFilter({ ...UNFILTERED, shelf: 'untrusted' })}>{words.review}</Button>
                   )}

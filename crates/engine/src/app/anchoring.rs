@@ -1,12 +1,10 @@
-//! Anchors a conversation's insights in its checkout, and checks them there.
+//! Checks the anchors of a conversation's insights in its checkout.
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-
 use super::memory::Memory;
 use throughline_index::Freshness;
-use throughline_memory::anchor::{Anchor, Anchoring, Checked, Checkout, Searchable};
+use throughline_memory::anchor::{Anchor, Checked, Checkout, Searchable};
 use throughline_memory::insight::model::{Insight, Scope};
 
 /// How long the agent's loop may wait for the index, to learn where code has moved.
@@ -15,7 +13,7 @@ const UNASKED_WAIT: Duration = Duration::from_secs(3);
 /// Checks any number of insights, and brings the index up to date once at most.
 pub struct Checker<'a> {
     memory: &'a Memory<'a>,
-    checkout: Checkout<'a>,
+    pub(super) checkout: Checkout<'a>,
 }
 
 impl Checker<'_> {
@@ -60,31 +58,5 @@ impl Memory<'_> {
             Some(format!("\nStatus of {}: {}.", insight.id, checker.check(insight).in_words(&cite)?))
         };
         insights.into_iter().filter_map(line).collect()
-    }
-
-    /// Makes a draft active, and vouches for an insight against the code as it is now.
-    pub fn confirm(&self, id: &str) -> Result<(Insight, Vec<String>)> {
-        let insight = self.insights.confirm(id)?;
-        self.anchor(&insight).map(|notes| (insight, notes))
-    }
-
-    /// Anchors `insight` afresh, following the files that have moved. Says what could not be anchored.
-    pub(super) fn anchor(&self, insight: &Insight) -> Result<Vec<String>> {
-        let content = &insight.content;
-        if content.files.is_empty() && content.symbols.is_empty() && insight.anchors.is_empty() {
-            return Ok(Vec::new());
-        }
-        let checker = self.checker();
-        let before = checker.check(insight);
-        let mut files: Vec<String> = Vec::new();
-        for file in content.files.iter().flat_map(|file| before.whereabouts(file)) {
-            files.extend((!files.iter().any(|known| known == file)).then(|| file.to_owned()));
-        }
-        let Anchoring { anchors, notes } = checker.checkout.anchor(&files, &content.symbols);
-        let is_elsewhere = insight.scope == Scope::Global && anchors.is_empty() && before.anchors.is_empty();
-        if !is_elsewhere && (anchors != insight.anchors || insight.anchored_in != Some(self.project)) {
-            self.insights.set_anchors(insight, &anchors, &files)?;
-        }
-        Ok(notes)
     }
 }

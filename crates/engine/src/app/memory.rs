@@ -9,9 +9,7 @@ use crate::transfer::Importer;
 use throughline_base::project::paths;
 use throughline_gate as gate;
 use throughline_memory::insight::fields::Fields;
-use throughline_memory::insight::library::{Entry, State};
-use throughline_memory::insight::model::{Content, Insight, Scope};
-use throughline_memory::insight::rows::Trust;
+use throughline_memory::insight::model::{Content, Scope};
 use throughline_memory::insight::{Author, Insights, Note, Outcome, Save};
 use throughline_memory::store::projects::ProjectId;
 use throughline_memory::task::Tasks;
@@ -27,7 +25,17 @@ pub struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
+    /// Unless it is opened `to_fill`, it waits for no other process that is writing.
     pub(super) fn open(call: &'a Call<'a>, to_fill: bool) -> Result<Memory<'a>> {
+        if to_fill {
+            Memory::caught_up(call, true)
+        } else {
+            call.app.store.without_waiting(|| Memory::caught_up(call, false))
+        }
+    }
+
+    /// Takes in old stores and shared files that are new.
+    fn caught_up(call: &'a Call<'a>, to_fill: bool) -> Result<Memory<'a>> {
         let (app, root) = (call.app, call.workplace()?);
         let importer = Importer { store: &app.store, config: &app.config, root: &root };
         if let Err(error) = importer.catch_up(&call.conversation.cwd, &app.health) {
@@ -104,13 +112,6 @@ impl<'a> Memory<'a> {
         self.insights.demote(id, task.as_ref().map(|task| task.id.as_str()))
     }
 
-    /// Approves one task or insight, or all that wait. Returns how many tasks that was, and which insights.
-    pub fn trust(&self, only: Option<&str>) -> Result<(usize, Vec<Insight>)> {
-        let waits = |entry: &Entry| entry.trust == Trust::Waiting || entry.state() != State::Trashed;
-        let is_chosen = |entry: &Entry| only.map_or_else(|| waits(entry), |id| entry.insight.id == id);
-        Ok((self.tasks.trust(only)?, self.insights.trust(is_chosen)?))
-    }
-
     /// Writes `fields` with their files made relative to the checkout, leaving out those that lie outside it.
     fn with_own_files(&self, mut fields: Fields, write: impl FnOnce(&Fields) -> Result<Outcome>) -> Result<Outcome> {
         fields.check()?;
@@ -132,13 +133,12 @@ impl<'a> Memory<'a> {
         if !outside.is_empty() {
             outcome.notes.push(Note::OutsideFiles { files: outside });
         }
-        if !fields.strays.is_empty() {
-            outcome.add_details([format!("Not saved, being no field of an insight: {}.", fields.strays.join(", "))]);
-        }
-        // A guess that was already known has vouched for nothing.
+        // A draft that repeats a known insight has changed nothing, and must not mark that insight's code as checked.
         if outcome.action != "known" {
-            let anchoring = self.anchor(&outcome.insight);
-            outcome.add_details(anchoring.unwrap_or_else(|error| vec![format!("It is not anchored: {error:#}")]));
+            match self.anchor(&outcome.insight) {
+                Ok(notes) => outcome.notes.extend(notes),
+                Err(error) => outcome.add_details([format!("It is not anchored: {error:#}")]),
+            }
         }
         outcome.add_details(gate::check(&outcome.insight.content, &self.call.app.config.auto_context.gate));
         Ok(outcome)

@@ -17,6 +17,7 @@ pub mod sharing;
 pub mod status;
 pub mod tasks;
 mod trials;
+mod vouching;
 
 use std::ops::Deref;
 use std::path::Path;

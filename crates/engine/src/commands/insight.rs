@@ -1,5 +1,7 @@
 //! The `/insight` verbs.
 
+mod approval;
+
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
@@ -10,18 +12,17 @@ use crate::app::call::Call;
 use crate::app::memory::Memory;
 use crate::app::sharing::Written;
 use crate::tools::{parse, save_lesson};
-use throughline_base::text::{count, one_line};
+use throughline_base::text::count;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::library::{Entry, State};
 use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::shared::BESIDE_OWN;
 use throughline_memory::insight::{Author, Outcome};
-use throughline_memory::store::{Worth, projects};
 
 pub const HELP: &str =
     "Verbs: list [task|project|global] [--all] [offset] [limit], review, drafts, failing, show <id>, save [scope] <json>,
-  edit <id> <json>, confirm <id>, share <id>, promote <id>, demote <id> [task id], archive <id>, delete <id>,
-  trash, restore <id>, purge <id>, trust [<id> | --always | --ask]";
+  edit <id> <json>, revert <id> [version], confirm <id>, share <id>, promote <id>, demote <id> [task id], archive <id>,
+  delete <id>, trash, restore <id>, purge <id>, waiting [scope], trust [scope | <id> | --always | --ask]";
 const ID: &str = "an insight's id";
 /// How many lines of a list are put before a person at once.
 const PAGE: usize = 50;
@@ -32,19 +33,16 @@ pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
     let insights = &memory.insights;
     // Ids are unique, so a scope before one is accepted and not needed.
     let scope: Option<Scope> = words.take();
-    let fields = |words: &mut Words| {
-        let given: Value = parse(Value::String(words.text("the fields as JSON")?))?;
-        anyhow::Ok(parse::<Fields>(given.clone())?.noting_strays(&given, &[]))
-    };
-    let moved = |outcome: Outcome| {
+    let with_notes = |outcome: Outcome| {
         let notes = outcome.sentences();
         (outcome.insight, notes)
     };
     let (did, (insight, notes)) = match verb.as_str() {
         "list" => return list(&memory, scope, words, false),
         "trash" => return list(&memory, scope, words, true),
-        "review" | "drafts" | "failing" => return words.end().and_then(|()| shortlist(&memory, &verb)),
-        "trust" => return trust(&memory, words),
+        "review" | "drafts" | "failing" => return words.end().and_then(|()| shortlist(&memory, scope, &verb)),
+        "waiting" => return words.end().and_then(|()| approval::waiting(&memory, scope)),
+        "trust" => return approval::trust(&memory, scope, words),
         "help" => return Ok(Reply { text: HELP.into(), json: json!({ "help": HELP }) }),
         "show" | "history" => return about(&memory, words.last(ID)?, |view, entry| view.details(entry)),
         "save" | "edit" => {
@@ -73,9 +71,18 @@ pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
             // Opened again, to see the new file.
             return about(&call.memory()?, id, |_, _| format!("Shared {id} as {file}. {next}"));
         }
-        "confirm" => ("Confirmed", memory.confirm(words.last(ID)?)?),
-        "promote" => ("Promoted", moved(insights.promote(words.last(ID)?)?)),
-        "demote" => ("Demoted", moved(memory.demote(words.expect(ID)?, words.next())?)),
+        "confirm" => ("Confirmed", with_notes(memory.confirm(words.last(ID)?)?)),
+        "revert" | "undo" => {
+            let (id, version) = (words.expect(ID)?, words.take());
+            words.end()?;
+            ("Reverted", with_notes(insights.revert(id, version, |_| Ok(()))?))
+        }
+        "promote" => ("Promoted", with_notes(insights.promote(words.last(ID)?)?)),
+        "demote" => {
+            let (id, task) = (words.expect(ID)?, words.next());
+            words.end()?;
+            ("Demoted", with_notes(memory.demote(id, task)?))
+        }
         "archive" => ("Archived", (insights.archive(words.last(ID)?)?, Vec::new())),
         "delete" => ("Moved to the trash:", (insights.trash(words.last(ID)?)?, Vec::new())),
         "restore" => ("Restored", (insights.restore(words.last(ID)?)?, Vec::new())),
@@ -86,6 +93,16 @@ pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
     })
 }
 
+fn fields(words: &mut Words) -> Result<Fields> {
+    let given: Value = parse(Value::String(words.text("the fields as JSON")?))?;
+    ensure!(
+        given["scope"].is_null(),
+        "Nothing was saved: `scope` is no field. Write it before the JSON of `save`, or use `promote` or `demote`."
+    );
+    Fields::refuse_strays(&given, &[])?;
+    parse(given)
+}
+
 fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &Entry) -> String) -> Result<Reply> {
     let view = View::of(memory)?;
     let entry = view.library.get(id)?;
@@ -93,10 +110,10 @@ fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &Entry) -> String) 
 }
 
 /// The insights that want the user's attention in one way.
-fn shortlist(memory: &Memory, which: &str) -> Result<Reply> {
+fn shortlist(memory: &Memory, scope: Option<Scope>, which: &str) -> Result<Reply> {
     let view = View::of(memory)?;
     let active = || view.library.entries().rev().filter(|entry| entry.state() == State::Active);
-    let (listed, about): (Vec<&Entry>, _) = match which {
+    let (mut listed, about): (Vec<&Entry>, _) = match which {
         "review" => (
             active().filter(|entry| view.checker.check(&entry.insight).status.needs_review()).collect(),
             "whose code has changed or gone. `confirm <id>` anchors one again",
@@ -104,6 +121,7 @@ fn shortlist(memory: &Memory, which: &str) -> Result<Reply> {
         "drafts" => (view.library.drafts(), "waiting for `confirm <id>`, those that recur first"),
         _ => (view.library.failing(), "whose error comes back after it is shown"),
     };
+    listed.retain(|entry| scope.is_none_or(|scope| entry.insight.scope == scope));
     let head = format!("{} {about}.", count(listed.len(), "insight"));
     let lines: Vec<String> = [head].into_iter().chain(listed.iter().map(|entry| view.line(entry))).collect();
     let items: Vec<Value> = listed.iter().map(|entry| view.json(entry)).collect();
@@ -130,7 +148,7 @@ fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool)
     let mut head = format!("{}{}.", count(listed.len(), "insight"), if in_trash { " in the trash" } else { "" });
     let (waiting, hidden) = (in_state(State::Untrusted), in_state(State::Draft) + in_state(State::Archived));
     if !in_trash && waiting > 0 {
-        head += &format!(" {waiting} untrusted: read them with `show <id>`, approve them with `trust`.");
+        head += &format!(" {waiting} untrusted: read them with `waiting`, approve them with `trust`.");
     }
     if !in_trash && !all && hidden > 0 {
         head += &format!(
@@ -156,44 +174,4 @@ fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool)
     }
     let items: Vec<Value> = page(usize::MAX).map(|entry| view.json(entry)).collect();
     Ok(Reply { text: lines.join("\n"), json: json!({"items": items, "total": listed.len(), "problems": problems}) })
-}
-
-fn trust(memory: &Memory, mut words: Words) -> Result<Reply> {
-    let set_always = |always| {
-        memory
-            .insights
-            .store
-            .write(Worth::Precious, |connection| projects::set_trusts_always(connection, memory.project, always))
-    };
-    if words.take_word("--ask") {
-        set_always(false)?;
-        return Ok(Reply {
-            text: "New memory from this repository waits for approval again.".into(),
-            json: json!({"always": false}),
-        });
-    }
-    let (always, only) = (words.take_word("--always"), words.next());
-    words.end()?;
-    if let Some(id) = only {
-        ensure!(
-            memory.insights.library()?.find(id).is_some() || memory.tasks.get(id).is_ok(),
-            "No insight or task has the id {id}."
-        );
-    }
-    if always {
-        set_always(true)?;
-    }
-    let (tasks, insights) = memory.trust(only)?;
-    let later = if always {
-        "So will whatever this repository brings later; `trust --ask` undoes that."
-    } else {
-        "New or changed text waits again."
-    };
-    let head = format!("Trusted {} and {}. {later}", count(insights.len(), "insight"), count(tasks, "task"));
-    let listed = insights
-        .iter()
-        .take(PAGE)
-        .map(|insight| format!("{} [{}] {}", insight.id, insight.scope, one_line(&insight.content.title)));
-    let text = [head].into_iter().chain(listed).collect::<Vec<_>>().join("\n");
-    Ok(Reply { text, json: json!({"insights": insights.len(), "tasks": tasks, "always": always}) })
 }

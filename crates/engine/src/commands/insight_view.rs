@@ -25,7 +25,8 @@ impl<'a> View<'a> {
     }
 
     pub fn line(&self, entry: &Entry) -> String {
-        let Insight { id, scope, content, archived_because, occurrences, outcomes, .. } = &*entry.insight;
+        let Insight { id, scope, archived_because, occurrences, outcomes, .. } = &*entry.insight;
+        let content = &entry.stored().content;
         let mut marks = vec![format!("{scope} {}", content.kind)];
         marks.extend(match (entry.state(), archived_because) {
             (State::Active, _) => matches!(entry.trust, Trust::OnlyIn(_)).then(|| "only here until trusted".into()),
@@ -33,6 +34,9 @@ impl<'a> View<'a> {
             (State::Draft, _) if *occurrences > 1 => Some(format!("draft, met {occurrences} times")),
             (state, _) => Some(state.to_string()),
         });
+        if !entry.insight.proposals.is_empty() || self.library.successor_of(entry).is_some() {
+            marks.push("a change waits".into());
+        }
         let status = self.checker.check(&entry.insight).status;
         marks.extend((status != Status::Unanchored).then(|| status.to_string()));
         marks.extend(outcomes.does_not_work().then(|| "its error comes back".into()));
@@ -44,7 +48,17 @@ impl<'a> View<'a> {
     }
 
     pub fn details(&self, entry: &Entry) -> String {
-        let insight = &entry.insight;
+        let mut lines = vec![self.without_history(entry)];
+        for (at, earlier) in entry.insight.history.iter().enumerate().rev() {
+            lines.push(format!("Version {}, until {:.0}:", at + 1, earlier.replaced_at));
+            lines.extend(content_lines(&earlier.content));
+        }
+        lines.join("\n")
+    }
+
+    /// The approved text, and then whatever waits to replace it.
+    pub fn without_history(&self, entry: &Entry) -> String {
+        let insight = entry.stored();
         let mut lines = vec![self.line(entry)];
         lines.extend(content_lines(&insight.content));
         let checked = self.checker.check(insight);
@@ -57,15 +71,33 @@ impl<'a> View<'a> {
             let shown = count(insight.outcomes.shown as usize, "conversation");
             lines.push(format!("  shown in {shown}; its error came back in {}", insight.outcomes.came_back));
         }
-        for earlier in insight.history.iter().rev() {
-            lines.push(format!("Until {:.0}:", earlier.replaced_at));
-            lines.extend(content_lines(&earlier.content));
+        let id = &entry.insight.id;
+        if let Some(proposal) = insight.next_proposal(self.memory.project) {
+            let what = if proposal.forgets { "a move to the trash" } else { "new text" };
+            let by = match proposal.works_in {
+                Some(project) if project == self.memory.project => "a model in this project, where it holds already",
+                Some(_) => "a model in another project",
+                None => "an import",
+            };
+            lines.push(format!("Waiting: {what} from {by}. `trust {id}` approves it, `revert {id}` turns it down."));
+            if !proposal.forgets {
+                lines.extend(content_lines(&proposal.content));
+            }
+        }
+        if let Some(file) = self.library.successor_of(entry) {
+            lines.push(format!("Waiting: new text from its shared file. `trust {id}` approves it."));
+            lines.extend(content_lines(&file.insight.content));
+        }
+        if let Some(in_use) = self.library.predecessor_of(entry) {
+            lines.push(format!("It would replace {}:", in_use.insight.id));
+            lines.extend(content_lines(&in_use.insight.content));
         }
         lines.join("\n")
     }
 
     pub fn json(&self, entry: &Entry) -> Value {
-        let (mut item, checked) = (json!(*entry.insight), self.checker.check(&entry.insight));
+        let (mut item, checked) = (json!(entry.stored()), self.checker.check(&entry.insight));
+        item["id"] = json!(entry.insight.id);
         item["status"] = if entry.state() == State::Active { json!(checked.status) } else { json!(entry.state()) };
         item["anchors"] = json!(checked.anchors);
         item["trusted"] = json!(entry.trusted);

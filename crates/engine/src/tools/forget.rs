@@ -9,6 +9,7 @@ use crate::app::call::Call;
 use crate::app::memory::Memory;
 use throughline_base::text::{clip, count};
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
+use throughline_memory::insight::Outcome;
 use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::recall::holding_all;
@@ -20,7 +21,7 @@ pub struct Forget {
 }
 
 pub enum Forgotten {
-    Trashed(Arc<Insight>),
+    Trashed(Box<Outcome>),
     /// Nothing was deleted. These are what the words might mean.
     Unclear(Vec<Arc<Insight>>),
 }
@@ -34,11 +35,11 @@ impl Tool for Forget {
         let line =
             |insight: &Insight| format!("{} [{}] {}", insight.id, insight.scope, clip(&insight.content.title, 120));
         let mut lines = match forget(&memory, &self.id_or_query)? {
-            Forgotten::Trashed(insight) => {
-                vec![
-                    format!("Moved 1 insight to the trash: {}", line(&insight)),
-                    "The user can bring it back with /insight restore.".into(),
-                ]
+            Forgotten::Trashed(outcome) => {
+                let mut lines = vec![format!("Moved 1 insight to the trash: {}", line(&outcome.insight))];
+                lines.extend(outcome.sentences());
+                lines.push("The user can bring it back with /insight restore.".into());
+                lines
             }
             Forgotten::Unclear(none) if none.is_empty() => vec!["No insight matches; nothing was deleted.".into()],
             Forgotten::Unclear(several) => {
@@ -78,7 +79,7 @@ pub fn forget(memory: &Memory, id_or_query: &str) -> Result<Forgotten> {
         ),
     };
     Ok(match exact.as_slice() {
-        [only] => Forgotten::Trashed(Arc::new(memory.insights.trash(&only.insight.id)?)),
+        [only] => Forgotten::Trashed(Box::new(memory.insights.forget(&only.insight.id)?)),
         _ => Forgotten::Unclear(
             if exact.is_empty() { near } else { exact }.iter().map(|entry| entry.insight.clone()).collect(),
         ),

@@ -1,11 +1,12 @@
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::{Tool, given};
 use crate::app::call::Call;
 use throughline_memory::insight::Author;
-use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::fields::{Fields, refuse_members_besides};
 use throughline_memory::insight::model::Kind;
 
 #[derive(Deserialize, JsonSchema)]
@@ -14,6 +15,9 @@ pub struct Remember {
     solution: String,
     source_file: Option<String>,
     root: Option<String>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    strays: Map<String, Value>,
 }
 
 impl Tool for Remember {
@@ -21,6 +25,8 @@ impl Tool for Remember {
     const DESCRIPTION: &str = "Note a problem and its solution for later conversations.";
 
     fn run(self, call: &Call) -> Result<String> {
+        refuse_members_besides(&self.strays.into(), |_| false)
+            .map_err(|error| anyhow!("{error} Use `problem` and `solution`, or call save_lesson."))?;
         ensure!(
             !self.problem.trim().is_empty() && !self.solution.trim().is_empty(),
             "`problem` and `solution` cannot be blank."

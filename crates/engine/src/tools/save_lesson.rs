@@ -16,6 +16,8 @@ pub struct SaveLesson {
     fields: Fields,
     #[schemars(flatten)]
     target: Target,
+    #[schemars(skip)]
+    arguments: Value,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,25 +34,23 @@ struct Target {
 impl<'de> Deserialize<'de> for SaveLesson {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<SaveLesson, D::Error> {
         let arguments = Value::deserialize(deserializer)?;
-        let both = || {
-            let fields =
-                parse::<Fields>(arguments.clone())?.noting_strays(&arguments, &["scope", "task_id", "id", "root"]);
-            anyhow::Ok(SaveLesson { fields, target: parse(arguments.clone())? })
-        };
-        both().map_err(|error| {
+        let both = || anyhow::Ok((parse(arguments.clone())?, parse(arguments.clone())?));
+        let (fields, target) = both().map_err(|error| {
             serde::de::Error::custom(error.to_string().trim_start_matches("Invalid argument ").trim_end_matches('.'))
-        })
+        })?;
+        Ok(SaveLesson { fields, target, arguments })
     }
 }
 
 impl Tool for SaveLesson {
     const NAME: &str = "save_lesson";
     const DESCRIPTION: &str = "Save a lesson (pattern, fix), decision (choice, reason) or procedure (steps) for later conversations, \
-        after a real pitfall or a correction. With a trigger it is shown before the matching action. Same title updates it.";
+        after a real pitfall or a correction. With a trigger it is shown before the matching action. To correct one, give its id.";
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &Call) -> Result<String> {
         let Target { scope, task_id, id, root } = &self.target;
+        Fields::refuse_strays(&self.arguments, &["scope", "task_id", "id", "root"])?;
         let memory = call.memory_to_fill()?;
         let mut outcome = match given(id) {
             Some(id) => memory.edit(id, self.fields, Author::Model)?,
@@ -73,8 +73,6 @@ impl Tool for SaveLesson {
 }
 
 pub fn saved(outcome @ Outcome { insight, action, .. }: &Outcome) -> String {
-    let replaced = matches!(*action, "merged" | "updated") && !insight.history.is_empty();
     let head = format!("Saved insight {} [scope={}] action={action}", insight.id, insight.scope);
-    let history = replaced.then(|| "The earlier text is kept as history.".to_owned());
-    [head].into_iter().chain(history).chain(outcome.sentences()).collect::<Vec<_>>().join("\n")
+    [head].into_iter().chain(outcome.sentences()).collect::<Vec<_>>().join("\n")
 }

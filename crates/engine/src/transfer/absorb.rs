@@ -4,12 +4,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 
 use throughline_base::text::{masked, sha256_hex};
-use throughline_memory::insight::model::{Insight, Revision};
+use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::rows::{self, Row, Trust};
 use throughline_memory::store::projects::{GLOBAL, ProjectId};
 use throughline_memory::task::model::Task;
@@ -55,19 +54,7 @@ impl Absorb<'_> {
             (Seen::JustSo | Seen::Usurping, _) | (_, None) => return Ok(false),
             (_, Some((owner, _))) if owner != self.project => return Ok(false),
             (_, Some((_, mut row))) => {
-                let ours = &mut row.insight;
-                let is_known =
-                    ours.content == old.content || ours.history.iter().any(|earlier| earlier.content == old.content);
-                let state = |insight: &Insight| (insight.archived, insight.draft, insight.deleted_at.is_some());
-                if old.updated_at >= ours.updated_at && (ours.content != old.content || state(ours) != state(&old)) {
-                    if ours.revise(old.content, Timestamp::now()) {
-                        row.trust = trust;
-                    }
-                    (ours.archived, ours.draft, ours.updated_at) = (old.archived, old.draft, old.updated_at);
-                    ours.deleted_at = ours.deleted_at.or(old.deleted_at);
-                } else if !is_known {
-                    ours.history.push(Revision { replaced_at: ours.updated_at, content: old.content });
-                } else {
+                if !row.take_in(old, trust) {
                     return Ok(false);
                 }
                 row

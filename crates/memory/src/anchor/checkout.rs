@@ -41,8 +41,8 @@ pub struct Checkout<'a> {
 #[derive(Default)]
 pub struct Anchoring {
     pub anchors: Vec<Anchor>,
-    /// What could not be anchored and why, as sentences.
-    pub notes: Vec<String>,
+    /// What could not be anchored, and why.
+    skipped: Vec<(String, String)>,
 }
 
 /// The same code or its likeness, and where.
@@ -229,7 +229,42 @@ impl Checkout<'_> {
     }
 }
 
+impl Anchor {
+    /// Whether an insight with these `files` and `symbols` still speaks of its code.
+    pub fn is_named_in(&self, files: &[String], symbols: &[String]) -> bool {
+        let Some(symbol) = &self.symbol else { return files.contains(&self.file) };
+        let name = name_of(symbol).name;
+        symbols.iter().any(|typed| name_of(typed).name.eq_ignore_ascii_case(&name))
+    }
+}
+
 impl Anchoring {
+    /// Adds those of the `earlier` anchors whose code was not found again, and returns their names. Dropping them,
+    /// or anchoring a lost symbol's file in its place, would report the code as unchanged.
+    pub fn keep_lost(&mut self, earlier: Vec<Anchor>) -> Vec<String> {
+        let mut names = Vec::new();
+        for anchor in earlier {
+            let name = anchor.symbol.clone().unwrap_or_else(|| anchor.file.clone());
+            let is_found = self.anchors.iter().any(|found| match &anchor.symbol {
+                Some(symbol) => found.symbol.is_some() && found.is_named_in(&[], std::slice::from_ref(symbol)),
+                None => found.file == anchor.file,
+            });
+            if !is_found {
+                self.anchors.retain(|found| found.symbol.is_some() || found.file != anchor.file);
+                self.skipped
+                    .retain(|(what, _)| !anchor.is_named_in(std::slice::from_ref(what), std::slice::from_ref(what)));
+                self.anchors.push(anchor);
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// What could not be anchored and why, as sentences.
+    pub fn notes(&self) -> Vec<String> {
+        self.skipped.iter().map(|(what, why)| format!("`{what}` is not anchored: {why}.")).collect()
+    }
+
     fn add(&mut self, found: Vec<Candidate>) {
         for anchor in found.into_iter().map(Candidate::into_anchor) {
             if !self.anchors.contains(&anchor) {
@@ -239,7 +274,7 @@ impl Anchoring {
     }
 
     fn skip(&mut self, what: &str, why: &str) {
-        self.notes.push(format!("`{what}` is not anchored: {why}."));
+        self.skipped.push((what.into(), why.into()));
     }
 }
 

@@ -8,7 +8,7 @@ mod outlines;
 #[cfg(test)]
 mod tests;
 
-pub use checkout::{Anchoring, Checkout, Searchable};
+pub use checkout::{Checkout, Searchable};
 use fingerprint::Fingerprint;
 pub use outlines::Outlines;
 use schemars::JsonSchema;

@@ -1,15 +1,17 @@
 //! What a person, model or plugin may write into an insight, and how it is laid over what is there.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::model::{Content, Kind};
 use super::trigger::Trigger;
-use throughline_base::text::{masked, secrets};
+use throughline_base::text::{clip, masked, secrets};
 
 const MAX_BYTES: usize = 32 * 1024;
+/// A trigger needs three levels. JSON readers give up at 128, which must leave room for history and exports.
+pub const MAX_NESTING: usize = 16;
 
 /// A field that is left out stays as it is; an empty one is cleared.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -39,21 +41,18 @@ pub struct Fields {
     pub body: Option<String>,
     #[schemars(skip)]
     pub tags: Option<Vec<String>>,
-    /// What was given beside the fields.
-    #[serde(skip)]
-    pub strays: Vec<String>,
     /// `trigger` is the whole trigger, so that a member it lacks is cleared.
     #[serde(skip)]
     pub replaces_trigger: bool,
 }
 
 impl Fields {
-    /// Notes the members of `arguments` that are neither fields nor `expected`, whose text would be lost unseen.
-    pub fn noting_strays(self, arguments: &Value, expected: &[&str]) -> Fields {
-        let fields = serde_json::json!(Fields::default());
-        let names = arguments.as_object().into_iter().flat_map(|members| members.keys());
-        let strays = names.filter(|name| fields.get(name).is_none() && !expected.contains(&name.as_str()));
-        Fields { strays: strays.map(|name| secrets::mask(name).into_owned()).collect(), ..self }
+    /// Refuses a member of `arguments` that is neither a field nor `expected`, since its text would be lost.
+    pub fn refuse_strays(arguments: &Value, expected: &[&str]) -> Result<()> {
+        refuse_members_besides(arguments, |name| {
+            json!(Fields::default()).get(name).is_some() || expected.contains(&name)
+        })
+        .map_err(|error| anyhow!("{error} Text goes in `pattern`, `fix`, `choice`, `reason`, `steps` or `body`."))
     }
 
     pub fn check(&self) -> Result<()> {
@@ -123,6 +122,10 @@ impl Fields {
             fix: filled(&self.fix),
             choice: filled(&self.choice),
             reason: filled(&self.reason),
+            topic: filled(&self.topic),
+            problem: filled(&self.problem),
+            solution: filled(&self.solution),
+            body: filled(&self.body),
             steps: self.steps.clone().filter(|steps| !steps.is_empty()),
             tags: joined(&old.tags, &self.tags),
             files: joined(&old.files, &self.files),
@@ -134,8 +137,38 @@ impl Fields {
     }
 }
 
+/// Fails, naming them, if `arguments` has members that hold something and are not `known`.
+pub fn refuse_members_besides(arguments: &Value, known: impl Fn(&str) -> bool) -> Result<()> {
+    let mut strays = Vec::new();
+    for (name, value) in arguments.as_object().into_iter().flatten() {
+        let is_blank = value.is_null() || *value == "" || *value == json!([]) || *value == json!({});
+        if !is_blank && !known(name) {
+            strays.push(format!("`{}`", clip(&secrets::mask(name), 60)));
+        }
+    }
+    ensure!(strays.is_empty(), "Nothing was saved: there is no field {}.", strays.join(" or "));
+    Ok(())
+}
+
+/// How many levels of lists and objects `value` has.
+pub fn nesting(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(nesting).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(nesting).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 fn check_size(record: &impl Serialize) -> Result<()> {
     let value = serde_json::to_value(record)?;
+    // Only a trigger carries members of any shape.
+    for (name, member) in value["trigger"].as_object().into_iter().flatten() {
+        ensure!(
+            nesting(member) <= MAX_NESTING,
+            "The field `trigger.{}` is nested more than {MAX_NESTING} levels deep, and cannot be stored.",
+            clip(&secrets::mask(name), 60)
+        );
+    }
     let fields = value.as_object().into_iter().flatten().map(|(_, field)| field).filter(|field| !field.is_null());
     let bytes: usize = fields.map(|field| field.as_str().map_or_else(|| field.to_string().len(), str::len)).sum();
     ensure!(bytes <= MAX_BYTES, "An insight may hold 32 KB at most, and this one has {} KB.", bytes.div_ceil(1024));
@@ -170,8 +203,6 @@ fn unite(old: &mut Value, given: Value) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn fields(value: Value) -> Fields {

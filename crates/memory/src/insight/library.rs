@@ -12,7 +12,7 @@ use super::likeness::Subject;
 use super::model::{Insight, Scope};
 use super::recall::Terms;
 use super::rows::{self, Row, Trust};
-use super::shared::{Folder, SharedFile};
+use super::shared::{BESIDE_OWN, Folder, SharedFile};
 use crate::store::meta::{self, Version};
 use crate::store::projects::{GLOBAL, ProjectId};
 use throughline_base::panics::lock;
@@ -38,15 +38,32 @@ pub struct Entry {
     pub trust: Trust,
     /// Whether its trust reaches the library's project.
     pub trusted: bool,
+    /// As the library's project is served it.
     pub insight: Arc<Insight>,
+    /// As the store has it. It differs while a change by this project's model waits, and for a renamed mirror.
+    stored: Arc<Insight>,
     /// Worked out when first needed, which in a hook's process is never.
     terms: OnceLock<Terms>,
     subject: OnceLock<Subject>,
 }
 
 impl Entry {
-    pub(super) fn new(key: i64, trust: Trust, trusted: bool, insight: Insight) -> Entry {
-        Entry { key, trust, trusted, insight: Arc::new(insight), terms: OnceLock::new(), subject: OnceLock::new() }
+    fn new(key: i64, trust: Trust, project: ProjectId, stored: Insight) -> Entry {
+        let trusted = [Trust::Everywhere, Trust::OnlyIn(project)].contains(&trust);
+        let stored = Arc::new(stored);
+        let insight = stored.as_changed_in(project).map_or_else(|| stored.clone(), Arc::new);
+        Entry { key, trust, trusted, insight, stored, terms: OnceLock::new(), subject: OnceLock::new() }
+    }
+
+    /// The same row, listed under another id.
+    pub(super) fn renamed(&self, id: String) -> Entry {
+        let (insight, stored) = (Arc::new(Insight { id, ..Insight::clone(&self.insight) }), self.stored.clone());
+        Entry { insight, stored, terms: OnceLock::new(), subject: OnceLock::new(), ..*self }
+    }
+
+    /// Without any change that waits for approval.
+    pub fn stored(&self) -> &Insight {
+        &self.stored
     }
 
     pub(super) fn terms(&self, analyzer: &mut Analyzer) -> &Terms {
@@ -79,7 +96,7 @@ impl Entry {
     }
 
     pub fn to_row(&self) -> Row {
-        Row { key: Some(self.key), trust: self.trust, insight: Insight::clone(&self.insight) }
+        Row { key: Some(self.key), trust: self.trust, insight: self.stored().clone() }
     }
 }
 
@@ -91,7 +108,9 @@ pub struct Library {
     has_mirrors: bool,
     /// The checkout's shared files, by the key of the entry that stands for each.
     pub(super) files: BTreeMap<i64, Arc<SharedFile>>,
-    /// Those for which there is no entry yet.
+    /// For an entry whose shared file has changed and is not approved, the key of that file's entry.
+    pub(super) successors: BTreeMap<i64, i64>,
+    /// The shared files for which there is no entry yet.
     pub(super) unmirrored: Vec<Arc<SharedFile>>,
     /// Changes with anything that bears on what is served, and not with a mere count of hits.
     pub edition: Version,
@@ -123,13 +142,16 @@ impl Library {
             *self = Library { edition: version, ..Library::default() };
             rows::select(connection, "project IN (?, ?)", [project, GLOBAL])?
         };
-        for (owner, Row { key, trust, insight }) in changed {
+        for (owner, Row { key, trust, mut insight }) in changed {
+            if insight.mirrors.is_some() {
+                // The first release stored a mirror under the id that it was listed by.
+                insight.id.truncate(insight.id.trim_end_matches(BESIDE_OWN).len());
+            }
             let key = key.unwrap_or_default();
             let before = self.entries.remove(&key);
             if owner == project || owner == GLOBAL {
                 self.has_mirrors |= insight.mirrors.is_some();
-                let trusted = [Trust::Everywhere, Trust::OnlyIn(project)].contains(&trust);
-                self.entries.insert(key, Arc::new(Entry::new(key, trust, trusted, insight)));
+                self.entries.insert(key, Arc::new(Entry::new(key, trust, project, insight)));
             }
             if before.as_deref().map(as_served) != self.entries.get(&key).map(|entry| as_served(entry)) {
                 self.edition = version;

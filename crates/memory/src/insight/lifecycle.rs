@@ -1,24 +1,38 @@
-//! What is done to an insight after it is saved: confirming, moving, archiving, trashing and approving it.
+//! What is done to an insight after it is saved: confirming, moving, archiving and trashing it.
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::library::{Entry, Library, State};
-use super::likeness::Likeness;
-use super::model::{Insight, Revision, Scope};
+use super::library::{Entry, State};
+use super::model::{Insight, Scope};
+use super::proposal::Proposal;
 use super::rows::{self, Row, Trust};
+use super::save::neighbour_notes;
+use super::shared::BESIDE_OWN;
+use super::versions::is_approved_for_all;
 use super::{Insights, Note, Outcome};
 use crate::anchor::Anchor;
 use crate::store::Worth;
 
 impl Insights<'_> {
-    fn change(&self, id: &str, change: impl Fn(&mut Row, State) -> Result<()>) -> Result<Insight> {
+    /// Returns the insight as this project then sees it.
+    fn change(&self, id: &str, change: impl Fn(&mut Row, &Entry) -> Result<()>) -> Result<Insight> {
         self.write(Worth::Precious, |connection, library| {
             let entry = library.get(id)?;
             let mut row = entry.to_row();
-            change(&mut row, entry.state())?;
+            change(&mut row, entry)?;
             rows::put(connection, self.project, &row)?;
-            Ok(row.insight)
+            let (before, after) = (entry.stored(), &row.insight);
+            let is_shelved_anew = (before.archived, before.deleted_at) != (after.archived, after.deleted_at);
+            if is_shelved_anew && after.mirrors.is_some() && !id.ends_with(BESIDE_OWN) {
+                // The private copy that it stands in for would otherwise be served on a branch without the file.
+                for (_, mut own) in rows::select(connection, "project = ? AND id = ?", (self.project, id))? {
+                    (own.insight.archived, own.insight.deleted_at) = (after.archived, after.deleted_at);
+                    rows::put(connection, self.project, &own)?;
+                }
+            }
+            let seen = row.insight.as_changed_in(self.project).unwrap_or(row.insight);
+            Ok(Insight { id: id.to_owned(), ..seen })
         })
     }
 
@@ -32,10 +46,16 @@ impl Insights<'_> {
     /// `files` are those of `insight`, each where it is now. Nothing is done if its text has changed meanwhile.
     pub fn set_anchors(&self, insight: &Insight, anchors: &[Anchor], files: &[String]) -> Result<Insight> {
         self.change(&insight.id, |Row { insight: stored, .. }, _| {
-            if (&stored.content.files, &stored.content.symbols) == (&insight.content.files, &insight.content.symbols) {
-                (stored.anchors, stored.anchored_in) = (anchors.to_vec(), Some(self.project));
-                if stored.mirrors.is_none() {
-                    stored.content.files = files.to_vec();
+            let is_mirror = stored.mirrors.is_some();
+            let (content, anchored, anchored_in) =
+                match stored.proposals.iter_mut().find(|proposal| proposal.works_in == Some(self.project)) {
+                    Some(change) => (&mut change.content, &mut change.anchors, &mut change.anchored_in),
+                    None => (&mut stored.content, &mut stored.anchors, &mut stored.anchored_in),
+                };
+            if (&content.files, &content.symbols) == (&insight.content.files, &insight.content.symbols) {
+                (*anchored, *anchored_in) = (anchors.to_vec(), insight.anchored_in);
+                if !is_mirror {
+                    content.files = files.to_vec();
                 }
             }
             Ok(())
@@ -50,18 +70,40 @@ impl Insights<'_> {
     }
 
     pub fn trash(&self, id: &str) -> Result<Insight> {
-        self.change(id, |row, state| {
-            ensure!(state != State::Trashed, "Insight {id} is in the trash already.");
+        self.change(id, |row, _| {
+            ensure!(row.insight.deleted_at.is_none(), "Insight {id} is in the trash already.");
             row.insight.deleted_at = Some(Timestamp::now());
             Ok(())
         })
     }
 
+    /// A model's way to the trash. Other projects keep an approved global insight until the user agrees.
+    pub fn forget(&self, id: &str) -> Result<Outcome> {
+        let insight = self.change(id, |row, entry| {
+            ensure!(entry.state() != State::Trashed, "Insight {id} is in the trash already.");
+            if is_approved_for_all(row) {
+                row.insight.propose(Proposal::to_forget(entry.stored(), self.project));
+            } else {
+                row.insight.deleted_at = Some(Timestamp::now());
+            }
+            Ok(())
+        })?;
+        let waits = insight.proposal_of(self.project).is_some();
+        Ok(Outcome {
+            insight,
+            action: "forgotten",
+            notes: if waits { vec![Note::ChangeAwaitsTrust] } else { Vec::new() },
+        })
+    }
+
     /// Takes it out of the trash, or else out of the archive.
     pub fn restore(&self, id: &str) -> Result<Insight> {
-        self.change(id, |Row { insight, .. }, state| {
-            match state {
-                State::Trashed => insight.deleted_at = None,
+        self.change(id, |Row { insight, .. }, entry| {
+            match entry.state() {
+                State::Trashed => {
+                    insight.deleted_at = None;
+                    insight.turn_down(|proposal| proposal.forgets);
+                }
                 State::Archived => (insight.archived, insight.archived_because) = (false, None),
                 _ => bail!("Insight {id} is neither archived nor in the trash."),
             }
@@ -73,10 +115,19 @@ impl Insights<'_> {
 
     /// Removes it for good from the store and its backups, with its history and every version of its shared file.
     pub fn purge(&self, id: &str) -> Result<()> {
+        if self.store.purge_unreadable::<Insight>("insights", self.project, id)? {
+            return Ok(());
+        }
         self.write(Worth::Precious, |connection, library| {
-            let stored = self.libraries.current(connection, self.project)?;
-            let mirrors = stored.entries().filter(|entry| entry.insight.mirrors.is_some() && entry.insight.id == id);
-            mirrors.chain([library.get(id)?]).try_for_each(|entry| rows::erase(connection, entry.key))
+            let (entry, stored) = (library.get(id)?, self.libraries.current(connection, self.project)?);
+            let is_a_version =
+                |other: &Entry| other.insight.mirrors.is_some() || other.insight.scope == entry.insight.scope;
+            for other in stored.entries() {
+                if other.key == entry.key || (other.insight.id == id && is_a_version(other)) {
+                    rows::erase(connection, other.key)?;
+                }
+            }
+            Ok(())
         })?;
         self.store.scrub()
     }
@@ -96,7 +147,13 @@ impl Insights<'_> {
     pub fn demote(&self, id: &str, task: Option<&str>) -> Result<Outcome> {
         self.relocate(id, |insight| {
             match insight.scope {
-                Scope::Global => insight.scope = Scope::Project,
+                Scope::Global => {
+                    ensure!(
+                        insight.proposals.is_empty(),
+                        "A change to {id} waits for you. Approve it with `trust {id}`, or turn it down with `revert {id}`."
+                    );
+                    insight.scope = Scope::Project;
+                }
                 Scope::Project => {
                     insight.task_id =
                         Some(task.context("Name the task that should own it: demote <id> <task id>.")?.to_owned());
@@ -108,7 +165,7 @@ impl Insights<'_> {
         })
     }
 
-    /// A move keeps the id, hits, dates and history. A duplicate at the destination is folded in and archived.
+    /// A move keeps the id, hits, dates and history. It touches no other insight, and only names those that are alike.
     fn relocate(&self, id: &str, relocate: impl Fn(&mut Insight) -> Result<()>) -> Result<Outcome> {
         self.write(Worth::Precious, |connection, library| {
             let entry = library.get(id)?;
@@ -122,41 +179,12 @@ impl Insights<'_> {
             if row.trust != Trust::Waiting {
                 row.trust = Trust::Everywhere;
             }
-            let mut notes = Vec::new();
-            if let Some(duplicate) = self.duplicate_at(library, entry, &row.insight) {
-                let mut folded = duplicate.to_row();
-                absorb(&mut row.insight, &folded.insight);
-                (folded.insight.archived, folded.insight.archived_because) =
-                    (true, Some(format!("merged into {}", row.insight.id)));
-                rows::put(connection, self.project, &folded)?;
-                notes.push(Note::Folded { id: folded.insight.id, title: folded.insight.content.title });
-            }
             rows::put(connection, self.project, &row)?;
-            notes.extend(self.keep_up(connection, library, &row)?);
+            let is_there = |other: &&Entry| other.key != entry.key && other.insight.scope == row.insight.scope;
+            let compared = |other| (other, entry.subject().compare(Entry::subject(other), self.settings));
+            let neighbours = library.entries().filter(is_there).map(compared).collect();
+            let notes = neighbour_notes(neighbours, row.insight.task_id.as_deref());
             Ok(Outcome { insight: row.insight, action: "moved", notes })
-        })
-    }
-
-    fn duplicate_at<'a>(&self, library: &'a Library, entry: &Entry, moved: &Insight) -> Option<&'a Entry> {
-        let mut there = library
-            .entries()
-            .filter(|other| (other.insight.scope, &other.insight.task_id) == (moved.scope, &moved.task_id));
-        there.find(|other| {
-            [entry.state(), other.state()] == [State::Active; 2]
-                && other.insight.mirrors.is_none()
-                && entry.subject().compare(other.subject(), self.settings) == Likeness::Same
-        })
-    }
-
-    /// Approves, as they read now, the waiting insights that `chosen` picks. Returns them.
-    pub fn trust(&self, chosen: impl Fn(&Entry) -> bool) -> Result<Vec<Insight>> {
-        self.write(Worth::Precious, |connection, library| {
-            let waiting = library.entries().filter(|entry| entry.trust != Trust::Everywhere && chosen(entry));
-            let approve = |entry: &Entry| {
-                let row = Row { trust: Trust::Everywhere, ..entry.to_row() };
-                rows::put(connection, self.project, &row).map(|()| row.insight)
-            };
-            waiting.map(approve).collect()
         })
     }
 
@@ -173,14 +201,4 @@ impl Insights<'_> {
             })
         })
     }
-}
-
-fn absorb(kept: &mut Insight, other: &Insight) {
-    if kept.content != other.content {
-        kept.history.push(Revision { replaced_at: Timestamp::now(), content: other.content.clone() });
-    }
-    kept.content.trigger = kept.content.trigger.take().or_else(|| other.content.trigger.clone());
-    kept.hit_count += other.hit_count;
-    kept.confidence = kept.confidence.max(other.confidence);
-    other.source_task_ids.iter().for_each(|task| kept.add_source_task(task));
 }

@@ -1,12 +1,15 @@
 //! Lessons, decisions, procedures and notes: saving, recalling and looking after them.
 
+mod approval;
 pub mod fields;
+mod imported;
 pub mod library;
 mod lifecycle;
 mod likeness;
 pub mod model;
 mod note;
 pub mod outcomes;
+pub mod proposal;
 pub mod recall;
 pub mod reflection;
 pub mod rows;
@@ -14,6 +17,8 @@ mod save;
 pub mod shared;
 pub mod trigger;
 mod upkeep;
+mod versions;
+mod wording;
 
 use std::sync::Arc;
 

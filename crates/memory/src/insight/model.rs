@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::outcomes::Outcomes;
+use super::proposal::Proposal;
 use super::trigger::Trigger;
 use crate::anchor::Anchor;
 use crate::store::projects::ProjectId;
@@ -108,13 +109,23 @@ impl Content {
     }
 }
 
-/// What an insight said until `replaced_at`.
+/// What an insight said until `replaced_at`, and the code that it said it of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {
     pub replaced_at: Timestamp,
     #[serde(flatten)]
     pub content: Content,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<Anchor>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub anchored_in: Option<ProjectId>,
+}
+
+impl Revision {
+    pub fn unanchored(content: Content, replaced_at: Timestamp) -> Revision {
+        Revision { replaced_at, content, anchors: Vec::new(), anchored_in: None }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -163,6 +174,9 @@ pub struct Insight {
     /// Earlier wordings, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<Revision>,
+    /// Changes that wait for the user's approval, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<Proposal>,
     /// Fields of an imported store or a later release, carried along unread.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
@@ -177,10 +191,19 @@ impl Insight {
     pub fn revise(&mut self, content: Content, now: Timestamp) -> bool {
         let changed = content != self.content;
         if changed {
-            self.history.push(Revision { replaced_at: now, content: std::mem::replace(&mut self.content, content) });
-            (self.updated_at, self.outcomes) = (now, Outcomes::default());
+            self.history.push(self.as_revision(now));
+            (self.content, self.updated_at, self.outcomes) = (content, now, Outcomes::default());
         }
         changed
+    }
+
+    pub fn as_revision(&self, replaced_at: Timestamp) -> Revision {
+        Revision {
+            replaced_at,
+            content: self.content.clone(),
+            anchors: self.anchors.clone(),
+            anchored_in: self.anchored_in,
+        }
     }
 
     pub fn count_hit(&mut self, now: Timestamp) {

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::likeness::gist;
 use super::model::{Insight, Scope};
 use crate::store::projects::{GLOBAL, ProjectId};
-use crate::store::{json_column, meta};
-use throughline_base::text::masked;
+use crate::store::{json_column, json_text, meta};
 
 /// Where the user lets an insight reach a model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +34,7 @@ pub fn put(connection: &Connection, project: ProjectId, row: &Row) -> Result<()>
     let owner = if insight.scope == Scope::Global { GLOBAL } else { project };
     // An insight can have a private row and any number of mirrors.
     let id = insight.mirrors.as_ref().map_or_else(|| insight.id.clone(), |version| format!("mirror {version}"));
-    let (trust, data) = (serde_json::to_string(&row.trust)?, masked::to_json(insight)?);
+    let (trust, data) = (serde_json::to_string(&row.trust)?, json_text(insight)?);
     let mut upsert = connection.prepare_cached(
         "INSERT INTO insights (key, project, id, revision, gist, trust, data) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
          ON CONFLICT (key) DO UPDATE SET project = ?2, id = ?3, revision = ?4, gist = ?5, trust = ?6, data = ?7",
@@ -60,11 +59,4 @@ pub fn select(connection: &Connection, condition: &str, params: impl Params) -> 
 pub fn erase(connection: &Connection, key: i64) -> Result<()> {
     connection.execute("DELETE FROM insights WHERE key = ?", [key])?;
     meta::new_epoch(connection)
-}
-
-/// Keeps the global insights that work only in `from` working in the project that takes it over.
-pub fn rehome(connection: &Connection, from: ProjectId, into: ProjectId) -> Result<()> {
-    let [from, into] = [from, into].map(|project| serde_json::to_string(&Trust::OnlyIn(project)));
-    connection.execute("UPDATE insights SET trust = ? WHERE trust = ?", (into?, from?))?;
-    Ok(())
 }

@@ -1,18 +1,20 @@
 //! Saving and editing: what becomes of new text beside what is already known.
 
+use std::cmp::Reverse;
+
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
 
 use super::fields::Fields;
-use super::library::{Entry, Library, State};
+use super::library::{Entry, State};
 use super::likeness::{Likeness, Subject, gist};
 use super::model::{Content, Insight, Scope};
 use super::rows::{self, Row, Trust};
 use super::{Insights, Note};
 use crate::store::Worth;
 use crate::store::projects::GLOBAL;
-use throughline_base::text::clip;
+use throughline_base::text::{clip, one_line};
 
 const MAX_NEIGHBOURS_SHOWN: usize = 2;
 
@@ -86,22 +88,21 @@ impl Insights<'_> {
             let mut neighbours: Vec<_> =
                 compared.map(|entry| (entry, subject.compare(entry.subject(), self.settings))).collect();
             neighbours.retain(|(_, likeness)| *likeness != Likeness::Unrelated);
-            let same =
-                neighbours.iter().filter(|(entry, likeness)| *likeness == Likeness::Same && may_absorb(entry, save));
-            let twin = same
-                .map(|(entry, _)| *entry)
-                .min_by_key(|entry| (entry.insight.scope != save.scope, entry.insight.scope));
-            let (mut row, action) = match twin {
+            let twin = twin_among(&neighbours, save);
+            let (mut row, action, mut notes) = match twin {
                 // A guess of the model's never changes what is known.
                 Some(twin) if save.author.guesses() => {
                     return Ok(Outcome { insight: twin.to_row().insight, action: "known", notes: Vec::new() });
                 }
                 Some(twin) => self.merge(twin, save, now)?,
-                None => (self.create(content.clone(), save, now), "created"),
+                None => (self.create(content.clone(), save, now), "created", neighbour_notes(neighbours, save.task)),
             };
-            let mut notes = if twin.is_none() { neighbour_notes(neighbours, save.task) } else { Vec::new() };
             notes.extend(self.promote_on_evidence(connection, &mut row, save.scope)?);
-            self.finish(connection, library, row, action, notes)
+            // An insight that rises to another scope takes nobody's place there.
+            if row.insight.scope == twin.map_or(save.scope, |twin| twin.insight.scope) {
+                notes.extend(self.keep_up(connection, library, &row, save.author)?);
+            }
+            self.finish(connection, row, action, notes)
         })
     }
 
@@ -117,36 +118,26 @@ impl Insights<'_> {
         fields.check()?;
         self.write(Worth::Precious, |connection, library| {
             let entry = library.get(id)?;
-            still_fits(&entry.insight.content)?;
+            still_fits(&entry.stored().content)?;
             let state = entry.state();
             ensure!(
                 author == Author::User || state == State::Active,
                 "Insight {id} is {state}; only the user can change it."
             );
             let mut row = self.own_row(connection, entry)?;
-            let changed = row.insight.revise(fields.laid_over(&entry.insight.content)?, Timestamp::now());
+            let mut notes = self.rewrite(&mut row, entry, author, |old| fields.laid_over(old))?;
             row.insight.confidence = fields.confidence.unwrap_or(row.insight.confidence);
-            if changed && author != Author::User {
-                row.trust = self.trust_of(author, row.insight.scope);
-            }
-            self.finish(connection, library, row, "updated", Vec::new())
+            notes.extend(self.keep_up(connection, library, &row, author)?);
+            self.finish(connection, row, "updated", notes)
         })
     }
 
-    fn finish(
-        &self,
-        connection: &Connection,
-        library: &Library,
-        row: Row,
-        action: &'static str,
-        mut notes: Vec<Note>,
-    ) -> Result<Outcome> {
+    fn finish(&self, connection: &Connection, row: Row, action: &'static str, mut notes: Vec<Note>) -> Result<Outcome> {
         rows::put(connection, self.project, &row)?;
         if matches!(row.trust, Trust::OnlyIn(_)) {
             notes.push(Note::AwaitsTrust);
         }
-        notes.extend(self.keep_up(connection, library, &row)?);
-        Ok(Outcome { insight: row.insight, action, notes })
+        Ok(Outcome { insight: row.insight.as_changed_in(self.project).unwrap_or(row.insight), action, notes })
     }
 
     fn trust_of(&self, author: Author, scope: Scope) -> Trust {
@@ -171,10 +162,10 @@ impl Insights<'_> {
         Row { key: None, trust: self.trust_of(save.author, save.scope), insight }
     }
 
-    fn merge(&self, twin: &Entry, save: &Save, now: Timestamp) -> Result<(Row, &'static str)> {
+    fn merge(&self, twin: &Entry, save: &Save, now: Timestamp) -> Result<(Row, &'static str, Vec<Note>)> {
         let mut row = twin.to_row();
-        let insight = &mut row.insight;
-        let changed = insight.revise(save.fields.merged_into(&twin.insight.content)?, now);
+        let notes = self.rewrite(&mut row, twin, save.author, |old| save.fields.merged_into(old))?;
+        let (insight, changed) = (&mut row.insight, !notes.is_empty());
         insight.count_hit(now);
         insight.confidence = insight.confidence.max(save.fields.confidence.unwrap_or_default());
         save.task.into_iter().for_each(|task| insight.add_source_task(task));
@@ -182,7 +173,7 @@ impl Insights<'_> {
         if lifted {
             insight.lift_to(save.scope);
         }
-        if changed || lifted {
+        if lifted || (changed && save.author == Author::User) {
             row.trust = self.trust_of(save.author, insight.scope);
         }
         let action = match insight.scope {
@@ -191,14 +182,14 @@ impl Insights<'_> {
             _ if changed || lifted => "merged",
             _ => "reinforced",
         };
-        Ok((row, action))
+        Ok((row, action, notes))
     }
 
     /// Moves an insight up a scope once enough tasks, or enough projects, have each come to it.
     fn promote_on_evidence(&self, connection: &Connection, row: &mut Row, asked: Scope) -> Result<Option<Note>> {
         let insight = &mut row.insight;
-        let tasks = insight.source_task_ids.len();
-        if insight.draft || insight.mirrors.is_some() || insight.confidence < self.settings.promote_confidence {
+        let (tasks, is_shared) = (insight.source_task_ids.len(), insight.mirrors.is_some());
+        if insight.draft || is_shared || insight.confidence < self.settings.promote_confidence {
             return Ok(None);
         } else if insight.scope == Scope::Task && tasks >= 2 {
             insight.lift_to(Scope::Project);
@@ -235,27 +226,45 @@ fn is_compared(entry: &Entry, author: Author) -> bool {
     author.guesses() || entry.state() == State::Active
 }
 
-/// What one project or task has learnt does not rewrite an insight that all projects share, nor a shared file's.
-fn may_absorb(twin: &Entry, save: &Save) -> bool {
-    let content = &twin.insight.content;
-    let adds_nothing = || save.fields.merged_into(content).is_ok_and(|merged| merged == *content);
-    match twin.insight.mirrors {
-        Some(_) => save.scope != Scope::Global && adds_nothing(),
-        None => twin.insight.scope != Scope::Global || save.scope == Scope::Global || adds_nothing(),
+/// The insight that the save goes into: one that it repeats, or else the only one that it corrects.
+fn twin_among<'a>(neighbours: &[(&'a Entry, Likeness)], save: &Save) -> Option<&'a Entry> {
+    let those = |wanted: Likeness| {
+        let alike = neighbours.iter().filter(move |(_, likeness)| *likeness == wanted);
+        alike.map(|(entry, _)| *entry).filter(move |entry| may_go_into(entry, wanted, save))
+    };
+    let repeated =
+        those(Likeness::Repeats).min_by_key(|entry| (entry.insight.scope != save.scope, entry.insight.scope));
+    let mut corrected = those(Likeness::Corrects);
+    match (repeated, corrected.next(), corrected.next()) {
+        (None, Some(only), None) => Some(only),
+        (None, Some(first), Some(_)) if save.author.guesses() => Some(first),
+        _ => repeated,
     }
 }
 
-fn neighbour_notes(mut neighbours: Vec<(&Entry, Likeness)>, task: Option<&str>) -> Vec<Note> {
-    neighbours.retain(|(entry, _)| entry.is_served(task));
-    neighbours.sort_by_key(|(entry, likeness)| (*likeness != Likeness::Opposed, std::cmp::Reverse(entry.key)));
+/// What holds for one task or project does not correct an insight of a wider scope or of another task, and no save
+/// changes a shared file's.
+fn may_go_into(twin: &Entry, likeness: Likeness, save: &Save) -> bool {
+    let (content, scope) = (&twin.insight.content, twin.insight.scope);
+    let adds_nothing = || save.fields.merged_into(content).is_ok_and(|merged| merged == *content);
+    if twin.insight.mirrors.is_some() {
+        return save.scope != Scope::Global && adds_nothing();
+    }
+    if scope == Scope::Global && save.scope != Scope::Global {
+        return adds_nothing();
+    }
+    likeness == Likeness::Repeats || save.author.guesses() || (scope <= save.scope && twin.is_served(save.task))
+}
+
+/// Names the closest of the insights that were kept apart from a new or moved one.
+pub(super) fn neighbour_notes(mut neighbours: Vec<(&Entry, Likeness)>, task: Option<&str>) -> Vec<Note> {
+    neighbours.retain(|(entry, likeness)| *likeness != Likeness::Unrelated && entry.is_served(task));
+    neighbours.sort_by_key(|(entry, likeness)| (*likeness != Likeness::Opposed, *likeness, Reverse(entry.key)));
     let note = |(entry, likeness): (&Entry, Likeness)| {
         let Insight { id, content, .. } = &*entry.insight;
-        if likeness == Likeness::Opposed {
-            let says = [content.title.clone()].into_iter().chain(content.detail_lines()).collect::<Vec<_>>().join("; ");
-            Note::Opposed { id: id.clone(), says: clip(&says, 300).into() }
-        } else {
-            Note::Similar { id: id.clone(), title: content.title.clone() }
-        }
+        let lines: Vec<String> = [content.title.clone()].into_iter().chain(content.detail_lines()).collect();
+        let (id, says) = (id.clone(), clip(&one_line(&lines.join("; ")), 300).into());
+        if likeness == Likeness::Opposed { Note::Opposed { id, says } } else { Note::Similar { id, says } }
     };
     neighbours.into_iter().take(MAX_NEIGHBOURS_SHOWN).map(note).collect()
 }

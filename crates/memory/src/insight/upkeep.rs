@@ -6,14 +6,20 @@ use rusqlite::Connection;
 
 use super::library::{Entry, Library, State};
 use super::model::Scope;
-use super::rows::{self, Row};
-use super::{Insights, Note};
+use super::rows::{self, Row, Trust};
+use super::{Author, Insights, Note};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 
 impl Insights<'_> {
     /// Archives what has to make way now that `written` is stored, which `library` does not yet show.
-    pub(super) fn keep_up(&self, connection: &Connection, library: &Library, written: &Row) -> Result<Vec<Note>> {
+    pub(super) fn keep_up(
+        &self,
+        connection: &Connection,
+        library: &Library,
+        written: &Row,
+        author: Author,
+    ) -> Result<Vec<Note>> {
         let scope = written.insight.scope;
         let (cap, cap_key) = match scope {
             Scope::Task => return Ok(Vec::new()),
@@ -27,10 +33,17 @@ impl Insights<'_> {
         };
         let others = library.entries().filter(|entry| entry.insight.scope == scope && Some(entry.key) != written.key);
         // What the team shares is the team's to retire.
-        let others = others.filter(|entry| library.file_of(entry).is_none());
+        let others = others.filter(|entry| {
+            library.file_of(entry).is_none() && entry.insight.mirrors.is_none() && library.successor_of(entry).is_none()
+        });
         let (decayed, mut live): (Vec<&Entry>, Vec<&Entry>) =
             others.filter(|entry| entry.state() == State::Active).partition(has_decayed);
         let excess = if cap == 0 { 0 } else { (live.len() + 1).saturating_sub(cap) };
+        if scope == Scope::Global && author != Author::User {
+            // Other projects rely on what the user has approved, so a model can displace only what it saved here.
+            live.retain(|entry| entry.trust == Trust::OnlyIn(self.project));
+        }
+        let excess = excess.min(live.len());
         if excess > 0 {
             live.sort_by_key(|entry| (entry.insight.content.trigger.is_some(), entry.insight.last_active()));
         }

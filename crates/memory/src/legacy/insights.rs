@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::fields::{Fields, digest};
 use super::file::Item;
+use crate::insight::fields::{MAX_NESTING, nesting};
 use crate::insight::model::{Content, Insight, Kind, Revision, Scope};
+use crate::insight::proposal::Proposal;
 use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
 
 /// Where an export keeps the real `source`, since the old plugin tells a note's copy by that member.
@@ -21,6 +23,13 @@ pub fn read(item: Item, scope: Scope, task_id: Option<String>) -> Option<Insight
         // Its guard or its draft mark may be in the part that is gone.
         fields.complain("skipped, as part of it is lost");
         return None;
+    }
+    // An export holds a trigger a few levels further down, in the history.
+    let too_deep = fields.rest.iter().filter(|(_, member)| nesting(member) > 2 * MAX_NESTING);
+    for name in too_deep.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+        if let Some(member) = fields.take(&name) {
+            fields.keep_unread(&name, member.to_string().into());
+        }
     }
     let content = content(&mut fields);
     if content.title.is_empty() {
@@ -53,6 +62,7 @@ pub fn read(item: Item, scope: Scope, task_id: Option<String>) -> Option<Insight
         history: history(&mut fields, &content, updated_at),
         anchors: exported(&mut fields, "anchors"),
         anchored_in: None,
+        proposals: proposals(&mut fields),
         mirrors: None,
         published: Vec::new(),
         occurrences: exported(&mut fields, "occurrences"),
@@ -65,6 +75,12 @@ pub fn read(item: Item, scope: Scope, task_id: Option<String>) -> Option<Insight
 /// A field that only our own export writes.
 fn exported<T: serde::de::DeserializeOwned + Default>(fields: &mut Fields, name: &str) -> T {
     fields.take(name).and_then(|value| serde_json::from_value(value).ok()).unwrap_or_default()
+}
+
+/// Projects are numbered by the store that wrote the export, so here a change works nowhere until it is approved.
+fn proposals(fields: &mut Fields) -> Vec<Proposal> {
+    let exported: Vec<Proposal> = exported(fields, "proposals");
+    exported.into_iter().map(|proposal| Proposal { works_in: None, anchored_in: None, ..proposal }).collect()
 }
 
 /// Undoes what an export did to `source`.
@@ -154,11 +170,15 @@ fn trigger(owner: &mut Fields) -> Option<Trigger> {
 fn history(fields: &mut Fields, current: &Content, updated_at: Timestamp) -> Vec<Revision> {
     let mut history: Vec<Revision> =
         fields.read("history", |history| serde_json::from_value(history.clone()).ok()).unwrap_or_default();
+    for earlier in &mut history {
+        earlier.anchored_in = None;
+    }
     let Some(prev) = fields.read("prev", |prev| prev.as_object().cloned()) else { return history };
     let mut members = serde_json::to_value(current).ok().and_then(|now| now.as_object().cloned()).unwrap_or_default();
     members.extend(prev);
     let mut earlier = fields.part(members, "prev");
-    let revision = Revision { replaced_at: earlier.time("at").unwrap_or(updated_at), content: content(&mut earlier) };
+    let replaced_at = earlier.time("at").unwrap_or(updated_at);
+    let revision = Revision::unanchored(content(&mut earlier), replaced_at);
     if revision.content != *current {
         history.push(revision);
     }

@@ -73,7 +73,7 @@ pub fn reconcile(dir: &Path, migration: &Migration, pool: &mut Pool<Insight>, pr
                 }
                 Some(copy) if migration.precedes(&note) && note.updated_at > copy.updated_at => update(copy, note),
                 Some(copy) if migration.precedes(&note) && differs(copy, &note) => {
-                    copy.history.push(Revision { replaced_at: copy.updated_at, content: note.content });
+                    copy.history.push(Revision::unanchored(note.content, copy.updated_at));
                 }
                 Some(_) => {}
                 // It was copied, and a later release deleted the copy.
@@ -111,7 +111,7 @@ fn differs(copy: &Insight, note: &Insight) -> bool {
 /// Gives `copy` the words of `note`. Its hits, tags and trigger stay, and its own words become history.
 fn update(copy: &mut Insight, note: Insight) {
     if differs(copy, &note) {
-        copy.history.push(Revision { replaced_at: note.updated_at, content: copy.content.clone() });
+        copy.history.push(copy.as_revision(note.updated_at));
         if copy.content.problem != note.content.problem {
             copy.content.title = note.content.title;
         }

@@ -2,7 +2,8 @@
 //!
 //! Each version of a file gets a row of its own in the store, its mirror, which holds what is local about it: trust,
 //! hits, being archived. A checkout sees only the mirrors of the files that it has. So an approval is of one text, a
-//! change of branch loses nothing, and two worktrees can differ. No file ever changes a private row.
+//! change of branch loses nothing, and two worktrees can differ. While a file's version is not approved, the checkout
+//! also sees the one that was approved last. No file ever changes a private row.
 
 mod document;
 mod folder;
@@ -22,10 +23,10 @@ use super::Insights;
 use super::library::{Entry, Library, State};
 use super::model::{Insight, Scope};
 use super::rows::{self, Row, Trust};
-use crate::store::{Worth, meta, projects};
+use crate::store::{Worth, all_or_nothing, meta, projects};
 use throughline_base::text::count;
 
-/// Ends the id of a mirror while it is listed beside a private insight with the same id.
+/// Ends the id of a mirror while it is listed beside the insight that is in use under that id.
 pub const BESIDE_OWN: &str = ".shared";
 const CONFIDENCE: f64 = 0.8;
 
@@ -33,15 +34,16 @@ impl Insights<'_> {
     /// Mirrors the files that are new to the store.
     pub fn take_in_shared(&self) -> Result<()> {
         let library = self.library()?;
-        let waits = |entry: &Entry| entry.trust == Trust::Waiting && entry.insight.mirrors.is_some();
+        let waits = |entry: &Entry| entry.insight.mirrors.is_some() && entry.is_due_for_approval();
         let always = |connection: &Connection| projects::trusts_always(connection, self.project);
         if !library.unmirrored.is_empty() {
             self.write(Worth::Bookkeeping, |connection, library| {
                 let (stored, mut waiting) = (self.libraries.current(connection, self.project)?, 0);
                 for file in &library.unmirrored {
                     let row = mirror(file, &stored, always(connection)?);
-                    waiting += usize::from(row.trust == Trust::Waiting);
-                    rows::put(connection, self.project, &row)?;
+                    // A file that the store refuses must not keep the others out.
+                    let stored = all_or_nothing(connection, || rows::put(connection, self.project, &row))?;
+                    waiting += usize::from(stored.is_ok() && row.trust == Trust::Waiting);
                 }
                 if waiting > 0 {
                     let news = count(waiting, "new or changed insight");
@@ -55,7 +57,7 @@ impl Insights<'_> {
         }
         // One that was on another branch when the user chose to trust always.
         if library.shared().any(waits) && self.store.read(always)? {
-            self.trust(waits)?;
+            self.trust(|_, entry| waits(entry))?;
         }
         Ok(())
     }
@@ -74,6 +76,11 @@ impl Insights<'_> {
         };
         let own = &mut row.insight;
         own.revise(content.clone(), Timestamp::now());
+        for earlier in &entry.insight.history {
+            if own.history.iter().all(|known| known.content != earlier.content) {
+                own.history.push(earlier.clone());
+            }
+        }
         (own.mirrors, own.anchors) = (None, anchors.clone());
         (own.archived, own.draft, own.deleted_at) = (entry.insight.archived, false, entry.insight.deleted_at);
         own.published.push(version.clone());
@@ -90,6 +97,10 @@ impl Insights<'_> {
             let entry = library.get(id)?;
             let state = entry.state();
             ensure!(state == State::Active, "Insight {id} is {state}; only one that is in use can be shared.");
+            ensure!(
+                entry.insight.proposal_of(self.project).is_none(),
+                "A change to {id} waits for you. Approve it with `trust {id}`, or turn it down with `revert {id}`."
+            );
             let existing = library.file_of(entry);
             if let (None, Some(theirs)) = (existing, self.folder.file_with_id(id)) {
                 anyhow::bail!(
@@ -115,7 +126,8 @@ impl Insights<'_> {
 
 fn mirror(file: &SharedFile, stored: &Library, trusts_always: bool) -> Row {
     let Document { id, content, anchors } = &file.document;
-    let earlier = || stored.entries().filter(|entry| entry.insight.id.trim_end_matches(BESIDE_OWN) == id);
+    let versions: Vec<_> = stored.entries.values().filter(|entry| entry.insight.id == *id).collect();
+    let earlier = || versions.iter().map(|entry| entry.as_ref());
     // New fingerprints are no new text.
     let names = |anchors: &[crate::anchor::Anchor]| {
         Vec::from_iter(anchors.iter().map(|one| (one.file.clone(), one.symbol.clone())))
@@ -125,7 +137,7 @@ fn mirror(file: &SharedFile, stored: &Library, trusts_always: bool) -> Row {
     });
     let last = earlier().rfind(|entry| entry.insight.mirrors.is_some()).map(|entry| &entry.insight);
     let now = Timestamp::now();
-    let insight = Insight {
+    let mut insight = Insight {
         id: id.clone(),
         content: content.clone(),
         anchors: anchors.clone(),
@@ -139,5 +151,11 @@ fn mirror(file: &SharedFile, stored: &Library, trusts_always: bool) -> Row {
         updated_at: now,
         ..Insight::default()
     };
-    Row { key: None, trust: if trusts_always || is_approved { Trust::Everywhere } else { Trust::Waiting }, insight }
+    if !trusts_always && !is_approved {
+        return Row { key: None, trust: Trust::Waiting, insight };
+    }
+    if let Some(earlier) = view::last_approved(&versions) {
+        insight.succeed(earlier.stored());
+    }
+    Row { key: None, trust: Trust::Everywhere, insight }
 }

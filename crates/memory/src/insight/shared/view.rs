@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{BESIDE_OWN, Folder, SharedFile};
 use crate::insight::library::{Entry, Library};
-use crate::insight::model::{Insight, Scope};
+use crate::insight::model::Scope;
 
 impl Library {
     pub fn file_of(&self, entry: &Entry) -> Option<&SharedFile> {
@@ -21,37 +21,58 @@ impl Library {
         let mut seen = self.clone();
         seen.edition.epoch ^= folder.digest as i64;
         seen.entries.retain(|_, entry| entry.insight.mirrors.is_none());
-        let (mut private, mut mirrors) = (FxHashMap::default(), FxHashMap::default());
+        let mut by_id: FxHashMap<&str, Vec<&Arc<Entry>>> =
+            folder.files.iter().map(|file| (file.document.id.as_str(), Vec::new())).collect();
         for entry in self.entries.values() {
-            match &entry.insight.mirrors {
-                Some(version) => mirrors.insert(version, entry),
-                None => private.insert(&entry.insight.id, entry),
-            };
+            if let Some(versions) = by_id.get_mut(entry.insight.id.as_str()) {
+                versions.push(entry);
+            }
         }
         for file in &folder.files {
-            let (id, own) = (&file.document.id, private.get(&file.document.id));
+            let (id, versions) = (&file.document.id, &by_id[file.document.id.as_str()]);
+            let own = versions.iter().copied().rfind(|entry| entry.insight.mirrors.is_none());
             if let Some(own) = own.filter(|own| own.insight.published.contains(&file.version)) {
                 seen.files.insert(own.key, file.clone());
-            } else if let Some(&mirror) = mirrors.get(&file.version) {
-                // Until it is approved, a file cannot even hide what the user has under its id.
-                let is_in_use = mirror.trusted && mirror.insight.deleted_at.is_none();
-                let replaced = own.filter(|own| is_in_use && own.insight.scope == Scope::Project);
-                replaced.and_then(|own| seen.entries.remove(&own.key));
-                let ending = if own.is_some() && replaced.is_none() { BESIDE_OWN } else { "" };
-                seen.entries.insert(mirror.key, named(mirror, format!("{id}{ending}")));
-                seen.files.insert(mirror.key, file.clone());
-            } else {
+                continue;
+            }
+            let mirror = versions.iter().copied().find(|entry| entry.insight.mirrors.as_ref() == Some(&file.version));
+            // A file stands in only for the project's own insight, never for a task's or a global one.
+            let may_replace = own.is_none_or(|own| own.insight.scope == Scope::Project);
+            let in_use = match mirror {
+                _ if !may_replace => own,
+                Some(mirror) if mirror.trusted => Some(mirror),
+                _ => last_approved(versions),
+            };
+            if let Some(in_use) = in_use {
+                own.and_then(|own| seen.entries.remove(&own.key));
+                seen.entries.insert(in_use.key, in_use.clone());
+            }
+            let Some(mirror) = mirror else {
                 seen.unmirrored.push(file.clone());
+                continue;
+            };
+            seen.files.insert(mirror.key, file.clone());
+            if own.or(in_use).is_none() {
+                seen.entries.insert(mirror.key, mirror.clone());
+            } else if in_use.is_none_or(|in_use| in_use.key != mirror.key) {
+                seen.entries.insert(mirror.key, Arc::new(mirror.renamed(format!("{id}{BESIDE_OWN}"))));
+                if let Some(in_use) = in_use.filter(|_| may_replace) {
+                    seen.successors.insert(in_use.key, mirror.key);
+                }
             }
         }
         seen
     }
 }
 
-fn named(entry: &Arc<Entry>, id: String) -> Arc<Entry> {
-    if entry.insight.id == id {
-        return entry.clone();
-    }
-    let insight = Insight { id, ..Insight::clone(&entry.insight) };
-    Arc::new(Entry::new(entry.key, entry.trust, entry.trusted, insight))
+/// Of the private copy and the approved mirrors among the `versions` of one id, the one that was taken up last.
+pub(super) fn last_approved<'a>(versions: &[&'a Arc<Entry>]) -> Option<&'a Arc<Entry>> {
+    let is_own = |entry: &&Arc<Entry>| entry.insight.mirrors.is_none() && entry.insight.scope == Scope::Project;
+    let own = versions.iter().copied().find(is_own);
+    let is_approved_mirror = |entry: &&Arc<Entry>| {
+        let Some(version) = &entry.insight.mirrors else { return false };
+        // A version that the private copy was made from lives on in that copy.
+        entry.trusted && own.is_none_or(|own| !own.insight.published.contains(version))
+    };
+    versions.iter().copied().filter(is_approved_mirror).chain(own).max_by_key(|entry| entry.insight.updated_at)
 }

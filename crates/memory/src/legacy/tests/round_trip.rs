@@ -121,7 +121,7 @@ fn insight(rng: &mut Rng, number: usize) -> Insight {
         source_task_ids: some(rng, word),
         occurrences: rng.u32(..3),
         outcomes: Outcomes { shown: rng.u32(..3), came_back: rng.u32(..2) },
-        history: some(rng, |rng| Revision { replaced_at: time(rng), content: content(rng) }),
+        history: some(rng, |rng| Revision::unanchored(content(rng), time(rng))),
         extra: extra(rng),
         ..Insight::default()
     }
