@@ -44,9 +44,7 @@ pub fn check(text: &[u8], anchor: Range<usize>) -> Option<Vec<Secret>> {
     let at = value_start(text, link, at);
     let (span, place) = match quoted(text, at) {
         // In `"password=" + input + "…"` the quote closes a string.
-        Some(span)
-            if matches!(text[span.clone()], [b' ' | b',' | b')' | b';' | b']' | b'}', ..] | [b'+', .., b'+']) =>
-        {
+        Some(span) if shape!(r#"^(?:[ ,);\]}]|"?\.[$ A-Z]|"? ?\+.*\+ ?"?$)"#).is_match(&text[span.clone()]) => {
             return None;
         }
         Some(span) if matches!(link, Link::Space | Link::Verb) && text[at] == b'`' => (span, Place::Prose),
@@ -55,7 +53,10 @@ pub fn check(text: &[u8], anchor: Range<usize>) -> Option<Vec<Secret>> {
         None if link == Link::Operand || text[..at].ends_with(b"(") => return None,
         None => bare(text, &name, link, at)?,
     };
-    is_secret(&span, place).then(|| vec![Secret { span, what }])
+    // The rest of a long value is read only now, or every name within it would read it again.
+    let is_cut = span.len() == JUDGED_BYTES && quoted(text, at).is_none();
+    let rest = || leading(&text[span.end..], |byte| !byte.is_ascii_whitespace() && !b"\"'`\\<".contains(&byte));
+    is_secret(&span, place).then(|| vec![Secret { span: span.start..span.end + if is_cut { rest() } else { 0 }, what }])
 }
 
 /// Whether `value` looks as much like a secret as a name of this class asks.
@@ -89,7 +90,7 @@ fn link(text: &[u8], name: &Range<usize>) -> Option<(Link, usize)> {
     let (rest, label, before) = (ahead(text, end, 120), &text[name.clone()], behind(text, name.start, 6));
     let is_tag = before.ends_with(b"<") || before.ends_with(b"key=\"") || before.ends_with(b"name=\"");
     let is_argument = matches!(before, [.., b'(', b'"' | b'\'']) && end > name.end;
-    let is_cjk = str::from_utf8(label).is_ok_and(|label| label.starts_with(|first| first > '\u{3000}'));
+    let is_cjk = label >= "\u{3000}".as_bytes();
     let is_being_set = || shape!(r"(?i)(?:set|changed?) (?:\S+ ){0,3}$").is_match(behind(text, name.start, 40));
     let links = [
         (Link::Element, is_tag, shape!(r"^>\s*(?:<value>\s*)?")),
@@ -99,7 +100,7 @@ fn link(text: &[u8], name: &Range<usize>) -> Option<(Link, usize)> {
         (Link::Operand, is_upper(label), shape!("^= ")),
         (Link::Operand, is_argument, shape!("^,")),
         (Link::Operand, label.windows(3).any(|part| part == b"set"), shape!(r"^\(")),
-        (Link::Tight, before.ends_with(b"${"), shape!("^:-")),
+        (Link::Tight, before.ends_with(b"${") && !rest.starts_with(b":?"), shape!("^:-?")),
         // With or without a type, as in `password: &str = `.
         (Link::Equals, true, shape!(r"^(?:[ \t]*(?:=>|[:?]=|<- |:[\w &'<>\[\]?|]* = |string =)|[ \t]+=|=[ \t])")),
         (Link::Tight, true, shape!("^=")),
@@ -150,7 +151,7 @@ fn bare(text: &[u8], name: &Range<usize>, link: Link, at: usize) -> Option<(Rang
     let run = &text[at..at + leading(ahead(text, at, JUDGED_BYTES), is_part)];
     let value = &run[..value_len(run)];
     let after = ahead(text, at + value.len(), 80);
-    let ends_line = shape!(r"^[ \t]*(?:$|[\r\n#`]|\\n)").is_match(after);
+    let ends_line = shape!(r"^(?:`|[ \t]*(?:$|[\r\n#]|\\n))").is_match(after);
     let starts_line = before.iter().all(|&byte| is_blank(byte) || byte == b'-');
     let is_declared =
         || shape!(r"\b(?:let|va[rl]|const|pub|mut|private|public|readonly|static|case|else) $").is_match(before);
@@ -162,6 +163,8 @@ fn bare(text: &[u8], name: &Range<usize>, link: Link, at: usize) -> Option<(Rang
     let is_variable = || value.contains(&b'_') && value::has_vocabulary(value);
     let follows_user =
         || shape!(r"(?i)\b(?:user|username|login|in as) [\w.@-]{3,}(?:,| and| with|) $").is_match(before);
+    let is_caption =
+        || label.contains(&b'_') && !is_upper(label) && !value::is_made_up(value) && after.starts_with(b" ");
     let passphrase = || captured(shape!(r"^((?:[A-Za-z]+ ){3,}[A-Za-z]+)(?:[\r\n]|$)"), text, at..at + 120);
     let place = match link {
         Link::Element if matches!(after.trim_ascii_start(), [b'<', b'/', ..] | [b']', b']', ..]) => Place::Data,
@@ -172,6 +175,8 @@ fn bare(text: &[u8], name: &Range<usize>, link: Link, at: usize) -> Option<(Rang
             Place::Data
         }
         Link::Colon if starts_line && let Some(phrase) = passphrase() => return Some((phrase, Place::Data)),
+        // A key of a translation file is followed by a caption.
+        Link::Colon if starts_line && is_caption() => return None,
         Link::Colon if is_note || after.starts_with(b" ") && !ends_line => Place::Prose,
         Link::Space if is_directive && ends_line => Place::Data,
         // Any word may follow "password", so a plain one counts only after a flag or a user's name.
@@ -188,13 +193,12 @@ fn bare(text: &[u8], name: &Range<usize>, link: Link, at: usize) -> Option<(Rang
         return None;
     }
     let is_working_directory = !in_list && (label == b"PWD" || label == b"OLDPWD");
-    let len = if value.len() == JUDGED_BYTES { leading(&text[at..], is_part) } else { value.len() };
-    (!is_working_directory && !is_expression(value, place)).then_some((at..at + len, place))
+    (!is_working_directory && !is_expression(value, place)).then_some((at..at + value.len(), place))
 }
 
 /// How much of `run` is the value: not the punctuation after it, nor the next item of a list.
 fn value_len(run: &[u8]) -> usize {
-    let run = &run[..shape!("[,;&][A-Za-z_]{2,}[=:]").find(run).map_or(run.len(), |item| item.start())];
+    let run = &run[..shape!("[,;&][A-Za-z_]{2,}[=:]|&quot;").find(run).map_or(run.len(), |item| item.start())];
     let is_unopened = |byte| [b"()", b"[]", b"{}"].iter().any(|pair| byte == pair[1] && !run.contains(&pair[0]));
     let len = run.len() - trailing(run, |byte| b",;:'".contains(&byte) || is_unopened(byte));
     len - usize::from(run[..len].ends_with(b".") && !run[..len].ends_with(b".."))
@@ -207,7 +211,7 @@ fn is_expression(value: &[u8], place: Place) -> bool {
     let path = &rest[..leading(rest, |byte| byte.is_ascii_alphanumeric() || b"_.:$?!->".contains(&byte))];
     let is_name = path.contains(&b'.') || path.contains(&b'_') || !value::is_made_up(path);
     match rest.get(path.len()) {
-        Some(b'(' | b'[' | b'<' | b'{') => is_name || matches!(value.last(), Some(b')' | b']')),
+        Some(b'(' | b'[' | b'<' | b'{') => is_name || shape!(r"[()\]]$|\(\$").is_match(value),
         _ if place == Place::Certain || value::is_random(value) => false,
         Some(b'}' | b']' | b'|' | b')' | b',' | b'=') => is_name,
         Some(b'#') => path == b"this.",

@@ -23,10 +23,13 @@ mod value;
 mod yaml;
 
 use std::borrow::Cow;
+use std::iter::repeat;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::Anchored;
+use aho_corasick::automaton::{Automaton, StateID};
+use aho_corasick::dfa::DFA;
 
 pub use files::is_secret_file;
 
@@ -89,12 +92,8 @@ enum Rule {
     Other(Check),
 }
 
-struct Anchors {
-    finder: AhoCorasick,
-    rules: Vec<Rule>,
-}
-
-static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
+/// The automaton that finds every anchor, and the rule of each.
+static ANCHORS: LazyLock<(DFA, Vec<Rule>)> = LazyLock::new(|| {
     let providers = provider::FORMATS.iter().flat_map(|format| format.prefixes().map(|p| (p, Rule::Provider(format))));
     let keys = private_key::ANCHORS.map(|anchor| (anchor, Rule::PrivateKey));
     let names = name::ANCHORS.split(' ').map(|anchor| (anchor, Rule::Name));
@@ -103,33 +102,49 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let others =
         checks.flat_map(|&(anchors, check)| anchors.split('|').map(move |anchor| (anchor, Rule::Other(check))));
     let (anchors, rules): (Vec<_>, _) = providers.chain(keys).chain(kinds).chain(names).chain(others).unzip();
-    let finder = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::DFA))
-        .prefilter(false)
-        .build(anchors)
-        .expect("a few hundred short literals fit an automaton");
-    Anchors { finder, rules }
+    let finder = DFA::builder().ascii_case_insensitive(true).prefilter(false).build(anchors);
+    (finder.expect("a few hundred short literals fit an automaton"), rules)
 });
+
+/// Where anchors end. Each step must wait for the one before it, so the quarters of a long text are stepped in turn.
+fn matching_states(finder: &DFA, text: &[u8]) -> impl Iterator<Item = (usize, StateID)> {
+    let step = |state, &byte| finder.next_state(Anchored::No, state, byte);
+    let start = finder.start_state(Anchored::No).expect("it was built for this");
+    let len = if text.len() < 256 { text.len() + 1 } else { text.len().div_ceil(4) };
+    let lead_in = |quarter: usize| text.get((quarter * len).saturating_sub(finder.max_pattern_len())..quarter * len);
+    let mut states = [0, 1, 2, 3].map(|quarter| lead_in(quarter).into_iter().flatten().fold(start, step));
+    let mut found = [const { Vec::new() }; 4];
+    for offset in 0..len {
+        for (quarter, state) in states.iter_mut().enumerate() {
+            let Some(byte) = text.get(quarter * len + offset) else { break };
+            *state = step(*state, byte);
+            if finder.is_match(*state) {
+                found[quarter].push((quarter * len + offset + 1, *state));
+            }
+        }
+    }
+    found.into_iter().flatten()
+}
 
 /// The secrets of `text`, in order and apart.
 fn scan(text: &[u8]) -> Vec<Secret> {
-    let Anchors { finder, rules } = &*ANCHORS;
+    let (finder, rules) = &*ANCHORS;
     let mut secrets: Vec<Secret> = provider::zhipu_keys(text).collect();
     let mut covered = 0..0;
-    for hit in finder.find_overlapping_iter(text) {
-        let known = secrets.len();
-        match rules[hit.pattern()] {
-            Rule::PrivateKey => secrets.extend(private_key::body(text, hit.range())),
-            _ if covered.contains(&hit.start()) => {}
+    let patterns_of = |state| (0..finder.match_len(state)).map(move |index| finder.match_pattern(state, index));
+    for (end, found) in matching_states(finder, text).flat_map(|(end, state)| repeat(end).zip(patterns_of(state))) {
+        let (anchor, known) = (end - finder.pattern_len(found)..end, secrets.len());
+        match rules[found] {
+            Rule::PrivateKey => secrets.extend(private_key::body(text, anchor)),
+            _ if covered.contains(&anchor.start) => {}
             Rule::Provider(format) => {
-                let key = format.check(text, hit.range());
+                let key = format.check(text, anchor);
                 let partner = key.as_ref().and_then(|key| provider::aws_secret_after(text, key));
                 secrets.extend(key.into_iter().chain(partner));
             }
-            Rule::Kubernetes => secrets.extend(yaml::kubernetes_data(text, hit.range())),
-            Rule::Name => secrets.extend(assignment::check(text, hit.range()).unwrap_or_default()),
-            Rule::Other(check) => secrets.extend(check(text, hit.range())),
+            Rule::Kubernetes => secrets.extend(yaml::kubernetes_data(text, anchor)),
+            Rule::Name => secrets.extend(assignment::check(text, anchor).unwrap_or_default()),
+            Rule::Other(check) => secrets.extend(check(text, anchor)),
         }
         if let Some(last) = secrets[known..].last().filter(|last| last.span.end > covered.end) {
             covered = secrets[known].span.start..last.span.end;

@@ -16,7 +16,7 @@ const PASS_OWNERS: &str = "db mysql pg redis smtp mail ftp ssh admin root user s
 const OTHER_PASSES: &str = "first second last next single render compiler lint forward backward fastcgi tests checks";
 /// Keys and tokens that unlock nothing.
 const HARMLESS_OWNERS: &str = "public pub publishable site cache primary foreign sort partition idempotency socket \
-    websocket object storage row page next continuation gpg host";
+    websocket object storage row page next continuation gpg host by key";
 /// In Kubernetes, `existingSecret` names the object that holds one.
 const SECRET_HOLDERS: &str = "existing tls pull";
 /// Endings that leave the meaning alone, as in `DB_PASSWORD_PROD`.
@@ -51,7 +51,7 @@ pub fn around(text: &[u8], anchor: Range<usize>) -> Option<Range<usize>> {
     }
     let is_part = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let end = anchor.start + leading(ahead(text, anchor.start, MAX_LEN + 1), is_part);
-    if matches!(text.get(end), Some(b'.' | b')' | b',' | b';' | b'/')) {
+    if text.get(end).is_some_and(|next| b".),;/}".contains(next)) {
         return None;
     }
     let start = anchor.start - trailing(behind(text, anchor.start, MAX_LEN), |byte| is_part(byte) || byte == b'.');

@@ -182,11 +182,15 @@ fn around(text: &[u8], mark: Range<usize>, shape: &Regex, what: &'static str) ->
     (span.contains(&mark.start) && !is_filler(&text[mark.end..span.end])).then_some(Secret { span, what })
 }
 
-/// 32 hex digits, a dot, and 16 letters and digits. A dot is too common to be an anchor.
+/// 32 hex digits, a dot, and 16 letters and digits. It has no anchor, but fills a block of 16 with hex digits.
 pub fn zhipu_keys(text: &[u8]) -> impl Iterator<Item = Secret> {
-    let follows_id =
-        |&dot: &usize| trailing(behind(text, dot, 33), |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')) >= 32;
-    memchr::memchr_iter(b'.', text).filter(follows_id).filter_map(|dot| {
+    let is_hex = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    // Without an early exit, the compiler checks a whole block at once.
+    let is_all_hex = move |block: &[u8; 16]| block.iter().fold(true, |all, &byte| all & is_hex(byte));
+    let blocks = text.as_chunks().0.iter().enumerate().filter(move |(_, block)| is_all_hex(block));
+    let ends = blocks.map(move |(index, _)| index * 16 + leading(ahead(text, index * 16, 32), is_hex));
+    let is_id = move |&dot: &usize| text.get(dot) == Some(&b'.') && trailing(behind(text, dot, 32), is_hex) == 32;
+    ends.filter(is_id).filter_map(|dot| {
         let key = &text[dot + 1..][..leading(ahead(text, dot + 1, 17), |byte| byte.is_ascii_alphanumeric())];
         // A digest before another, or before a word, names a file.
         (key.len() == 16 && key.iter().any(u8::is_ascii_uppercase) && starts_word(&text[..dot - 32], |_| false))

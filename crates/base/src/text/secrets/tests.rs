@@ -108,7 +108,7 @@ fn assigned_passwords_are_masked_in_every_syntax() {
             "postgres://app:§@db:5432/shop",
             "redis://:§@cache",
             "app:§@tcp(db:3306)/shop",
-            "${DB_PASSWORD:-§}",
+            "${DB_PASSWORD:-§} ${DB_PASSWORD:§}",
             "The staging password is §.",
             "**Password:** `§`",
             "数据库密码：§，请勿外传",
@@ -147,16 +147,10 @@ fn assigned_passwords_are_masked_in_every_syntax() {
             "用 admin/§ 登录后台",
             "requirepass §",
         ],
-        &[
-            "hunter2",
-            "S3cr3t!Pass",
-            "p@ssw0rd#2024",
-            "Xk29fLq0ZpW7vB3n",
-            "Admin@123",
-            "password123",
-            "Swordfish",
-            "marzipanotter",
-        ],
+        &Vec::from_iter(
+            "hunter2 S3cr3t!Pass p@ssw0rd#2024 Xk29fLq0ZpW7vB3n Admin@123 password123 Swordfish marzipanotter"
+                .split(' '),
+        ),
     );
     assert_masked(
         &["DB_PASSWORD=§", "password: §", "password = §", "api_key = '§'", "amqp://app:§@mq", "use password=§ there"],
@@ -312,6 +306,8 @@ npm_config_registry and hf_hub_download
 postgres://postgres:postgres@localhost/dev and amqp://shop:shop@mq
 POSTGRES_PASSWORD: postgres
 token: see the vault
+Omit `--password` and `--key`, or send &quot;X-Api-Key: your-key&quot;</b>
+setting_lost_password: Hukattu tunnus
 password: stored in the team vault
 The password field must be hashed, and the password is never logged.
 The admin password is rotated monthly; the API key is read-only.

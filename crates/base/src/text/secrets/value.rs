@@ -16,7 +16,7 @@ const NUMBERED: &str = "sha md aes rsa base utf argon pbkdf oauth ed hs rs es sm
 /// What images and installers come with.
 const STOCK: &str = "postgres postgresql mysql mariadb mongo redis root admin guest minio minioadmin rabbitmq elastic \
     sa docker vagrant changeit local dev";
-const PLACEHOLDER_WORDS: &str = "your here placeholder redacted replace insert changeme changethis";
+const PLACEHOLDER_WORDS: &str = "you your here placeholder redacted replace insert changethis";
 /// Parts of "password" in the languages that are written in plain Latin letters.
 const TRANSLATIONS: &str = "passwort kennwort wachtwoord senha parola parole haslo heslo geslo lozinka zaporka salasana \
     passord adgangskode kodeord contrasenya contrasinal pasahitza parool cyfrinair wagwoord sandi laluan passe clave";
@@ -63,7 +63,7 @@ pub fn is_secret(value: &[u8], name: &[u8], place: Place) -> bool {
     match place {
         Place::Certain => true,
         Place::Data => !has(u8::is_ascii_whitespace) || !is_sentence(value),
-        Place::Code if is_made_up(value) || shape!(r"^[\w-]*\d{3}").is_match(value) => true,
+        Place::Code if is_made_up(value) || shape!(r"^[\w-]{3,}\d{3}").is_match(value) => true,
         Place::Code => words(value).count() == 1 && !is_common_word(value) && !names_a_secret(),
         Place::Prose => is_made_up(value) || !words(value).all(is_common_word) && !value.contains(&b'_'),
     }
@@ -127,7 +127,7 @@ pub fn has_vocabulary(value: &[u8]) -> bool {
 pub fn is_placeholder(value: &[u8]) -> bool {
     let template = shape!(
         r"^(?:[$#][{(]|\{%|<[%?]|%\(|--|&lt;|__.*__$|@.*@$|\^.*\$$)|%s$|'%s'",
-        r"|\[secret\]|\$\{|\{\{|\.\.\.|…|•|\*\*\*|ENC[(\[]|(?i:xxxx|change[-_]me)"
+        r"|\[secret\]|\$\{|\{\{|\.\.\.|…|•|\*\*\*|ENC[(\[]|(?i:xxxx|change[-_]?me$|change[-_]me)"
     );
     // Generated text can look like these by chance.
     let stand_in = shape!(r"^(?:<.*>|\[.*\]|.*\{.*\}|\(.*\)|%.*%|\$[\w.:/\[\]>-]*)$");
