@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::home::Home;
+use super::home::{Home, SESSIONS};
 use super::paths::expand_home;
 
 const CREDENTIALS: &str = "it holds credentials";
@@ -17,6 +17,8 @@ const ALWAYS_PRIVATE: [&str; 2] = [".ssh", ".gnupg"];
 const IN_HOME: &str = ".ssh .gnupg .aws .azure .kube .kube/config .docker .docker/config.json .oci .password-store \
     .config/gcloud .config/gh .config/op .config/rclone .config/sops .config/containers/auth.json .m2/settings.xml \
     .local/share/keyrings Library/Keychains AppData/Roaming/gcloud .bash_history .zsh_history";
+
+const IN_CACHE: [&str; 5] = [SESSIONS, "indexes", "judge", "postponed", "throughline-output"];
 
 /// A program's folder: the variable that moves it, its usual place, and what is private in it. The rest of an agent's
 /// folder holds skills, plugins and worktrees, which people work on.
@@ -51,9 +53,13 @@ pub fn paths() -> Vec<(PathBuf, &'static str)> {
         }
     }
     let home = Home::from_env();
-    let usual =
-        [dirs::data_local_dir(), dirs::cache_dir()].into_iter().flatten().map(|folder| folder.join("throughline"));
-    paths.extend(usual.chain(home.spare_caches()).chain([home.data, home.cache]).map(|folder| (folder, OUR_OWN)));
+    let mut ours = home.spare_caches();
+    ours.extend([home.data, home.cache]);
+    // Another process may use the usual folders while `THROUGHLINE_HOME` moves ours. The benchmarks keep their projects
+    // in the usual cache, so only a part of that one is private.
+    ours.extend(dirs::data_local_dir().map(|data| data.join("throughline")));
+    ours.extend(dirs::cache_dir().iter().flat_map(|cache| IN_CACHE.map(|name| cache.join("throughline").join(name))));
+    paths.extend(ours.into_iter().map(|folder| (folder, OUR_OWN)));
     paths.retain(|(path, _)| path.is_absolute());
     paths
 }
