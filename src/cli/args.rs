@@ -95,8 +95,8 @@ pub enum Command {
         #[arg(ignore_case = true)]
         agent: Agent,
     },
-    /// Check the store, the index and the config
-    Doctor(super::judge::FileOptions),
+    /// Check the store, the index, the config and dsh's conversations
+    Doctor(super::doctor::Options),
     #[command(flatten)]
     Judge(super::judge::Command),
     /// Write a skill that tells an agent how to ask the judge from its shell

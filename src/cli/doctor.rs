@@ -1,22 +1,49 @@
 //! `throughline doctor`
 
+use std::path::PathBuf;
+
+use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Printed, judge};
+use super::{Printed, judge, repair};
 use throughline_base::health::Problem;
-use throughline_base::project::git;
 use throughline_base::project::home::Home;
+use throughline_base::project::{git, root};
+use throughline_base::text::count;
 use throughline_context::budget::overrides::Overrides;
 use throughline_engine::app::call::Call;
 use throughline_engine::commands::Reply;
 use throughline_engine::config::profiles;
-use throughline_engine::config::rows::{BUDGET, Row};
+use throughline_engine::config::rows::BUDGET;
 
-/// Fails only if the store cannot be used or the judge is set up wrongly: a degraded feature is news, and the rest still works.
-pub fn run(call: &Call, judge_files: &judge::FileOptions) -> Printed {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Repair the conversations that a later dsh cannot open, and keep a copy of each original
+    #[arg(long)]
+    repair: bool,
+    /// Where dsh keeps its conversations [default: $DSH_HOME/sessions]
+    #[arg(long, value_name = "DIR")]
+    conversations: Option<PathBuf>,
+    #[command(flatten)]
+    judge_files: judge::FileOptions,
+}
+
+/// The state of dsh's logs, after the repair if one was asked for.
+#[derive(Default, serde::Serialize)]
+struct Conversations {
+    unopenable: Vec<PathBuf>,
+    repaired: Vec<repair::Repaired>,
+    failed: Vec<repair::Failure>,
+}
+
+/// Fails only if the store cannot be used, the judge is set up wrongly or a repair could not be made. A degraded feature
+/// is news, and the rest still works.
+pub fn run(call: &Call, options: &Options) -> Result<Printed> {
+    let conversations = check_conversations(&call.app.home, options)?;
     let verified = call.app.store.verify();
     let mut status = call.status(call.search_root(None));
+    let git_is_named = status.degraded.iter().any(|known| known.feature == "git");
     let mut degraded = |feature: &str, problem: String| {
         if status.degraded.iter().all(|known| known.problem != problem) {
             status.degraded.push(Problem { feature: feature.into(), problem, at: Timestamp::now() });
@@ -28,28 +55,55 @@ pub fn run(call: &Call, judge_files: &judge::FileOptions) -> Printed {
     for problem in call.memory().iter().flat_map(|memory| &memory.insights.folder.problems) {
         degraded("shared insights", problem.to_string());
     }
-    if git::output(&std::env::temp_dir(), &["--version"]).is_none() {
-        degraded("git", "git is not on the PATH, so tracked files that an ignore rule matches are not indexed and a fresh clone is not recognised".into());
+    for problem in profiles::misfiled_roots() {
+        degraded("config", problem);
+    }
+    if !git_is_named && git::output(&std::env::temp_dir(), &["--version"]).is_none() {
+        degraded("git", "git is not on the PATH, so tracked files that an ignore rule matches are not indexed".into());
+    }
+    if !conversations.unopenable.is_empty() {
+        let affected = count(conversations.unopenable.len(), "conversation");
+        let problem = format!(
+            "dsh 0.1.5 and later cannot open {affected} to which Throughline 0.1.0 added messages. \
+             Run this command again with --repair, which keeps the originals"
+        );
+        degraded("conversations", problem);
     }
     status.config = config_remarks();
     let mut json = json!(status);
-    let judge = judge::diagnose(call, judge_files);
+    let judge = judge::diagnose(call, &options.judge_files);
     json["ok"] = json!(status.degraded.is_empty() && !judge.failed);
     json["judge"] = judge.reply.json;
-    let text = format!("{}\n{}", status.to_string().trim_end(), judge.reply.text);
-    Printed { failed: verified.is_err() || judge.failed, reply: Reply { text, json } }
+    json["conversations"] = json!(conversations);
+    let mut lines = vec![status.to_string().trim_end().to_owned()];
+    for repair::Repaired { log, original } in &conversations.repaired {
+        lines.push(format!("Repaired: {} (the original is {})", log.display(), original.display()));
+    }
+    for repair::Failure { log, problem } in &conversations.failed {
+        lines.push(format!("Not repaired: {}: {problem}", log.display()));
+    }
+    lines.push(judge.reply.text);
+    let failed = verified.is_err() || judge.failed || !conversations.failed.is_empty();
+    Ok(Printed { failed, reply: Reply { text: lines.join("\n"), json } })
+}
+
+fn check_conversations(home: &Home, options: &Options) -> Result<Conversations> {
+    let sessions = match (&options.conversations, profiles::home_of_dsh()) {
+        (Some(folder), _) => root::existing_folder(folder)?,
+        (None, Some(dsh_home)) => dsh_home.join("sessions"),
+        (None, None) => return Ok(Conversations::default()),
+    };
+    let mut found = Conversations::default();
+    if options.repair {
+        (found.repaired, found.failed) = repair::repair(&repair::affected_logs(&sessions, home));
+    }
+    found.unopenable = repair::affected_logs(&sessions, home).into_iter().map(|log| log.file).collect();
+    Ok(found)
 }
 
 /// What to change in the files that configure our rows, each with its place.
 fn config_remarks() -> Vec<String> {
-    let (overrides, unreadable) = profiles::overrides();
-    let mut remarks: Vec<String> = unreadable.into_iter().map(|file| file.problem).collect();
-    for (entry, row) in overrides.iter().filter_map(|entry| Some((entry, Row::taking(&entry.row)?))) {
-        let moved = (entry.row == row.old_id)
-            .then(|| format!("this override still applies; change `id: {}` to `id: {}`.", row.old_id, row.id));
-        let about_entry = moved.into_iter().chain((row.remarks)(&entry.config));
-        remarks.extend(about_entry.map(|remark| format!("{}:{}: {remark}", entry.file.display(), entry.line)));
-    }
+    let mut remarks = profiles::remarks();
     if let Some(saved) = profiles::home_of_dsh().map(|folder| Overrides::new(&folder, &Home::from_env())) {
         match saved.read().map(|config| (BUDGET.remarks)(&config)) {
             Ok(found) => remarks.extend(found.iter().map(|remark| format!("{}: {remark}", saved.file().display()))),

@@ -9,6 +9,7 @@ mod indexing;
 mod judge;
 mod mcp;
 mod moving;
+mod repair;
 mod sessions;
 mod settings;
 mod setup;
@@ -156,7 +157,7 @@ fn execute(call: &Call, args: &Args) -> Result<Printed> {
         | Command::Setup { .. } => {
             unreachable!("it needs no project, and has been run")
         }
-        Command::Doctor(judge_files) => doctor::run(call, judge_files),
+        Command::Doctor(options) => doctor::run(call, options)?,
         Command::Judge(command) => judge::run(call, command)?,
         Command::InstallSkill(options) => skill::install(options)?.into(),
         Command::Bench { queries } => bench::run(call, queries.as_deref())?.into(),
