@@ -1,24 +1,30 @@
-import { conversationOf } from './conversation.js'
+import { conversationOf, parentIdOf } from './conversation.js'
 import { messageOf, tellUser } from './failures.js'
 import { askModel } from './model.js'
 import { withinPatience } from './patience.js'
+import { Queue } from './queue.js'
 
 /**
  * @import { EngineClient } from './engine.js'
  * @import { Context, Execution, Message, Session } from './host.js'
- * @import { Effects, Reply, Request } from './protocol.js'
+ * @import { Effects, Envelope, Reply, Request } from './protocol.js'
  */
+
+/** The events that change the store, and so may have to wait for it. */
+const SAVES = ['todosWritten', 'lessonCaptured', 'turnEnded']
+/** The requests whose reply may carry lessons. */
+const DELIVERIES = ['step', 'toolStarting', 'toolFinished']
 
 /** Sends a conversation's requests to the engine in order, and does in the host what the replies ask. */
 export class Bridge {
   #ctx
   #engine
-  /** Settles once every event told so far has been handled. */
-  #told = Promise.resolve()
+  /** @type {WeakMap<Session, Queue>} */
+  #queues = new WeakMap()
   /** @type {Map<Session, { timer: NodeJS.Timeout, reflect: () => void }>} */
   #idle = new Map()
-  /** @type {Set<Promise<unknown>>} */
-  #reflecting = new Set()
+  /** @type {Set<Promise<unknown>>} what nobody waits for, and has to end before the engine closes */
+  #background = new Set()
   /** True while the host announces a todo list that came from us. */
   showingTodos = false
 
@@ -38,24 +44,40 @@ export class Bridge {
    * @returns {Promise<Reply<Sent>>}
    */
   async ask(request, exec) {
-    await this.#told
-    return this.#send(request, exec)
+    const sent = this.#enveloped(request, exec)
+    if (exec.agent) await this.#queueOf(exec.agent.session).caughtUp()
+    return this.#send(sent, exec)
   }
 
   /**
    * As `ask`, inside the agent's loop: a failure or a long wait gives `undefined`, and the turn goes on.
+   * The caller has to `settle` a reply that may carry lessons.
    * @template {Request} Sent
    * @param {Sent} request
    * @param {Execution} exec
    * @returns {Promise<Reply<Sent> | undefined>}
    */
   async consult(request, exec) {
+    const replying = this.ask(request, exec)
     try {
-      return await withinPatience(this.ask(request, exec))
+      return await withinPatience(replying)
     } catch (error) {
       this.#engine.report(request.method, messageOf(error))
+      const session = exec.agent?.session
+      // The engine may still answer, to nobody.
+      if (session) replying.then((late) => this.settle(late, session, { delivered: false })).catch(() => {})
       return undefined
     }
+  }
+
+  /**
+   * Says whether the lessons of a reply reached the host. Until then they are not in the log.
+   * @param {Effects | undefined} reply
+   * @param {Session} session
+   * @param {{ delivered: boolean }} outcome
+   */
+  settle(reply, session, { delivered }) {
+    if (typeof reply?.receipt === 'number') this.tell({ method: 'settled', receipt: reply.receipt, delivered }, session)
   }
 
   /**
@@ -64,20 +86,25 @@ export class Bridge {
    * @param {Session} session
    */
   tell(request, session) {
-    this.#told = this.#told.then(() => this.#sendUnawaited(request, session))
+    const queue = this.#queueOf(session)
+    const sent = this.#enveloped(request, { agent: { session } })
+    const send = () => this.#sendUnawaited(sent, session)
+    this.#track(SAVES.includes(request.method) ? queue.addSave(send) : queue.add(send))
   }
 
   /**
    * Adds what a `step` gave to a step that has already begun.
    * @param {Message} message
    * @param {Session} session
+   * @returns {boolean} whether the host took it
    */
   append(message, session) {
     try {
       session.append('user/message', message, { surfaceOp: 'append' })
+      return true
     } catch (error) {
       this.#engine.report('injection', messageOf(error))
-      this.tell({ method: 'stepAborted' }, session)
+      return false
     }
   }
 
@@ -92,15 +119,15 @@ export class Bridge {
 
   /** @param {Session} session */
   async ended(session) {
-    await this.#told
+    await this.#queueOf(session).saved()
     this.#idle.get(session)?.reflect()
   }
 
   /** Does now what was waiting for any conversation to be idle. */
   async finish() {
-    await this.#told
+    await Promise.all(this.#background)
     for (const { reflect } of this.#idle.values()) reflect()
-    await Promise.all(this.#reflecting)
+    await Promise.all(this.#background)
   }
 
   async close() {
@@ -109,7 +136,44 @@ export class Bridge {
   }
 
   /**
-   * @param {Request} request
+   * A subagent works on its parent's task, so the two share a queue.
+   * @param {Session} session
+   * @returns {Queue}
+   */
+  #queueOf(session) {
+    const known = this.#queues.get(session)
+    if (known) return known
+    const parentId = parentIdOf(session)
+    const parent = parentId && this.#ctx.get('sessions')?.get(parentId)
+    const queue = parent ? this.#queueOf(parent) : new Queue()
+    this.#queues.set(session, queue)
+    return queue
+  }
+
+  /** @param {Promise<void>} work must not reject */
+  #track(work) {
+    this.#background.add(work)
+    work.then(() => this.#background.delete(work))
+  }
+
+  /**
+   * Notes where the conversation is now, because it may move while the request waits its turn.
+   * @template {Request} Sent
+   * @param {Sent} request
+   * @param {Execution} exec
+   * @returns {Sent & Envelope}
+   */
+  #enveloped(request, exec) {
+    return {
+      conversation: conversationOf(this.#ctx, exec),
+      startedIn: exec.agent?.session.header.cwd,
+      confirms: DELIVERIES.includes(request.method),
+      ...request,
+    }
+  }
+
+  /**
+   * @param {Request & Envelope} request
    * @param {Session} session
    */
   async #sendUnawaited(request, session) {
@@ -122,12 +186,11 @@ export class Bridge {
 
   /**
    * @template {Request} Sent
-   * @param {Sent} request
+   * @param {Sent & Envelope} sent
    * @param {Execution} exec
    * @returns {Promise<Reply<Sent>>}
    */
-  async #send(request, exec) {
-    const sent = { conversation: conversationOf(exec), ...request }
+  async #send(sent, exec) {
     let reply = await this.#engine.request(sent, exec.signal)
     if (reply?.askModel) {
       const modelAnswer = await askModel(this.#ctx, reply.askModel, exec)
@@ -147,9 +210,8 @@ export class Bridge {
     if (!reflect) return
     const start = () => {
       if (reflect.afterMs > 0) this.resumed(session)
-      const running = this.#sendUnawaited({ method: 'reflect', taskId: reflect.taskId }, session)
-      this.#reflecting.add(running)
-      running.then(() => this.#reflecting.delete(running))
+      const request = this.#enveloped({ method: 'reflect', taskId: reflect.taskId }, { agent: { session } })
+      this.#track(this.#sendUnawaited(request, session))
     }
     if (reflect.afterMs === 0) return start()
     this.resumed(session)

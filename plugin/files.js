@@ -13,7 +13,8 @@ export function forwardObservedFiles(ctx, engine) {
     try {
       // A remote file system may name its files by URL or relative path; native code cannot open those.
       if (!isAbsolute(target.displayPath)) return
-      engine.notify({ method: 'fileObserved', path: target.displayPath, conversation: conversationOf(exec) })
+      const place = { conversation: conversationOf(ctx, exec), startedIn: exec?.agent?.session.header.cwd }
+      engine.notify({ method: 'fileObserved', path: target.displayPath, ...place })
     } catch (error) {
       engine.report('file events', messageOf(error))
     }

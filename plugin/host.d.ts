@@ -18,7 +18,7 @@ export interface Services {
   throughlineReview: { withMemory(overview: string, changed: string[], exec: Execution): Promise<string> }
   /** Only a headless dsh has it. */
   headlessStartup: unknown
-  loader: { await(): Promise<void>; entries?(): Iterable<LoaderEntry> }
+  loader: { await(): Promise<void>; entries(): Iterable<LoaderEntry> }
   tools: {
     register(tool: ToolDefinition): unknown
     get(name: string): ToolDefinition | undefined
@@ -42,20 +42,23 @@ export interface Services {
   commands: { register(command: CommandDefinition): unknown }
   systemPrompt: { section(section: { name: string; order: number; text: string }): unknown }
   connection: {
-    /** From 0.1.5 at the latest. */
+    /** From 0.1.5. */
     fetch?: { register(route: FetchRoute): () => void | Promise<void> }
     rpc: { handle(channel: string, handler: RpcHandler, options: { authority: 'trusted-host' }): unknown }
   }
   webServer: object
+  /** From 0.2. */
+  profileContext: { patchPath: string; home: string; overlays: Patch[] }
+  /** From 0.2. */
+  workingDirectory: { get(session: Session): string }
   sessions: { get(id: string): Session | undefined }
   workspaceRegistry: { list(): { id: string; path: string; sessionIds: readonly string[] }[] }
   settings: {
     register?(namespace: string, schema: object): unknown
-    installSection?(owner: Context, namespace: string, schema: object, base: object, hooks: object): unknown
   }
   llm: {
     stream(request: ModelRequest): AsyncIterable<ModelChunk>
-    resolveModelInfo?(provider: string, model: string, signal: AbortSignal): Promise<ModelInfo>
+    resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<ModelInfo>
   }
 }
 
@@ -81,6 +84,12 @@ export interface FetchRoute {
 
 export type RpcHandler = (method: string, payload: unknown, signal: AbortSignal) => Promise<{ ok: true; value: object }>
 
+export interface Patch {
+  id?: string
+  insert?: unknown
+  config?: unknown
+}
+
 export interface LoaderEntry {
   options: { name?: string; config?: { patches?: unknown; maxInlineBytes?: unknown; maxInlineTokens?: unknown } }
   disabled?: boolean
@@ -90,7 +99,15 @@ export interface LoaderEntry {
 }
 
 export interface Session {
-  header: { id: string; cwd?: string; origin?: string; delegationDepth?: number; parentSession?: string }
+  /** `version` is the format of its log. */
+  header: {
+    version: number
+    id: string
+    cwd?: string
+    origin?: string
+    delegationDepth?: number
+    parentSession?: string
+  }
   /** The `seq` of the next event. */
   seq: number
   events?: readonly LogEvent[]
@@ -218,7 +235,7 @@ export interface Block {
 
 export interface LoggedMessage {
   content: Block[]
-  source?: { kind: string }
+  source?: { kind: string; plugin?: string }
   toolCallId?: string
 }
 
@@ -237,6 +254,7 @@ export interface LogEvent {
     message?: LoggedMessage
     usage?: TokenUsage
     header: { system?: string; tools?: ToolSchema[] }
+    cwd: string
     callId: string
     name: string
     arguments: string

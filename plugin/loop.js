@@ -1,5 +1,5 @@
-import { exitOf } from './exit.js'
-import { humanTextOf, pluginMessage } from './messages.js'
+import { commandOutcome } from './exit.js'
+import { humanTextOf, noticeIn } from './messages.js'
 
 /**
  * @import { Bridge } from './bridge.js'
@@ -15,6 +15,16 @@ export function joinLoop(ctx, bridge) {
   /** @type {WeakSet<Session>} */
   const compacted = new WeakSet()
 
+  /**
+   * @param {import('./protocol.js').Effects | undefined} reply
+   * @param {Session} session
+   * @param {{ delivered: boolean }} outcome
+   */
+  function settleStep(reply, session, outcome) {
+    bridge.settle(reply, session, outcome)
+    if (!outcome.delivered) bridge.tell({ method: 'stepAborted' }, session)
+  }
+
   ctx.on('agent/pre-step', async ({ agent, messages, step, signal }, next) => {
     // First, so that a compaction made for this step is already known.
     const decision = await next()
@@ -22,9 +32,9 @@ export function joinLoop(ctx, bridge) {
     if (decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
     bridge.resumed(agent.session)
     const reply = await bridge.consult({ method: 'step', step, humanText: humanTextOf(messages) }, { agent })
-    if (!reply || signal.aborted) bridge.tell({ method: 'stepAborted' }, agent.session)
-    if (!reply?.message) return decision
-    return { ...decision, messages: [...decision.messages, pluginMessage(reply.message.text, reply.message.summary)] }
+    settleStep(reply, agent.session, { delivered: reply !== undefined && !signal.aborted })
+    if (!reply?.message || signal.aborted) return decision
+    return { ...decision, messages: [...decision.messages, noticeIn(agent.session, reply.message)] }
   })
 
   // When a request overflows the context, dsh compacts and retries it with no new step. That listener calls no later one.
@@ -35,8 +45,9 @@ export function joinLoop(ctx, bridge) {
       const action = await next()
       if (action?.kind !== 'retry' || !compacted.has(agent.session)) return action
       const reply = await bridge.consult({ method: 'step', step: step + 1, humanText: undefined }, { agent })
-      if (!reply || signal.aborted) bridge.tell({ method: 'stepAborted' }, agent.session)
-      else if (reply.message) bridge.append(pluginMessage(reply.message.text, reply.message.summary), agent.session)
+      let delivered = reply !== undefined && !signal.aborted
+      if (delivered && reply?.message) delivered = bridge.append(noticeIn(agent.session, reply.message), agent.session)
+      settleStep(reply, agent.session, { delivered })
       return action
     },
     { prepend: true },
@@ -45,17 +56,23 @@ export function joinLoop(ctx, bridge) {
   ctx.on('tools/pre-execute', async (exec, next) => {
     if (!exec.agent) return next()
     const reply = await bridge.consult({ method: 'toolStarting', ...toolUse(exec) }, { agent: exec.agent })
-    return reply?.hold ? { kind: 'deny', reason: reply.hold } : next()
+    bridge.settle(reply, exec.agent.session, { delivered: !exec.signal?.aborted })
+    if (reply?.hold) return { kind: 'deny', reason: reply.hold }
+    const permit = await next()
+    // The user's approval must not override another plugin's refusal.
+    return reply?.ask && permit.kind !== 'deny' ? { kind: 'ask', reason: reply.ask } : permit
   })
 
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
     if (!exec.agent) return decision
-    const request = { ...toolUse(exec), failed: result.isError, exit: exitOf(exec, result) }
+    const { session } = exec.agent
+    const request = { ...toolUse(exec), failed: result.isError, ...commandOutcome(exec, result, session) }
     const reply = await bridge.consult({ method: 'toolFinished', ...request }, { agent: exec.agent })
-    if (!reply?.message) return decision
+    bridge.settle(reply, session, { delivered: !exec.signal?.aborted })
+    if (!reply?.message || exec.signal?.aborted) return decision
     // Beside the result and not in it, which stays as the tool gave it.
-    const lessons = pluginMessage(reply.message.text, reply.message.summary)
+    const lessons = noticeIn(session, reply.message)
     return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), lessons] }
   })
 

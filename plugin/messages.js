@@ -1,15 +1,38 @@
 import { randomUUID } from 'node:crypto'
 
-/** @import { Message } from './host.js' */
+/** @import { Message, Session } from './host.js' */
+
+const SOURCE = { kind: 'plugin:throughline' }
+/** dsh turns this into `SOURCE` when it migrates a log, and refuses to migrate `SOURCE` itself. */
+const EARLIER_SOURCE = { kind: 'plugin', plugin: 'throughline' }
+/** The first format of a conversation's log that has `SOURCE`. It refuses `EARLIER_SOURCE`. */
+const NAMED_SOURCES_FORMAT = 4
 
 /**
- * A message of ours for the model. Later hosts refuse a bare `plugin` as its source.
- * @param {string} text
- * @param {string} [summary] the collapsed row that dsh web shows for it
+ * A message of ours that stays in a conversation.
+ * @param {Session} session
+ * @param {{ text: string, summary: string }} content `summary` is the collapsed row that dsh web shows for it
  * @returns {Message}
  */
-export function pluginMessage(text, summary) {
-  const source = { kind: 'plugin:throughline', ...(summary !== undefined && { form: 'notice', summary }) }
+export function noticeIn(session, { text, summary }) {
+  const source = session.header.version < NAMED_SOURCES_FORMAT ? EARLIER_SOURCE : SOURCE
+  return userMessage(text, { ...source, form: 'notice', summary })
+}
+
+/**
+ * The message of a model call of our own, which no log holds.
+ * @param {string} text
+ */
+export function promptMessage(text) {
+  return userMessage(text, SOURCE)
+}
+
+/**
+ * @param {string} text
+ * @param {{ kind: string } & Record<string, string>} source
+ * @returns {Message}
+ */
+function userMessage(text, source) {
   return { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
 }
 

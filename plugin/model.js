@@ -1,5 +1,5 @@
 import { messageOf } from './failures.js'
-import { pluginMessage } from './messages.js'
+import { promptMessage } from './messages.js'
 
 /**
  * @import { Context, Execution, Route, Services } from './host.js'
@@ -49,13 +49,13 @@ export async function callModel(ctx, question, exec) {
  */
 async function complete(llm, route, { system, prompt, maxTokens }, signal) {
   // Reasoning would use up `maxTokens`, but dsh refuses an effort that the model does not list, even `off`.
-  const info = await llm.resolveModelInfo?.(route.provider, route.model, signal)
-  const canSkipReasoning = info?.reasoning?.efforts.some((effort) => effort.id === 'off')
+  const info = await llm.resolveModelInfo(route.provider, route.model, signal)
+  const canSkipReasoning = info.reasoning?.efforts.some((effort) => effort.id === 'off')
   const chunks = llm.stream({
     ...route,
     ...(canSkipReasoning && { reasoningEffort: 'off' }),
     ...(system && { system }),
-    messages: [pluginMessage(prompt)],
+    messages: [promptMessage(prompt)],
     maxTokens,
     signal,
   })

@@ -17,25 +17,31 @@ export function openChannel(ctx, answer, report) {
   /** @type {RpcHandler} */
   const handler = async (_method, payload, signal) => ({ ok: true, value: await answer(payload, signal) })
 
+  /** @param {() => unknown} mount */
+  function reportingFailure(mount) {
+    try {
+      mount()
+    } catch (error) {
+      report(`this dsh offers no channel for it: ${messageOf(error)}`)
+    }
+  }
+
   ctx.inject(['connection'], (scope) => {
-    if (mountedAsRoute(scope, handler)) return
-    scope.inject(['connection', 'webServer'], ({ connection }) => {
-      try {
-        connection.rpc.handle('/throughline', handler, { authority: 'trusted-host' })
-      } catch (error) {
-        report(`this dsh offers no channel for it: ${messageOf(error)}`)
-      }
-    })
+    // From 0.1.5 on there are routes under `/api`, and `rpc.handle` throws.
+    const routes = scope.connection.fetch
+    if (routes) return reportingFailure(() => scope.effect(() => routes.register(apiRoute(handler))))
+    scope.inject(['connection', 'webServer'], ({ connection }) =>
+      reportingFailure(() => connection.rpc.handle('/throughline', handler, { authority: 'trusted-host' })),
+    )
   })
 }
 
 /**
- * Later hosts have routes under `/api`, and from 0.1.5 on their `rpc.handle` throws. The route speaks the host's own
- * envelope, so that the page reaches it through the host's transport and login.
- * @param {Context & Pick<import('./host.js').Services, 'connection'>} scope
+ * The route speaks the host's own envelope, so that the page reaches it through the host's transport and login.
  * @param {RpcHandler} handler
+ * @returns {import('./host.js').FetchRoute}
  */
-function mountedAsRoute(scope, handler) {
+function apiRoute(handler) {
   /** @param {Request} request */
   async function fetch(request) {
     // A form on another site can post any other type without the browser asking us first.
@@ -46,15 +52,5 @@ function mountedAsRoute(scope, handler) {
     const result = await handler(message.method, message.payload, request.signal)
     return Response.json({ type: 'server-response', rpcId: message.rpcId, result })
   }
-
-  try {
-    const routes = scope.connection.fetch
-    if (!routes) return false
-    const remove = routes.register({ path: '/api/throughline', methods: ['POST'], requestBody: 'buffered', fetch })
-    scope.effect(() => remove)
-    return true
-  } catch {
-    // The first hosts with such routes take no POST.
-    return false
-  }
+  return { path: '/api/throughline', methods: ['POST'], requestBody: 'buffered', fetch }
 }

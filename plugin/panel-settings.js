@@ -15,12 +15,8 @@ const EMPTY_SCHEMA = Object.assign(() => ({}), NO_FIELDS, { toJSON: () => ({ uid
 export function offerSettingsCard(ctx, report) {
   ctx.inject(['settings', 'connection'], ({ settings }) => {
     try {
-      if (settings.installSection) {
-        settings.installSection(ctx, NAMESPACE, EMPTY_SCHEMA, {}, { setSource() {}, onChange() {} })
-      } else {
-        // The latest hosts have neither, and draw the card unasked.
-        settings.register?.(NAMESPACE, EMPTY_SCHEMA)
-      }
+      // dsh 0.2 has no namespaces, and draws the card unasked.
+      settings.register?.(NAMESPACE, EMPTY_SCHEMA)
     } catch (error) {
       report(messageOf(error))
     }

@@ -1,10 +1,12 @@
 // The addon's exports, and the JSON that crosses them.
 
-import type { Execution } from './host.js'
+import type { Execution, Patch } from './host.js'
 
 export interface Addon {
   setCliScript(script: string): void
   runCli(args: string[], script: string): number
+  /** The entries of one of dsh's patch files, as JSON. A missing file has none. */
+  readPatch(file: string): string
   Cancel: new () => NativeCancel
   Engine: new (options: string) => NativeEngine
 }
@@ -25,6 +27,8 @@ export interface EngineOptions {
   row?: string
   config: unknown
   inheritedConfig?: unknown
+  /** Every patch entry that sets `roots`, whatever its id. */
+  patches?: Patch[]
 }
 
 export interface ToolDescription {
@@ -74,6 +78,8 @@ interface ToolUse {
 /** How a command ended. */
 export interface Exit {
   exitCode: number
+  /** It goes on as a job, and this is its latest output. */
+  running?: boolean
   stdout: string
   stderr?: string
 }
@@ -90,10 +96,15 @@ export type Request =
   | { method: 'todosWritten'; todos: Todo[] }
   | { method: 'lessonCaptured'; lesson: string }
   | { method: 'reflect'; taskId: string }
+  | { method: 'settled'; receipt: number; delivered: boolean }
   | { method: 'stepAborted' | 'compacted' | 'turnEnded' }
 
 export interface Envelope {
   conversation: Conversation
+  /** The conversation's workspace, which its `cwd` may have left. */
+  startedIn?: string
+  /** A reply with lessons is to carry a `receipt`, and they count as delivered only once that is `settled`. */
+  confirms?: boolean
   /** The answer to the `askModel` that this same request got the first time. */
   modelAnswer?: ModelAnswer
 }
@@ -122,11 +133,13 @@ interface Replies {
   panel: { value?: unknown; error?: object }
   step: { message?: { text: string; summary: string } }
   reviewWithMemory: { text: string }
-  toolStarting: { hold?: string }
+  /** `ask` is why the user has to approve the call. */
+  toolStarting: { hold?: string; ask?: string }
   toolFinished: Replies['step']
 }
 
-export type Reply<Sent extends Request> = Sent['method'] extends keyof Replies ? Replies[Sent['method']] : object
+export type Reply<Sent extends Request> = Effects &
+  (Sent['method'] extends keyof Replies ? Replies[Sent['method']] : object)
 
 /** What any reply may ask of the host. */
 export interface Effects {
@@ -135,6 +148,8 @@ export interface Effects {
   /** Send a `reflect` request once the conversation has been idle for this long, or has ended. */
   reflect?: { taskId: string; afterMs: number }
   log?: string
+  /** The adapter has to say what became of the lessons in this reply. */
+  receipt?: number
 }
 
 export interface ModelQuestion {
@@ -151,5 +166,5 @@ export type ModelAnswer = { text: string } | { error: string }
 /** A request that has no reply. */
 export type Notice =
   | { method: 'start'; conversation: Conversation }
-  | { method: 'fileObserved'; path: string; conversation: Conversation }
+  | { method: 'fileObserved'; path: string; conversation: Conversation; startedIn?: string }
   | { method: 'report'; feature: string; problem: string }

@@ -33,7 +33,12 @@ export function sparingBoot(feature, mount) {
 export function openRow(ctx, { row, replaces, config }) {
   const inherited = inheritedConfig(ctx, replaces)
   /** @type {EngineClient<Sent, Answer>} */
-  const engine = new EngineClient({ row, config: config ?? {}, inheritedConfig: inherited.config })
+  const engine = new EngineClient({
+    row,
+    config: config ?? {},
+    inheritedConfig: inherited.config,
+    patches: inherited.patches,
+  })
   for (const problem of inherited.problems) engine.report('config', problem)
   return engine
 }

@@ -72,8 +72,5 @@ export function openFromCommands(withService: WithService) {
 }
 
 function action(name: string, view: 'tasks' | 'memory') {
-  const run = () => openPanel(view)
-  // A host that turns out not to know actions takes this for a list of one choice.
-  const asChoice = { options: async () => [{ id: view, label: currentText().views[view] }], onSelect: run }
-  return { name, available: () => true, ui: { kind: 'action', run, ...asChoice } }
+  return { name, available: () => true, ui: { kind: 'action', run: () => openPanel(view) } }
 }

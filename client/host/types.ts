@@ -69,11 +69,11 @@ type Selector<State> = <Value>(select: (state: State) => Value) => Value
 /** What every slot passes to its component. */
 export interface SlotProps {
   useSessions: Selector<SessionList>
-  useWorkspaces?: Selector<WorkspaceList>
+  useWorkspaces: Selector<WorkspaceList>
 }
 
 export interface SessionList {
-  /** Gone from 0.1.7 on, for `retainedBy`. */
+  /** dsh 0.2 has no such field, only `retainedBy`. */
   current?: string
   byId: Record<string, { running?: boolean; updatedAt?: number; retainedBy?: { mainView?: number } } | undefined>
 }

@@ -20,6 +20,7 @@ const ROLES = {
 export function entryOf({ type, seq, data, surfaceOp }) {
   if (type === 'turn/start') return { type: 'turn' }
   if (type === 'step/start') return { type: 'step' }
+  if (type === 'working-directory/change') return { type: 'moved', cwd: data.cwd }
   if (type === 'tool/call') return { type: 'call', id: data.callId, name: data.name, arguments: data.arguments }
   if (type === 'request/header') {
     return { type: 'header', system: data.header.system ?? '', tools: (data.header.tools ?? []).map(sizeOf) }
@@ -34,7 +35,7 @@ export function entryOf({ type, seq, data, surfaceOp }) {
     type: 'message',
     seq,
     role,
-    source: source?.kind,
+    source: source?.kind === 'plugin' ? `plugin:${source.plugin}` : source?.kind,
     text: blocks.map(textOf).join(''),
     replaces: range && [range.startSeq ?? range.start, range.endSeq ?? range.end],
     callId: toolCallId ?? content[0]?.toolCallId,

@@ -1,4 +1,4 @@
-import { conversationOf } from '../conversation.js'
+import { workspaceOf } from '../conversation.js'
 import { messageOf } from '../failures.js'
 import { entryOf, logOf } from './entries.js'
 
@@ -123,6 +123,8 @@ export class Feed {
 
   /** @param {object} request */
   #send(request) {
-    return this.#engine.request({ ...request, conversation: conversationOf({ agent: { session: this.#session } }) })
+    // The workspace, because the ledger follows each change of folder in the log from there.
+    const conversation = { id: this.#session.header.id, cwd: workspaceOf(this.#session) }
+    return this.#engine.request({ ...request, conversation })
   }
 }

@@ -1,3 +1,4 @@
+import { conversationOf } from '../conversation.js'
 import { messageOf } from '../failures.js'
 
 /**
@@ -16,7 +17,7 @@ export async function readFile(ctx, { path, maxBytes }, { agent, signal }) {
   try {
     const fs = ctx.get('fs')
     if (!fs) return { refused: 'dsh has no file service' }
-    const target = await fs.resolve(path, { cwd: agent?.session.header.cwd, signal })
+    const target = await fs.resolve(path, { cwd: conversationOf(ctx, { agent }).cwd, signal })
     const info = await fs.stat(target, signal)
     if (!info) return 'missing'
     if (info.type !== 'file') return 'notAFile'

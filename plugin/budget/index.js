@@ -1,4 +1,5 @@
 import { registerCommands } from '../commands.js'
+import { conversationOf } from '../conversation.js'
 import { messageOf } from '../failures.js'
 import { registerTools } from '../registration.js'
 import { describeRow, openRow, runWithHost, sparingBoot } from '../row.js'
@@ -62,10 +63,10 @@ function mount(ctx, config) {
 
   /** @type {Asker} */
   const reader = {
-    ask: (request, exec) =>
-      runWithHost(engine, { ...request, inlineLimit: inlineLimitOf(ctx) }, exec, (/** @type {FileRequest} */ file) =>
-        readFile(ctx, file, exec),
-      ),
+    ask(request, exec) {
+      const call = { ...request, conversation: conversationOf(ctx, exec), inlineLimit: inlineLimitOf(ctx) }
+      return runWithHost(engine, call, exec, (/** @type {FileRequest} */ file) => readFile(ctx, file, exec))
+    },
   }
   registerTools(ctx, engineTools(reader, tools, report), report)
 }

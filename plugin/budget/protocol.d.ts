@@ -28,6 +28,7 @@ export interface HiddenTool extends ToolSize {
 export type Entry =
   | { type: 'turn' | 'step' }
   | { type: 'header'; system: string; tools: ToolSize[] }
+  | { type: 'moved'; cwd: string }
   | { type: 'hidden'; tools: ToolSize[] }
   | { type: 'call'; id: string; name: string; arguments: string }
   | {

@@ -53,7 +53,7 @@ export function rewriteResults(ctx, engine, feedOf) {
  * @param {Context} ctx
  */
 export function inlineLimitOf(ctx) {
-  const rows = [...(ctx.get('loader')?.entries?.() ?? [])]
+  const rows = [...(ctx.get('loader')?.entries() ?? [])]
   const policy = rows.find((row) => row.options.name?.endsWith('/dsh-spill-policy') && !row.disabled)?.options.config
   return { maxInlineBytes: wholeNumber(policy?.maxInlineBytes), maxInlineTokens: wholeNumber(policy?.maxInlineTokens) }
 }

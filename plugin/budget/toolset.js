@@ -19,7 +19,7 @@ export function hideTools(ctx, engine, agent) {
   if (!own) return []
   const tools = ctx.get('tools')?.schemas(agent).map(sizeOf) ?? []
   /** @type {ToolSize[]} */
-  const unwanted = engine.decide({ question: 'toolsToHide', conversation: conversationOf({ agent }), tools })
+  const unwanted = engine.decide({ question: 'toolsToHide', conversation: conversationOf(ctx, { agent }), tools })
   return unwanted.flatMap((tool) => {
     try {
       return [{ ...tool, restore: own.tools.restrict({ deny: [tool.name] }) }]

@@ -1,3 +1,4 @@
+import { conversationOf } from '../conversation.js'
 import { registerTools } from '../registration.js'
 import { describeRow, openRow, runWithHost, sparingBoot } from '../row.js'
 import { engineTools } from '../tools.js'
@@ -26,7 +27,7 @@ function mount(ctx, config) {
     ask: (request, exec) =>
       runWithHost(
         engine,
-        { ...request, workspace: exec.agent?.session.header.cwd },
+        { ...request, workspace: exec.agent && conversationOf(ctx, exec).cwd },
         exec,
         (/** @type {ShellRequest} */ command) => runInShell(ctx, command, exec),
       ).then((review) => withMemory(ctx, review, exec)),

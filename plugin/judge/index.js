@@ -35,7 +35,7 @@ function mount(ctx, config) {
   async function send(request, exec) {
     const line = engine.decide({ question: 'line' })
     if (line !== null) lendModels(ctx, engine, line, exec).catch((error) => report('judge', messageOf(error)))
-    return (await engine.request({ ...request, line, conversation: conversationOf(exec) }, exec.signal)) ?? {}
+    return (await engine.request({ ...request, line, conversation: conversationOf(ctx, exec) }, exec.signal)) ?? {}
   }
 
   /** @type {Asker} */

@@ -1,6 +1,6 @@
 import { shellFactsOf } from '../budget/results.js'
 import { messageOf } from '../failures.js'
-import { humanTextOf, pluginMessage } from '../messages.js'
+import { humanTextOf, noticeIn } from '../messages.js'
 import { registerLast } from '../registration.js'
 
 /**
@@ -69,7 +69,8 @@ export function joinPoints(ctx, send, report) {
     const { nudge, lesson } = await consult({ method: 'turnStopping', reply }, { agent, signal })
     try {
       if (lesson) ctx.emit('throughline/lesson', agent.session, lesson)
-      if (nudge && !signal.aborted) agent.steer(pluginMessage(nudge, 'The judge asked the agent to go on'))
+      if (!nudge || signal.aborted) return
+      agent.steer(noticeIn(agent.session, { text: nudge, summary: 'The judge asked the agent to go on' }))
     } catch (error) {
       report(messageOf(error))
     }

@@ -1,6 +1,6 @@
 //! The `throughline-budget` row.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use super::rows::{Engine, or_failure};
 use throughline_base::cancel::Cancel;
 use throughline_base::health::Health;
 use throughline_base::project::home::Home;
+use throughline_base::project::paths;
 use throughline_context::budget::entry::{Entry, ToolSchema};
 use throughline_context::budget::read_many::{Batch, Found, MAX_FILE_BYTES, Reading};
 use throughline_context::budget::results::{InlineLimit, ToolResult};
@@ -84,7 +85,7 @@ impl BudgetRow {
         BudgetRow { budget, health }
     }
 
-    fn read_many(&self, call: ReadCall, cancel: &Cancel) -> Result<Value> {
+    fn read_many(&self, call: ReadCall, cwd: &Path, cancel: &Cancel) -> Result<Value> {
         cancel.check()?;
         let (settings, mut batch) = (self.budget.settings(), call.progress);
         let arguments = tools::parse(call.arguments)?;
@@ -92,10 +93,14 @@ impl BudgetRow {
         if let Some(found) = call.answer {
             reading.add(&mut batch, found);
         }
-        Ok(match reading.next_path(&batch)? {
-            Some(path) => json!({"askHost": {"path": path, "maxBytes": MAX_FILE_BYTES}, "progress": batch}),
-            None => json!({"text": reading.finish(batch), "failed": false}),
-        })
+        let policy = profiles::policy();
+        while let Some(path) = reading.next_path(&batch)? {
+            match paths::absolute(path, cwd).and_then(|file| policy.check_not_excluded(&paths::resolved(&file))) {
+                Ok(()) => return Ok(json!({"askHost": {"path": path, "maxBytes": MAX_FILE_BYTES}, "progress": batch})),
+                Err(refusal) => reading.add(&mut batch, Found::Refused(format!("{refusal:#}"))),
+            }
+        }
+        Ok(json!({"text": reading.finish(batch), "failed": false}))
     }
 }
 
@@ -119,7 +124,7 @@ impl Engine for BudgetRow {
             Method::Command { name, input } => {
                 or_failure(commands::budget::run(&self.budget, &id, &name, &input).map(|reply| json!(reply)))
             }
-            Method::CallTool(call) => or_failure(self.read_many(call, &cancel)),
+            Method::CallTool(call) => or_failure(self.read_many(call, &cwd, &cancel)),
             Method::Report { feature, problem } => json!(self.health.report(&feature, &problem)),
         })
     }

@@ -38,6 +38,8 @@ pub const REQUEST_STACK_BYTES: usize = 64 << 20;
 struct Request {
     #[serde(default)]
     conversation: Conversation,
+    /// The conversation's workspace, which its `cwd` may have left.
+    started_in: Option<PathBuf>,
     model_answer: Option<Answer>,
     #[serde(default)]
     read_only: bool,
@@ -134,6 +136,7 @@ fn handle(app: &App, mut request: Request, cancel: Cancel) -> Result<Value> {
     let app = &app.switched();
     app.memos.trace_owner(&mut request.conversation);
     let call = Call {
+        started_in: request.started_in,
         model_answer: request.model_answer,
         read_only: request.read_only,
         ..Call::new(app, request.conversation, cancel)

@@ -83,6 +83,8 @@ impl Line {
 pub struct Exit {
     /// Anything but 0 is a failure.
     pub exit_code: i64,
+    /// It goes on as a job, and this is its latest output. An error in that is answered now, but it has not yet failed.
+    pub running: bool,
     pub stdout: String,
     pub stderr: String,
 }

@@ -4,6 +4,7 @@ pub mod fingerprint;
 pub mod git;
 pub mod git_files;
 pub mod home;
+pub mod moved;
 pub mod paths;
 pub mod policy;
 mod private;

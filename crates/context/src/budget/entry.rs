@@ -1,5 +1,7 @@
 //! What the ledger is told of a conversation's log, in one shape for every version of the host.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +22,10 @@ pub enum Entry {
         arguments: String,
     },
     Message(Message),
+    /// The conversation's working folder has changed.
+    Moved {
+        cwd: PathBuf,
+    },
     /// The tools that we keep from this conversation now.
     Hidden {
         tools: Vec<ToolSchema>,

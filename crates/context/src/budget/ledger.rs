@@ -107,6 +107,7 @@ impl Ledger {
             Entry::Turn => (self.turns, self.only_reads) = (self.turns + 1, [None; 2]),
             Entry::Step => self.steps += 1,
             Entry::Header { system, tools } => self.set_header(&system, tools, own_texts),
+            Entry::Moved { cwd } => self.cwd = cwd,
             Entry::Hidden { tools } => self.hidden = tools,
             Entry::Call { id, name, arguments } => self.open_call(id, name, &arguments),
             Entry::Message(message) => self.add(message, settings, own_texts),

@@ -12,13 +12,15 @@ use super::conversation::{Conversation, Memo};
 use super::memory::Memory;
 use super::model::{Answer, Ask};
 use throughline_base::cancel::Cancel;
-use throughline_base::project::{paths, root};
+use throughline_base::project::{moved, paths, root};
 use throughline_base::text::secrets;
 use throughline_memory::task::model::Step;
 
 pub struct Call<'a> {
     pub app: &'a App,
     pub conversation: Conversation,
+    /// Where the conversation was opened, if its folder can change.
+    pub started_in: Option<PathBuf>,
     pub cancel: Cancel,
     /// The folder to index and search, where the user has named one.
     pub named_root: Option<PathBuf>,
@@ -58,6 +60,7 @@ impl<'a> Call<'a> {
         Call {
             app,
             conversation,
+            started_in: None,
             cancel,
             named_root: None,
             patience,
@@ -74,13 +77,21 @@ impl<'a> Call<'a> {
     /// The conversation's own checkout.
     pub fn workplace(&self) -> Result<PathBuf> {
         ensure!(self.conversation.cwd.is_absolute(), "This conversation has no working folder.");
-        root::checkout_of(&self.conversation.cwd, &self.app.policy)
+        moved::own_checkout(&self.conversation.cwd, self.started_in.as_deref(), &self.app.policy)
     }
 
-    /// The folder to index or search: the one given, or else the conversation's checkout.
+    /// The checkout whose files the conversation is looking at, which may be another project's.
+    pub fn checkout_in_view(&self) -> Result<PathBuf> {
+        match moved::repository_at(&self.conversation.cwd, &self.app.policy) {
+            Some(root) => Ok(root),
+            None => self.workplace(),
+        }
+    }
+
+    /// The folder to index or search: the one given, or else the checkout in view.
     pub fn search_root(&self, given: Option<&str>) -> Result<PathBuf> {
         let given = given.filter(|given| !given.trim().is_empty()).map(|given| self.path(given)).transpose()?;
-        let Some(folder) = given.as_ref().or(self.named_root.as_ref()) else { return self.workplace() };
+        let Some(folder) = given.as_ref().or(self.named_root.as_ref()) else { return self.checkout_in_view() };
         let folder = root::existing_folder(folder)?;
         self.app.policy.check_root(&folder).map(|()| folder)
     }

@@ -51,7 +51,9 @@ impl Call<'_> {
     /// `overview` with the field added. `changed` is every changed path, also those that the overview leaves out.
     pub fn review_with_memory(&self, overview: &str, changed: &[String]) -> Result<String> {
         let mut overview: Value = serde_json::from_str(overview)?;
-        let changed: BTreeSet<&str> = changed.iter().map(String::as_str).collect();
+        // The paths of another repository mean nothing to this project's lessons and tasks.
+        let is_own = self.checkout_in_view().ok() == self.workplace().ok();
+        let changed: BTreeSet<&str> = changed.iter().map(String::as_str).filter(|_| is_own).collect();
         overview["memory"] = match self.memory().and_then(|memory| memory.known_about(&changed)) {
             Ok(known) => json!(known),
             Err(error) => json!({ "error": format!("{error:#}") }),

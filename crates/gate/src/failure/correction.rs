@@ -92,6 +92,9 @@ impl Attempts {
             self.note(call, call.line.as_ref());
             return None;
         };
+        if exit.running {
+            return None;
+        }
         let form = form_of(line);
         self.0.retain_mut(|failure| {
             failure.commands_since += 1;
