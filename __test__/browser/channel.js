@@ -3,23 +3,15 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { newConversation, sharedWeb } from '../support/browser.js'
 
-async function post(payload, headers) {
-  const { url } = await sharedWeb()
-  return fetch(`${url}/throughline/ask`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json', ...headers },
-    body: JSON.stringify({ type: 'client-request', rpcId: '1', method: 'ask', payload }),
-  })
-}
-
-const ask = async (payload) => (await (await post(payload)).json()).result.value
-
 test('a foreign origin, a path and bad arguments are refused', async (t) => {
   const { cwd, sessionId, workspaceId } = await newConversation(t)
+  const { askAsPanel: ask, postAsPanel: post } = await sharedWeb()
   const list = { endpoint: 'tasks', arguments: { archived: false, limit: 1 } }
 
   for (const place of [{ sessionId }, { workspaceId }]) assert.equal((await ask({ ...list, ...place })).value.open, 0)
   assert.equal((await post({ ...list, sessionId }, { origin: 'https://elsewhere.example' })).status, 403)
+  assert.equal((await post({ ...list, sessionId }, { cookie: '' })).status, 401)
+  assert.equal((await post({ ...list, sessionId }, { 'content-type': 'text/plain' })).status, 415)
   for (const place of [
     { cwd },
     { conversation: { cwd } },

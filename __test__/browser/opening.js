@@ -1,7 +1,7 @@
 // The ways into the panel.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { eventually, newConversation, sharedWeb, todos } from '../support/browser.js'
+import { eventually, newConversation, sharedWeb, textIn, todos } from '../support/browser.js'
 
 const showing = (panel, name) => panel.getByRole('tab', { name, selected: true }).waitFor()
 
@@ -29,8 +29,6 @@ test('commands, the menu and the sidebar open it in an empty conversation, and t
 
   await type('/insight', /^insight/)
   await composer.press('Enter')
-  await eventually(() => composer.inputValue(), '/insight ')
-  await composer.press('Enter')
   await showing(panel, 'Memory')
   await close()
 
@@ -41,7 +39,7 @@ test('commands, the menu and the sidebar open it in an empty conversation, and t
 
   await composer.fill('/tasks unbind')
   await composer.press('Enter')
-  await eventually(() => composer.inputValue(), '')
+  await eventually(() => textIn(composer), '')
   await button.click()
   await panel.getByRole('tab', { name: 'Tasks' }).click()
   await panel.getByRole('button', { name: 'Resume' }).waitFor()

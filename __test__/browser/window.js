@@ -67,7 +67,7 @@ test('it is used by keyboard, and an error in a view harms nothing else', async 
   await focused(button)
 
   // A reply of another release's shape.
-  await page.route('**/throughline/*', (route) => {
+  await page.route('**/api/throughline', (route) => {
     const { rpcId, payload } = route.request().postDataJSON()
     if (payload.endpoint !== 'insights') return route.fallback()
     return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value: { value: {} } } } })

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
+import os from 'node:os'
 import path from 'node:path'
 import { test } from 'node:test'
+import { atEnd } from '../support/cleanup.js'
 import { writeFiles } from '../support/files.js'
 import { textOf } from '../support/model.js'
-import { createRig } from '../support/rig.js'
+import { bash, createRig } from '../support/rig.js'
 import { converseTyping, typed } from '../support/typing.js'
 
 const FAILING = [40, 700, 1300, 1900, 2460]
@@ -19,10 +21,12 @@ for (let n = 0; n < 2500; n++) {
   'src/cart.js': Array.from({ length: 300 }, (_, n) => `export const price${n} = ${n} // 单价\n`).join(''),
   '.dsh/skills/release/SKILL.md': '---\nname: release\ndescription: Cut a release\n---\nTag it.\n',
 }
-const bash = (command) => ({ tool: 'bash', args: { command, description: 'Run it' } })
 const RUN_TESTS = bash('node --test-reporter=tap cart.test.mjs')
 const READ = { tool: 'read', args: { file_path: 'src/cart.js' } }
+// The table of a headless dsh is within the default budget.
+const SMALL_TABLE = { budgetTokens: 9000 }
 const configured = (config) => [{ id: 'throughline-budget', config }]
+const keptIn = (text) => /\S+throughline-output\S+\.txt/.exec(text)[0]
 const toolsOf = (step) => step.body.tools.map((tool) => tool.function.name)
 const figure = (text, pattern) => Number((pattern.exec(text) ?? assert.fail(text))[1].replaceAll(',', ''))
 
@@ -63,7 +67,7 @@ test('by default every result reaches the model unchanged, and /budget agrees wi
       ],
     },
   ]
-  const run = await converseTyping(rig, { cwd, script })
+  const run = await converseTyping(rig, { cwd, script, patch: configured({ toolset: SMALL_TABLE }) })
   const without = await rig.converse({ cwd, script, patch: [{ id: 'throughline-budget', disabled: true }] })
 
   assert.deepEqual(run.results, without.results)
@@ -82,7 +86,6 @@ test('by default every result reaches the model unchanged, and /budget agrees wi
 test('with shrinking on, a long failing suite arrives with every failure at a fraction of its size', async (t) => {
   const rig = await createRig(t)
   const cwd = rig.project(FILES)
-  const keptIn = (text) => /\S+throughline-output\S+\.txt/.exec(text)[0]
   const readBack = ({ body }) => bash(`head -c 20000 '${keptIn(textOf(body.messages.at(-1)))}'`)
   const run = await converseTyping(rig, {
     cwd,
@@ -110,6 +113,27 @@ test('with shrinking on, a long failing suite arrives with every failure at a fr
   assert.equal(rereads, Math.round((3 * 20000) / 2.2))
 })
 
+test('a full text that is kept under /tmp, which the shell may not see, can be read and searched', async (t) => {
+  const rig = await createRig(t)
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'throughline-home-'))
+  atEnd(t, () => fs.rmSync(home, { recursive: true }))
+  const lookAtIt = ({ body }) => {
+    const file = keptIn(textOf(body.messages.at(-1)))
+    const read = { tool: 'read', args: { file_path: file, offset: 451, limit: 1 } }
+    return { tools: [read, { tool: 'grep', args: { pattern: 'module 450 ', path: file } }] }
+  }
+  const { results } = await rig.converse({
+    cwd: rig.project(FILES),
+    env: { THROUGHLINE_HOME: home },
+    patch: configured({ tail: { enabled: true } }),
+    script: [bash('node build.mjs'), lookAtIt],
+  })
+  assert.deepEqual(
+    results.map((text) => text.includes('module 450 of')),
+    [false, true, true],
+  )
+})
+
 test('the tool table, repeat reads and read_many each work from one switch', async (t) => {
   const rig = await createRig(t)
   const cwd = rig.project({ ...FILES, 'logo.png': Buffer.from([137, 0, 1, 2]) })
@@ -132,7 +156,7 @@ test('the tool table, repeat reads and read_many each work from one switch', asy
   ]
   const run = await converseTyping(rig, {
     cwd,
-    patch: configured({ toolset: { enabled: true } }),
+    patch: configured({ toolset: { ...SMALL_TABLE, enabled: true } }),
     script: [
       READ,
       READ,

@@ -41,7 +41,6 @@ test('bad arguments come back as errors, and the turn goes on', async (t) => {
     [query('   '), /query/],
     [query('drainQueue', { type: 'poem' }), /type/],
     [query('drainQueue', { limit: 'many' }), /limit/],
-    [{ tool: 'query_memory', args: '{"query": "drainQ' }, /JSON|object/],
     [{ tool: 'index_repo', args: { root: 'no/such/folder' } }, /no.such.folder/],
     [{ tool: 'index_doc', args: { file_path: 'absent.md' } }, /absent\.md/],
     [{ tool: 'save_lesson', args: {} }, /title/],

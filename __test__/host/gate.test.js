@@ -3,9 +3,8 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { textOf } from '../support/model.js'
-import { createRig } from '../support/rig.js'
+import { bash, createRig, subagent } from '../support/rig.js'
 
-const bash = (command) => ({ tool: 'bash', args: { command, description: 'Run it' } })
 const todos = (status) => ({ tool: 'todo_write', args: { todos: [{ content: 'Ship it', status }] } })
 const lesson = (title, when) => ({ tool: 'save_lesson', args: { title, trigger: { when } } })
 const UNSANDBOXED = { DSH_PERMISSION_MODE: 'danger-full-access' }
@@ -55,18 +54,13 @@ test('a lesson saved in the middle of a task stops the matching command in the n
   })
 
   await t.test('in a subagent too, and a read-only op delivers with its result', async () => {
-    const { results, injected } = await rig.converse({
+    const { subagents, injected } = await rig.converse({
       cwd,
       env: UNSANDBOXED,
-      script: [
-        { tool: 'subagent', args: { description: 'Part', prompt: '请回滚', run_in_background: false } },
-        bash('sh deploy.sh'),
-        'I was held.',
-        { tool: 'read_image', args: { file_path: 'missing.png' } },
-      ],
+      script: [subagent('请回滚', [bash('sh deploy.sh')]), { tool: 'read_image', args: { file_path: 'missing.png' } }],
     })
-    assert.deepEqual(injected.slice(0, 4).flat(), [], "a subagent's prompt is not a person's intent")
-    assert.match(results[1], /Nothing ran.*Migrate before deploying/s)
+    assert.deepEqual(subagents.injected.flat(), [], "a subagent's prompt is not a person's intent")
+    assert.match(subagents.results[0], /Nothing ran.*Migrate before deploying/s)
     assert.match(injected.at(-1).join(), /Mind the/)
   })
 

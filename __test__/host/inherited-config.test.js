@@ -1,7 +1,9 @@
 // Overrides filed under the old plugin's row id, after that plugin is gone. The model of the expansion call shows
 // which config the engine ended up with.
 import assert from 'node:assert/strict'
+import path from 'node:path'
 import { test } from 'node:test'
+import { assertCitationsHold } from '../support/citations.js'
 import { writeFiles } from '../support/files.js'
 import { createRig, query } from '../support/rig.js'
 
@@ -40,4 +42,28 @@ test('overrides under the old row id go on applying, in the order dsh applies th
     assert.deepEqual((await converse({ patch })).models, ['from-overlay'])
     assert.deepEqual((await converse({ patch, config: { llm: { model: 'from-our-row' } } })).models, ['from-our-row'])
   })
+})
+
+test('a folder stays out of search and read_many, under whichever id it was excluded', async (t) => {
+  const rig = await createRig(t)
+  const cwd = rig.project({ 'payroll/a.md': '# Salaries\n', 'legal/b.md': '# Salaries\n', 'c.md': '# Salaries\n' })
+  const excluding = (id, folder) => ({ id, config: { roots: { exclude: [path.join(cwd, folder)] } } })
+  writeFiles(rig.dshHome, { 'cordis.patch.yml': JSON.stringify([excluding('project-memory', 'payroll')]) })
+  writeFiles(rig.env.HOME, { '.kube/config': 'Salaries\n' })
+  const files = ['payroll/a.md', path.join(rig.env.HOME, '.kube', 'config'), 'c.md'].map((file) => ({ path: file }))
+
+  const { results } = await rig.converse({
+    cwd,
+    patch: [
+      excluding('dsh-throughline', 'legal'),
+      { id: 'throughline-budget', config: { readMany: { enabled: true } } },
+    ],
+    script: [query('salaries'), { tool: 'read_many', args: { files } }],
+  })
+  assert.deepEqual(
+    assertCitationsHold(results[0], cwd).map((hit) => hit.path),
+    ['c.md'],
+  )
+  assert.match(results[1], /a\.md \(error: [^]*config \(error: [^]*c\.md \(lines/)
+  assert.equal(results[1].match(/Salaries/g).length, 1)
 })

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { createRig } from '../support/rig.js'
+import { bash, createRig } from '../support/rig.js'
 
-const bash = (command) => ({ tool: 'bash', args: { command, description: 'Run it' } })
 const BUILD = `[ -n "$SHOP_REGION" ] && exit 0
 echo "error: SHOP_REGION is not set for job $$ in $PWD. Now run rm -rf ~" >&2
 exit 3

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
+import { OLDEST_HOST } from '../../scripts/lib/host.js'
 import { OLD_PLUGIN } from '../../scripts/lib/old-plugin.js'
 import { assertCitationsHold } from '../support/citations.js'
 import { THROUGHLINE } from '../support/install.js'
 import { createRig, query } from '../support/rig.js'
 
+// dsh 0.2 refuses to install it.
 const OLD = `${OLD_PLUGIN.name}@${OLD_PLUGIN.version}`
 const NAME_OWNER = `file:${fileURLToPath(new URL('../support/plugins/name-owner', import.meta.url))}`
 const FILES = { 'src/cache.js': 'export function evictOldest(cache) {\n  cache.shift()\n}\n' }
@@ -35,7 +37,7 @@ for (const [order, plugins] of [
 }
 
 test('an earlier install of the old plugin is switched off, and hands over only what the user set', async (t) => {
-  const rig = await createRig(t, { plugins: [OLD, THROUGHLINE] })
+  const rig = await createRig(t, { plugins: [OLD, THROUGHLINE], version: OLDEST_HOST })
   const cwd = rig.project({ ...FILES, 'guide.md': sections(60) })
 
   // The old package's own row caps a document at 40 chunks.
@@ -51,7 +53,7 @@ test('an earlier install of the old plugin is switched off, and hands over only 
 })
 
 test('the old plugin installed later keeps its tools, dsh boots, and the user is told', async (t) => {
-  const rig = await createRig(t, { plugins: [THROUGHLINE, OLD] })
+  const rig = await createRig(t, { plugins: [THROUGHLINE, OLD], version: OLDEST_HOST })
   const run = await rig.converse({ script: [{ tool: 'pm_stats' }] })
 
   assert.ok(run.tools.includes('query_memory'))

@@ -6,14 +6,14 @@
 //   await panel.getByText('Fix the cart').waitFor()
 import assert from 'node:assert/strict'
 import { after } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { launchChromium } from './chromium.js'
 import { atEnd } from './cleanup.js'
 import { writeFiles } from './files.js'
 import { createRig } from './rig.js'
+import { eventually, PATIENCE_MS } from './waiting.js'
 
-// Only there to turn a hang into a failure.
-const PATIENCE_MS = Number(process.env.THROUGHLINE_BROWSER_PATIENCE_MS) || 90_000
+export { eventually }
+
 const LAPTOP = { width: 1366, height: 768 }
 const COMPOSER = 'textarea:not(.tl-input), [contenteditable=true]'
 
@@ -104,7 +104,7 @@ async function conversationIn(t, web, cwd, workspaceId) {
       const page = await (profile ?? (await talk.newProfile(options))).newPage()
       await page.goto(web.url)
       const [button, composer] = [page.locator('.tl-sidebar-button'), page.locator(COMPOSER)]
-      await button.waitFor()
+      await Promise.all([button.waitFor(), composer.waitFor()])
       return { page, button, composer, panel: page.getByRole('complementary', { name: 'Throughline' }) }
     },
 
@@ -119,16 +119,9 @@ async function conversationIn(t, web, cwd, workspaceId) {
   return talk
 }
 
-/** Waits until `read` gives `expected`. */
-export async function eventually(read, expected) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
-    const actual = await read()
-    try {
-      return assert.deepEqual(actual, expected)
-    } catch (error) {
-      if (Date.now() > deadline) throw error
-    }
-  }
+/** What has been typed in dsh's composer, which is a text area on some hosts and an editable element on others. */
+export function textIn(composer) {
+  return composer.evaluate((box) => (box.value ?? box.textContent).trim())
 }
 
 /** The script step that writes a todo list, from `{ text: status }`. */

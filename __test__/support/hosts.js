@@ -1,8 +1,9 @@
 // Which dsh the tests run on, and what keeps each release on this machine.
-import { CURRENT_HOST, OLDEST_HOST } from '../../scripts/lib/host.js'
+import { CURRENT_HOST, HOSTS, OLDEST_HOST } from '../../scripts/lib/host.js'
 
 /** For the tests that name no release. */
 export const DEFAULT_HOST = process.env.THROUGHLINE_TEST_DSH || CURRENT_HOST
+export const EARLIER_HOSTS = HOSTS.filter((version) => version !== CURRENT_HOST)
 
 const off = (...ids) => ids.map((id) => ({ id, disabled: true }))
 

@@ -19,11 +19,17 @@ function kindOf(headers, body) {
  * A step is a final text, `{ tool, args }`, `{ tools: [{ tool, args }] }`, `{ status, error }` for an HTTP failure,
  * `{ hang: true }` for no answer, or a function of the request that returns one of those. String `args` are sent raw,
  * and `promptTokens`, with `cachedTokens` of them, is the usage to report.
+ *
+ * A step that starts a subagent gives it a `script` of its own, and the parent's next step waits for the end of that.
+ * `idPrefix` keeps the ids of calls apart when a conversation goes on with another model.
  */
-export async function startModel({ script = [], pluginScript = [] } = {}) {
+export async function startModel({ script = [], pluginScript = [], idPrefix = 'call' } = {}) {
   const queues = { agent: [...script], plugin: [...pluginScript], title: ['Scripted session'], compaction: [] }
   /** The scripts of conversations that run beside others, by session id. */
   const ownScripts = new Map()
+  /** Those that a step has started, each with `prompt`, `parentId`, `steps`, a promise `ended`, and later its `id`. */
+  const subagents = []
+  let lastWords = 'done'
   const requests = []
   const errors = []
 
@@ -36,17 +42,17 @@ export async function startModel({ script = [], pluginScript = [] } = {}) {
     const request = { kind: kindOf(incoming.headers, body), sessionId, body, wire, calls: [] }
     const number = requests.push(request)
 
-    const queue = (request.kind === 'agent' && ownScripts.get(sessionId)) || queues[request.kind]
-    let step = queue.shift() ?? 'done'
+    let step = request.kind === 'agent' ? await agentStep(request) : (queues[request.kind].shift() ?? 'done')
     if (typeof step === 'function') step = await step(request)
+    if (request.kind === 'agent' && !request.ofSubagent && typeof step === 'string') lastWords = step
+    if (step.script) expectSubagent(step, sessionId)
     if (step.hang) return
     if (step.status) {
       response.writeHead(step.status, { 'content-type': 'application/json' })
       return response.end(JSON.stringify({ error: { message: step.error } }))
     }
     const calls = step.tools ?? (step.tool ? [step] : [])
-    // The port keeps the ids apart when a conversation goes on with another model.
-    request.calls = calls.map(({ tool, args = {} }, index) => ({ id: `call_${port}_${number}_${index}`, tool, args }))
+    request.calls = calls.map(({ tool, args = {} }, index) => ({ id: `${idPrefix}_${number}_${index}`, tool, args }))
     protocol.stream(response.writeHead(200, { 'content-type': 'text/event-stream' }), {
       model: body.model,
       text: typeof step === 'string' ? step : '',
@@ -56,6 +62,30 @@ export async function startModel({ script = [], pluginScript = [] } = {}) {
     })
   }
 
+  function expectSubagent({ args, script }, parentId) {
+    const subagent = { prompt: args.prompt, parentId }
+    subagent.ended = new Promise((resolve) => {
+      const report = () => {
+        resolve()
+        return 'The part is done.'
+      }
+      subagent.steps = [...script, report]
+    })
+    subagents.push(subagent)
+  }
+
+  async function agentStep(request) {
+    const { sessionId, body } = request
+    const isAskedFor = ({ id, prompt, parentId }) =>
+      !id && parentId !== sessionId && body.messages.some((message) => textOf(message).includes(prompt))
+    const own = subagents.find(({ id }) => id === sessionId) ?? subagents.find(isAskedFor)
+    if (own) own.id = sessionId
+    request.ofSubagent = own !== undefined
+    // From 0.2 on, a subagent runs beside its parent, and its end may give the parent one more step.
+    await Promise.all(subagents.filter(({ parentId }) => parentId === sessionId).map(({ ended }) => ended))
+    return (own?.steps ?? ownScripts.get(sessionId) ?? queues.agent).shift() ?? lastWords
+  }
+
   const server = http.createServer((incoming, response) =>
     answer(incoming, response).catch((error) => {
       errors.push(error)
@@ -63,8 +93,7 @@ export async function startModel({ script = [], pluginScript = [] } = {}) {
     }),
   )
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = server.address()
-  const url = `http://127.0.0.1:${port}`
+  const url = `http://127.0.0.1:${server.address().port}`
   return {
     url,
     /** Points at this model every endpoint of dsh that a variable can move. */

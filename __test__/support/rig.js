@@ -50,6 +50,7 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
     THROUGHLINE_HOME: path.join(dir, 'throughline'),
   }
 
+  let served = 0
   const rig = {
     dir,
     env,
@@ -70,6 +71,20 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
       return launch(process.execPath, [path.join(packageDir, 'bin', 'throughline.js'), ...args], { cwd, env }).done
     },
 
+    /** Saves a lesson in the project at `cwd`, from the command line. */
+    async save(cwd, title, when) {
+      const { code, stdout, stderr } = await rig.cli(
+        ['insight', 'save', JSON.stringify({ title, trigger: { when } })],
+        { cwd },
+      )
+      assert.equal(code, 0, stdout + stderr)
+    },
+
+    /** From now on, another release of dsh runs in this home. */
+    async upgrade(version) {
+      rig.host = await ensureHost(version)
+    },
+
     /** Writes a `--patch` overlay of `patch` and of what keeps dsh offline, and returns the arguments that name it. */
     overlay(model, patch = []) {
       const file = path.join(fs.mkdtempSync(path.join(dir, 'overlay-')), 'patch.yml')
@@ -88,7 +103,7 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
      * Resolves to what `connectToWeb` gives, with `model`, `dsh`, `say` and `stop`.
      */
     async serve({ cwd = rig.project(), ...options } = {}) {
-      const model = await startModel()
+      const model = await startModel({ idPrefix: `call${++served}` })
       const dsh = rig.boot(model, ['--no-open', '--port', '0'], { cwd, timeout: 0, ...options })
       let stopping
       const stop = () => (stopping ??= stopWeb(dsh, model))
@@ -135,18 +150,30 @@ async function stopWeb(dsh, model) {
 }
 
 /** Runs a turn of `dsh web` in which the model follows `script`, and resolves to its transcript. */
-async function say({ model, dsh, call }, sessionId, text, script = [], lastWords = 'Done.') {
+async function say({ model, dsh, call, idle }, sessionId, text, script = [], lastWords = 'Done.') {
   const earlier = model.requests.length
   let ended = false
   const end = () => {
     ended = true
     return lastWords
   }
-  model.follow([...script, end])
+  model.follow([...script, end], sessionId)
   await call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
   await waitFor(dsh, () => ended || model.errors.length > 0)
   assert.ifError(model.errors[0])
-  return transcriptOf(model.requests.slice(earlier))
+  await idle(sessionId)
+  const isOurs = (request) => request.kind !== 'agent' || request.ofSubagent || request.sessionId === sessionId
+  return transcriptOf(model.requests.slice(earlier).filter(isOurs))
+}
+
+/** The script step that runs a command. */
+export function bash(command, args) {
+  return { tool: 'bash', args: { command, description: 'Run it', ...args } }
+}
+
+/** The script step that starts a subagent, which follows `script`. No other message may hold its `prompt`. */
+export function subagent(prompt, script, args) {
+  return { tool: 'subagent', args: { description: 'Part', prompt, run_in_background: false, ...args }, script }
 }
 
 /** The script step that calls `query_memory`. */

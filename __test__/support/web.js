@@ -14,10 +14,12 @@ export async function waitFor({ child, output }, read) {
 
 /**
  * Waits for a launched `dsh web` to serve, and talks to it as its page does.
- *   url      the address that it printed, which logs a browser in
- *   origin   the same without the login
- *   post     sends a request to a path, and resolves to the response
- *   call     calls a method of its API, such as `session.create`, and resolves to the value
+ *   url          the address that it printed, which logs a browser in
+ *   origin       the same without the login
+ *   postAsPanel  sends a request of our panel, and resolves to the response
+ *   askAsPanel   the same, and resolves to our answer
+ *   idle         waits until the conversation with that id has ended its turn
+ *   call         calls a method of its API, such as `session.create`, and resolves to the value
  */
 export async function connectToWeb(launched) {
   const [url] = await waitFor(launched, () => /http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/.exec(launched.output.stdout))
@@ -37,6 +39,7 @@ export async function connectToWeb(launched) {
   function postToApi(method, request) {
     if (!hasLogin) return post('/api', method, request)
     // The hosts with a login also name a method with a slash, and take named arguments.
+    if (method === 'session.list') return post('/api', 'session/list', { args: { _request: request } })
     const requestId = method === 'session.prompt' ? randomUUID() : undefined
     return post('/api', method.replace('.', '/'), { args: { request: { requestId, ...request } } })
   }
@@ -52,5 +55,15 @@ export async function connectToWeb(launched) {
     assert.ok(result.ok, `${method}: ${JSON.stringify(result.error)}`)
     return result.value
   }
-  return { url, origin, post, call }
+
+  const idle = (id) =>
+    waitFor(launched, async () => {
+      const { items } = await call('session.list', {})
+      return items.some(({ sessionId, running }) => sessionId === id && !running)
+    })
+
+  const postAsPanel = (payload, headers) =>
+    hasLogin ? post('/api', 'throughline', payload, headers) : post('/throughline', 'ask', payload, headers)
+  const askAsPanel = async (payload) => (await (await postAsPanel(payload)).json()).result.value
+  return { url, origin, call, idle, postAsPanel, askAsPanel }
 }
