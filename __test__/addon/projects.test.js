@@ -70,7 +70,9 @@ test('project link joins what could not be told, keeping both memories', async (
   const sandbox = createSandbox(t)
   const [first, second] = [sandbox.project(), sandbox.project()]
   const knows = await learn(sandbox, first)
-  await sandbox.open(second).save({ title: 'Saved before the link' })
+  const talk = sandbox.open(second)
+  await talk.save({ title: 'Saved before the link' })
+  await talk.save({ title: 'Blimps work only here until approved', scope: 'global' })
   assert.ok(!(await knows(second)))
   const { projects } = await sandbox.json(second, 'project', 'list')
   const linked = await sandbox.json(
@@ -84,6 +86,7 @@ test('project link joins what could not be told, keeping both memories', async (
     [2],
   )
   assert.ok(await knows(second))
+  assert.match(await talk.query('blimps', { type: 'insight' }), /work only here/)
 })
 
 test("a tool's root reaches another folder's code, never its memory", async (t) => {

@@ -189,14 +189,21 @@ pub fn merge(connection: &Connection, from: ProjectId, into: ProjectId) -> Resul
     for table in ["places", "bindings", "imports"] {
         connection.execute(&format!("UPDATE OR REPLACE {table} SET project = ? WHERE project = ?"), [into, from])?;
     }
-    // Global insights name the project in which they work until they are approved, and the one they are anchored in.
-    connection.execute_batch(&format!(
-        "UPDATE insights SET trust = json_object('onlyIn', {into}) WHERE trust = json_object('onlyIn', {from});
-         UPDATE insights SET data = json_set(data, '$.anchoredIn', {into})
-            WHERE iif(json_valid(data), data ->> 'anchoredIn', NULL) = {from};"
-    ))?;
+    rename_inside_insights(connection, from, into)?;
     connection.execute("DELETE FROM projects WHERE id = ?", [from])?;
     meta::new_epoch(connection)
+}
+
+/// An insight names the projects in which it works until it is approved, and those in which its versions are anchored.
+fn rename_inside_insights(connection: &Connection, from: ProjectId, into: ProjectId) -> Result<()> {
+    for (column, member) in [("trust", "onlyIn"), ("data", "worksIn"), ("data", "anchoredIn")] {
+        let update = format!("UPDATE insights SET {column} = replace({column}, ?1, ?2) WHERE instr({column}, ?1)");
+        for end in [',', '}'] {
+            // Quotes inside a text are escaped, so this matches only members, at any depth.
+            connection.execute(&update, [from, into].map(|project| format!("\"{member}\":{project}{end}")))?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether the user has approved whatever memory this project's repository brings.
