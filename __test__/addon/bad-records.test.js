@@ -49,6 +49,8 @@ test('a bad task, place or wish costs no other', needsSql, async (t) => {
   assert.match(await talk.query('drain zeppelin'), /Drain the queue/)
   assert.equal((await sandbox.json(root, 'task', 'list')).tasks.length, 1)
   assert.ok((await sandbox.cli(root, 'doctor')).stdout.includes(`task purge ${taskId}`))
+  await talk.command(`/task purge ${taskId}`)
+  assert.equal((await sandbox.json(root, 'doctor')).ok, true)
 })
 
 test('no edit makes a record that cannot be read back', async (t) => {
