@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import path from 'node:path'
 import { test } from 'node:test'
+import { panelOf } from '../support/memory.js'
 import { bytesUnder, createSandbox, SECRET } from '../support/sandbox.js'
 
 const DRIFT = { title: 'Prices drift when summed', fix: 'Round at the very end' }
@@ -191,4 +192,21 @@ test('a cap and decay archive, say so, spare triggers, and can be undone', async
   assert.match(await impatient.tool('save_lesson', { title: 'Last' }), /Archived 2 insights, unused/)
   const { items } = await sandbox.json(root, 'insight', 'list', '--all')
   assert.deepEqual([items.length, items.find((item) => item.id === triggered).archived], [4, false])
+})
+
+test("the panel's search finds what a model's query does, and matches as one types", async (t) => {
+  const { talk } = start(t)
+  const [refund, cache] = ['退款接口必须带幂等键', 'The zeppelin cache goes stale']
+  for (const title of [refund, cache, '退款要在三天内到账', 'The image cache is per host']) await talk.save({ title })
+  for (const [query, titles] of [
+    ['退款幂等键', [refund]],
+    ['幂', [refund]],
+    ['zepp', [cache]],
+    ['cache zep', [cache]],
+    ['why is the zeppelin cache outdated', [cache]],
+    ['aardvark', []],
+  ]) {
+    const found = (await panelOf(talk).cards({ query })).map((card) => card.form.title)
+    assert.deepEqual(found, titles, query)
+  }
 })

@@ -4,25 +4,23 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::form::Form;
 use super::{Endpoint, digest};
-use throughline_base::text::terms::fold;
 use throughline_engine::app::anchoring::Checker;
 use throughline_engine::app::call::Call;
 use throughline_engine::app::memory::Memory;
 use throughline_engine::app::sharing::Sharing;
 use throughline_gate::{self as gate, Explanation};
-use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
+use throughline_index::search::query::MAX_QUERY_BYTES;
 use throughline_memory::anchor::Checked;
 use throughline_memory::insight::library::{Entry, Library, State};
 use throughline_memory::insight::model::{Content, Kind, Scope};
 use throughline_memory::insight::outcomes::Outcomes;
 use throughline_memory::insight::proposal::Proposal;
-use throughline_memory::insight::recall::holding_all;
+use throughline_memory::insight::recall::search;
 use throughline_memory::insight::rows::Trust;
 use throughline_memory::insight::shared::FileProblem;
 use throughline_memory::store::projects::ProjectId;
@@ -179,7 +177,10 @@ impl Endpoint for ListInsights {
         let (library, checker) = (memory.insights.library()?, memory.checker());
         let is_of_kind = |entry: &Entry| self.kind.is_none_or(|kind| entry.insight.content.kind == kind);
         let shelved = library.entries().rev().filter(|entry| is_of_kind(entry) && self.shelf.holds(entry, &checker));
-        let mut listed = matching(shelved.collect(), &self.query);
+        let mut listed: Vec<&Entry> = shelved.collect();
+        if !self.query.trim().is_empty() {
+            listed = search(&listed, &self.query);
+        }
         let [task, project, global] = [Scope::Task, Scope::Project, Scope::Global]
             .map(|scope| listed.iter().filter(|entry| entry.insight.scope == scope).count());
         listed.retain(|entry| entry.insight.scope == self.scope);
@@ -204,30 +205,6 @@ impl Endpoint for ListInsights {
             problems: memory.insights.folder.problems.iter().take(PAGE_SIZE).cloned().collect(),
         })
     }
-}
-
-/// Those that a search would find, best first, then those that hold each word as far as it has been typed.
-fn matching<'a>(entries: Vec<&'a Entry>, query: &str) -> Vec<&'a Entry> {
-    let typed = fold(query).to_lowercase();
-    let words: FxHashSet<&str> = typed.split_whitespace().collect();
-    if words.is_empty() {
-        return entries;
-    }
-    let (mut found, _) = holding_all(&entries, Query::parse(query));
-    let known: FxHashSet<i64> = found.iter().map(|entry| entry.key).collect();
-    found.extend(entries.iter().filter(|entry| !known.contains(&entry.key)).filter(|entry| {
-        let text = fold(&searchable_text(&entry.insight.content)).to_lowercase();
-        entry.insight.id == query.trim() || words.iter().all(|word| text.contains(word))
-    }));
-    found
-}
-
-fn searchable_text(content: &Content) -> String {
-    let when = content.trigger.iter().flat_map(|trigger| &trigger.when);
-    let triggers = when.flat_map(|when| [&when.commands, &when.ops, &when.writes, &when.intents, &when.errors]);
-    let lists = [&content.steps, &content.tags, &content.files, &content.symbols].into_iter().chain(triggers);
-    let prose = [content.title.as_str()].into_iter().chain(content.details().map(|(_, text)| text));
-    prose.chain(lists.flatten().map(String::as_str)).collect::<Vec<_>>().join("\n")
 }
 
 fn card(call: &Call, memory: &Memory, library: &Library, checker: &Checker, entry: &Entry) -> InsightCard {

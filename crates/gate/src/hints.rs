@@ -1,18 +1,16 @@
-//! Ranks the insights that have no trigger against a message, and decides which are close enough to offer.
+//! Decides which of the insights that have no trigger are close enough to a message to be offered.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use throughline_base::text::stopwords::is_stopword;
+use throughline_base::text::terms::{Analyzer, Run, fold, runs};
+use throughline_memory::insight::model::Content;
+use throughline_memory::insight::ranking::{Hit, Ranked, Terms, rank, short_phrases};
 
 use super::Settings;
 use super::log::{Candidate, Channel, Decision};
 use super::pool::Entry;
-use throughline_base::text::stopwords::is_stopword;
-use throughline_base::text::terms::{Analyzer, Run, fold, runs, stem};
-use throughline_shell::listed;
-
-const SATURATION: f64 = 1.2;
-const LENGTH_WEIGHT: f64 = 0.75;
-/// A word of the title or the problem counts for this many in the rest.
-const HEADLINE_WEIGHT: u32 = 2;
 
 /// Ranked insights that are judged and logged. No step has room for more.
 const MAX_CANDIDATES: usize = 16;
@@ -22,40 +20,12 @@ const SMALL_TALK: &str = "thank thanks work works help want need just also again
     like idea something anything okay continue good great fine once only after before every first 帮我 帮忙 看看 看下 谢谢 \
     继续 好的 问题 现在 需要 还是 已经 一直 总是";
 
-const SHORT_FILLERS: &str =
-    "add all fix get let new no not now off old one out own per put run see set too try two up use via";
-
 /// A pair of characters with one of these in it spans two words.
 const PARTICLES: [char; 11] = ['的', '了', '吗', '呢', '吧', '啊', '是', '我', '你', '把', '被'];
 
-struct Posting {
-    entry: u32,
-    count: u32,
-    in_headline: bool,
-}
-
-#[derive(Default)]
-struct Profile {
-    /// Terms, with those of the headline weighted.
-    length: u32,
-    distinct_terms: usize,
-    title_words: Words,
-    first_term: String,
-}
-
-impl Profile {
-    /// Two words in common are often chance. They count when both are in the headline, and either make up most of
-    /// the message or include the word that the title starts with, which is usually its subject.
-    fn is_subject_of(&self, query: &[Term], overlap: &Overlap) -> bool {
-        overlap.headline_words.count >= self.title_words.count.clamp(1.0, 2.0)
-            && (overlap.words.count > Words::of(query) / 2.0 || query.iter().any(|term| term.text == self.first_term))
-    }
-}
-
 pub struct HintIndex {
-    postings: FxHashMap<String, Vec<Posting>>,
-    profiles: Vec<Profile>,
-    mean_length: f64,
+    /// Of every insight, since each counts towards how common a term is, whether or not it can be a hint.
+    insights: Vec<Terms>,
     small_talk: Vec<String>,
 }
 
@@ -70,41 +40,6 @@ pub struct Ranking<'a> {
     pub is_promising: bool,
 }
 
-/// What one insight has in common with the message.
-#[derive(Clone, Default)]
-struct Overlap {
-    score: f64,
-    weight: f64,
-    terms: usize,
-    words: Words,
-    headline_words: Words,
-}
-
-/// Counts words where Chinese gives overlapping pairs: the two pairs of 数据库 are a word and a half, not two.
-#[derive(Clone, Copy, Default)]
-struct Words {
-    count: f64,
-    /// Where in the message a pair would overlap the last one counted.
-    next: usize,
-}
-
-impl Words {
-    fn of(terms: &[Term]) -> f64 {
-        let mut words = Words::default();
-        terms.iter().for_each(|term| words.add(term));
-        words.count
-    }
-
-    fn add(&mut self, term: &Term) {
-        self.count += match (self.count > 0.0, term.is_pair) {
-            (true, true) if self.next == term.place => 0.5,
-            (true, false) if self.next == term.place + 1 => 0.0,
-            _ => 1.0,
-        };
-        self.next = term.place + 1;
-    }
-}
-
 struct Term {
     text: String,
     /// Only overlapping pairs have consecutive places, and the parts of a name such as `MySQL` share one.
@@ -112,17 +47,18 @@ struct Term {
     is_pair: bool,
 }
 
-/// A word of up to three letters says little alone, but much with its neighbour: "job queue", "I2C bus".
-fn short_phrases(text: &str) -> Vec<String> {
-    let text = text.to_ascii_lowercase();
-    let words: Vec<&str> = text.split(' ').map(|word| word.trim_end_matches(['?', '!', '.'])).collect();
-    let is_plain = |word: &&str| {
-        word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !listed(SHORT_FILLERS, word)
-    };
-    let pairs = words.windows(2).filter(|pair| pair.iter().any(|word| word.len() <= 3) && pair.iter().all(is_plain));
-    let stems =
-        pairs.filter(|pair| !pair.iter().any(|word| is_stopword(word))).map(|pair| [stem(pair[0]), stem(pair[1])]);
-    stems.map(|pair| pair.join(" ")).collect()
+/// Chinese gives overlapping pairs, and the two pairs of 数据库 are a word and a half, not two.
+fn count_words<'a>(terms: impl IntoIterator<Item = &'a Term>) -> f64 {
+    let (mut count, mut last_place) = (0.0, None);
+    for term in terms {
+        count += match last_place {
+            Some(last) if term.is_pair && term.place == last + 1 => 0.5,
+            Some(last) if !term.is_pair && term.place == last => 0.0,
+            _ => 1.0,
+        };
+        last_place = Some(term.place);
+    }
+    count
 }
 
 /// Without stopwords, single Chinese characters, and Latin words of up to three letters on their own.
@@ -153,45 +89,10 @@ fn terms(text: &str, analyzer: &mut Analyzer) -> Vec<Term> {
 }
 
 impl HintIndex {
-    /// Every insight counts towards how common a term is, whether or not it can be a hint.
     pub fn new(entries: &[Entry]) -> Self {
         let mut analyzer = Analyzer::default();
-        let mut postings: FxHashMap<String, Vec<Posting>> = FxHashMap::default();
-        let mut profiles = Vec::new();
-        for (entry, content) in (0..).zip(entries.iter().map(|entry| &entry.insight.content)) {
-            let details = content
-                .details()
-                .map(|(name, text)| (matches!(name, "pattern" | "problem" | "topic" | "choice"), text));
-            let lists = [&content.steps, &content.tags, &content.symbols, &content.files].into_iter().flatten();
-            let mut profile = Profile::default();
-            let fields = [(true, &*content.title)].into_iter().chain(details).chain(lists.map(|text| (false, &**text)));
-            for (field, (in_headline, text)) in fields.enumerate() {
-                for term in terms(text, &mut analyzer) {
-                    if profile.length == 0 {
-                        profile.first_term.clone_from(&term.text);
-                    }
-                    if field == 0 {
-                        profile.title_words.add(&term);
-                    }
-                    let count = if in_headline { HEADLINE_WEIGHT } else { 1 };
-                    profile.length += count;
-                    let list = postings.entry(term.text).or_default();
-                    match list.last_mut().filter(|last| last.entry == entry) {
-                        Some(last) => {
-                            (last.count, last.in_headline) = (last.count + count, last.in_headline || in_headline)
-                        }
-                        None => {
-                            profile.distinct_terms += 1;
-                            list.push(Posting { entry, count, in_headline });
-                        }
-                    }
-                }
-            }
-            profiles.push(profile);
-        }
-        let mean_length =
-            profiles.iter().map(|profile| f64::from(profile.length)).sum::<f64>() / profiles.len().max(1) as f64;
-        HintIndex { postings, profiles, mean_length, small_talk: analyzer.terms(SMALL_TALK) }
+        let insights = entries.iter().map(|entry| Terms::of(&entry.insight.content, &mut analyzer)).collect();
+        HintIndex { insights, small_talk: analyzer.terms(SMALL_TALK) }
     }
 
     pub fn rank<'a>(
@@ -201,93 +102,96 @@ impl HintIndex {
         is_eligible: impl Fn(&Entry) -> bool,
         settings: &Settings,
     ) -> Ranking<'a> {
-        let mut query = terms(text, &mut Analyzer::default());
+        let mut analyzer = Analyzer::default();
+        let mut query = terms(text, &mut analyzer);
         let mut distinct = FxHashSet::default();
         query.retain(|term| distinct.insert(term.text.clone()) && !self.small_talk.contains(&term.text));
-        query.retain(|term| !term.text.contains(' ') || self.postings.contains_key(&term.text));
-        let supported: Vec<_> = query.iter().filter_map(|term| Some((term, self.postings.get(&term.text)?))).collect();
-        let (overlaps, total_weight) = self.overlaps(&supported);
-        let mut ranked: Vec<_> = overlaps
-            .iter()
-            .enumerate()
-            .filter(|(at, overlap)| overlap.terms > 0 && is_eligible(&entries[*at]))
-            .collect();
-        let total = ranked.len();
+        let weighted: Vec<(&str, f32)> = query.iter().map(|term| (term.text.as_str(), 1.0)).collect();
+        let Ranked { mut hits, weights } = rank(&Vec::from_iter(&self.insights), &weighted);
+        hits.retain(|hit| is_eligible(&entries[hit.at]));
+        let total = hits.len();
+
         let is_lenient = settings.relevance_min.is_some() || settings.hint_min_matched < 2;
-        let has_enough = |(at, overlap): &(usize, &Overlap)| {
-            is_lenient || overlap.terms as f64 >= self.profiles[*at].title_words.count.min(2.0)
+        let has_enough = |hit: &Hit| {
+            let title = &entries[hit.at].insight.content.title;
+            is_lenient || hit.shared.len() >= 2 || count_words(&terms(title, &mut analyzer)) <= 1.0
         };
-        let is_promising = ranked.iter().any(has_enough);
-        let best_first =
-            |a: &(usize, &Overlap), b: &(usize, &Overlap)| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(&b.0));
-        if total > MAX_CANDIDATES {
-            ranked.select_nth_unstable_by(MAX_CANDIDATES, best_first);
-            ranked.truncate(MAX_CANDIDATES);
+        let is_promising = hits.iter().any(has_enough);
+        hits.truncate(MAX_CANDIDATES);
+
+        let message = RankedMessage::new(&query, &weights, hits.first().map_or(1.0, |best| best.score));
+        let mut candidates = Vec::new();
+        let mut matched = BTreeSet::new();
+        for hit in &hits {
+            candidates.push((&entries[hit.at], message.judge(hit, &entries[hit.at], &mut analyzer, settings)));
+            matched.extend(hit.shared.iter().map(|shared| shared.term));
         }
-        ranked.sort_by(best_first);
-        let best = ranked.first().map_or(1.0, |(_, overlap)| overlap.score);
-        let least_words = settings.hint_min_matched.min(query.len()) as f64;
-        let judge = |&(at, overlap): &(usize, &Overlap)| {
-            let (rel, coverage) = (overlap.score / best, overlap.weight / total_weight);
-            let profile = &self.profiles[at];
-            let plain_overlap = overlap.terms as f64 / query.len().max(profile.distinct_terms) as f64;
-            let is_bare = settings.hint_min_matched > 1 && overlap.words.count < least_words + 1.0;
-            let is_subject = profile.is_subject_of(&query, overlap);
-            let decision = match settings.relevance_min {
-                Some(least) if plain_overlap >= least => Decision::Cand,
-                Some(_) => Decision::Relative,
-                None if (supported.len() as f64) < settings.hint_min_support * query.len() as f64 => Decision::Support,
-                None if coverage < settings.hint_min_coverage => Decision::Coverage,
-                None if overlap.words.count < least_words || (is_bare && !is_subject) => Decision::Thin,
-                None if rel < settings.signal_min_ratio => Decision::Relative,
-                None => Decision::Cand,
-            };
-            let rounded = |value: f64| (value * 1000.0).round() / 1000.0;
-            let candidate = Candidate {
-                id: entries[at].insight.id.clone(),
-                channel: Channel::Hint,
-                rel: rounded(rel),
-                coverage: rounded(coverage),
-                matched: overlap.terms,
-                support: supported.len(),
-                terms: query.len(),
-                decision,
-            };
-            (&entries[at], candidate)
+        let matched_terms = matched.into_iter().take(32).map(|term| query[term].text.clone()).collect();
+        Ranking { candidates, total, matched_terms, is_promising }
+    }
+}
+
+/// A message, with what the ranker found out about its terms.
+struct RankedMessage<'a> {
+    query: &'a [Term],
+    weights: &'a [Option<f32>],
+    /// `query` without the phrases that no insight has, since those are only two words that happened to meet.
+    counted: Vec<&'a Term>,
+    best_score: f32,
+}
+
+impl<'a> RankedMessage<'a> {
+    fn new(query: &'a [Term], weights: &'a [Option<f32>], best_score: f32) -> Self {
+        let counted = query.iter().zip(weights).filter(|(term, weight)| weight.is_some() || !term.text.contains(' '));
+        RankedMessage { query, weights, counted: counted.map(|(term, _)| term).collect(), best_score }
+    }
+
+    fn judge(&self, hit: &Hit, entry: &Entry, analyzer: &mut Analyzer, settings: &Settings) -> Candidate {
+        let content = &entry.insight.content;
+        let (asked, support) = (self.counted.len(), self.weights.iter().flatten().count());
+        let shared_weight: f32 = hit.shared.iter().filter_map(|shared| self.weights[shared.term]).sum();
+        let coverage = f64::from(shared_weight / self.weights.iter().flatten().sum::<f32>());
+        let rel = f64::from(hit.score / self.best_score);
+        let words = count_words(hit.shared.iter().map(|shared| &self.query[shared.term]));
+        let least_words = settings.hint_min_matched.min(asked) as f64;
+        let is_bare = settings.hint_min_matched > 1 && words < least_words + 1.0;
+        let decision = match settings.relevance_min {
+            Some(least) => {
+                let overlap = hit.shared.len() as f64 / asked.max(distinct_terms(content, analyzer)) as f64;
+                if overlap >= least { Decision::Cand } else { Decision::Relative }
+            }
+            None if (support as f64) < settings.hint_min_support * asked as f64 => Decision::Support,
+            None if coverage < settings.hint_min_coverage => Decision::Coverage,
+            None if words < least_words => Decision::Thin,
+            None if is_bare && !self.is_about(&terms(&content.title, analyzer), hit, words) => Decision::Thin,
+            None if rel < settings.signal_min_ratio => Decision::Relative,
+            None => Decision::Cand,
         };
-        let is_matched = |postings: &[Posting]| {
-            ranked.iter().any(|(at, _)| postings.binary_search_by_key(at, |posting| posting.entry as usize).is_ok())
-        };
-        let matched = supported.iter().filter(|(_, postings)| is_matched(postings));
-        Ranking {
-            candidates: ranked.iter().map(judge).collect(),
-            total,
-            is_promising,
-            matched_terms: matched.map(|(term, _)| term.text.clone()).take(32).collect(),
+        let rounded = |value: f64| (value * 1000.0).round() / 1000.0;
+        Candidate {
+            id: entry.insight.id.clone(),
+            channel: Channel::Hint,
+            rel: rounded(rel),
+            coverage: rounded(coverage),
+            matched: hit.shared.len(),
+            support,
+            terms: asked,
+            decision,
         }
     }
 
-    /// Each entry's BM25 score and shared terms, and the weight of all the terms that any insight has.
-    fn overlaps(&self, supported: &[(&Term, &Vec<Posting>)]) -> (Vec<Overlap>, f64) {
-        let mut overlaps = vec![Overlap::default(); self.profiles.len()];
-        let mut total_weight = 0.0;
-        for (term, postings) in supported {
-            let weight = (1.0 + self.profiles.len() as f64 / (1.0 + postings.len() as f64)).ln();
-            total_weight += weight;
-            for posting in *postings {
-                let (at, count) = (posting.entry as usize, f64::from(posting.count));
-                let length =
-                    1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * f64::from(self.profiles[at].length) / self.mean_length;
-                let overlap = &mut overlaps[at];
-                overlap.score += weight * count / (count + SATURATION * length);
-                overlap.weight += weight;
-                overlap.terms += 1;
-                overlap.words.add(term);
-                if posting.in_headline {
-                    overlap.headline_words.add(term);
-                }
-            }
-        }
-        (overlaps, total_weight)
+    /// Two words in common are often chance. They count when both are in the headline, and either make up most of
+    /// the message or include the word that the title starts with, which is usually its subject.
+    fn is_about(&self, title: &[Term], hit: &Hit, shared_words: f64) -> bool {
+        let in_headline = hit.shared.iter().filter(|shared| shared.in_headline).map(|shared| &self.query[shared.term]);
+        let has_subject = title.first().is_some_and(|first| self.query.iter().any(|term| term.text == first.text));
+        count_words(in_headline) >= count_words(title).clamp(1.0, 2.0)
+            && (has_subject || shared_words > count_words(self.counted.iter().copied()) / 2.0)
     }
+}
+
+fn distinct_terms(content: &Content, analyzer: &mut Analyzer) -> usize {
+    let lists = [&content.steps, &content.tags, &content.symbols, &content.files].into_iter().flatten();
+    let texts = content.details().map(|(_, text)| text).chain(lists.chain([&content.title]).map(String::as_str));
+    texts.flat_map(|text| terms(text, analyzer)).map(|term| term.text).collect::<FxHashSet<_>>().len()
 }

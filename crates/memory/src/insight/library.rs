@@ -10,7 +10,7 @@ use rusqlite::Connection;
 
 use super::likeness::Subject;
 use super::model::{Insight, Scope};
-use super::recall::Terms;
+use super::ranking::Terms;
 use super::rows::{self, Row, Trust};
 use super::shared::{BESIDE_OWN, Folder, SharedFile};
 use crate::store::meta::{self, Version};

@@ -10,6 +10,7 @@ pub mod model;
 mod note;
 pub mod outcomes;
 pub mod proposal;
+pub mod ranking;
 pub mod recall;
 pub mod reflection;
 pub mod rows;

@@ -1,115 +1,90 @@
-//! Ranks insights against a query.
+//! Finds the insights that answer a query: for a model, for `forget`, and for someone typing in the panel.
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::library::Entry;
-use super::model::Content;
-use throughline_base::text::terms::Analyzer;
+use rustc_hash::FxHashSet;
+use throughline_base::text::terms::{Analyzer, fold};
 use throughline_index::search::query::Query;
 
-const TITLE_WEIGHT: f32 = 3.0;
-const K1: f32 = 1.2;
-const B: f32 = 0.6;
+use super::library::Entry;
+use super::ranking::{Terms, rank, texts_of};
+
 /// A match on less of the query than this is a shared word, not an answer.
 const MIN_COVERAGE: f32 = 0.12;
 /// A match that scores below this share of the best is not worth its place in the context.
 const MIN_SHARE: f32 = 0.3;
-
-/// An insight's terms, hashed and sorted, each with how much it counts.
-pub struct Terms {
-    counts: Vec<(u64, f32)>,
-    length: f32,
-}
-
-impl Terms {
-    pub fn of(content: &Content, analyzer: &mut Analyzer) -> Terms {
-        let trigger = content.trigger.iter().flat_map(|trigger| {
-            let when = trigger
-                .when
-                .iter()
-                .flat_map(|when| [&when.intents, &when.commands, &when.ops, &when.writes, &when.errors]);
-            when.chain([&trigger.legacy.keywords, &trigger.legacy.symbols]).flatten().chain([&trigger.prevents])
-        });
-        let lists =
-            [&content.steps, &content.tags, &content.files, &content.symbols].into_iter().flatten().chain(trigger);
-        let rest = content.details().map(|(_, text)| text).chain(lists.map(String::as_str));
-        let (mut counts, mut terms) = (Vec::new(), String::new());
-        for (text, weight) in [(content.title.as_str(), TITLE_WEIGHT)].into_iter().chain(rest.map(|text| (text, 1.0))) {
-            terms.clear();
-            analyzer.append(text, &mut terms);
-            counts.extend(terms.split_terminator(' ').map(|term| (xxh3_64(term.as_bytes()), weight)));
-        }
-        let length = counts.len() as f32;
-        counts.sort_unstable_by_key(|(hash, _)| *hash);
-        counts.dedup_by(|repeat, kept| {
-            repeat.0 == kept.0 && {
-                kept.1 += repeat.1;
-                true
-            }
-        });
-        counts.shrink_to_fit();
-        Terms { counts, length }
-    }
-
-    fn count(&self, hash: u64) -> Option<f32> {
-        self.counts.binary_search_by_key(&hash, |(known, _)| *known).ok().map(|at| self.counts[at].1)
-    }
-}
 
 pub struct Recalled<'a> {
     pub entry: &'a Entry,
     pub score: f32,
     /// How much of what was asked it holds, from 0 to 1.
     pub coverage: f32,
+    /// Whether it holds every word as it was asked, and not just another word for it.
+    holds_all: bool,
 }
 
 /// The entries that answer any of `queries`, best first.
 pub fn recall<'a>(entries: &[&'a Entry], queries: &[Query]) -> Vec<Recalled<'a>> {
-    let mut found: Vec<Recalled> = queries.iter().flat_map(|query| score(entries, query)).collect();
+    let mut found: Vec<Recalled> = queries.iter().flat_map(|query| matches(entries, query)).collect();
     // Of two that fit alike, the later is likelier to be right.
     found.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.entry.key.cmp(&a.entry.key)));
     let floor = found.first().map_or(0.0, |best| best.score * MIN_SHARE);
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     found.retain(|recalled| recalled.score >= floor && seen.insert(recalled.entry.key));
     found
 }
 
-fn score<'a>(entries: &[&'a Entry], query: &Query) -> Vec<Recalled<'a>> {
-    let mut analyzer = Analyzer::default();
-    let terms: Vec<&Terms> = entries.iter().map(|entry| entry.terms(&mut analyzer)).collect();
-    let mean_length = (terms.iter().map(|terms| terms.length).sum::<f32>() / entries.len() as f32).max(1.0);
-    let mut tallies = vec![(0.0, 0.0, false); entries.len()];
-    for term in &query.terms {
-        let hash = xxh3_64(term.text.as_bytes());
-        let holders: Vec<(usize, f32)> =
-            terms.iter().enumerate().filter_map(|(at, terms)| Some((at, terms.count(hash)?))).collect();
-        let weight = term.weight * (1.0 + entries.len() as f32 / (holders.len() as f32 + 0.5)).ln();
-        for (at, count) in holders {
-            let (score, covered, anchored) = &mut tallies[at];
-            *score += weight * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * terms[at].length / mean_length));
-            *covered += if term.anchors { term.weight } else { 0.0 };
-            *anchored |= term.anchors;
-        }
-    }
-    let asked = query.terms.iter().filter(|term| term.is_asked()).count().max(1) as f32;
-    let matches = entries
-        .iter()
-        .zip(tallies)
-        .filter(|(_, (_, covered, anchored))| *anchored && covered / asked.min(12.0) >= MIN_COVERAGE);
-    matches
-        .map(|(entry, (score, covered, _))| Recalled { entry, score, coverage: (covered / asked).min(1.0) })
-        .collect()
-}
-
 /// The entries that hold every word of `query`, and those that merely come close. Both best first.
 pub fn holding_all<'a>(entries: &[&'a Entry], query: Query) -> (Vec<&'a Entry>, Vec<&'a Entry>) {
-    let asked: Vec<u64> =
-        query.terms.iter().filter(|term| term.is_asked()).map(|term| xxh3_64(term.text.as_bytes())).collect();
-    let mut found = score(entries, &query);
-    found.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let holds_all = |entry: &&Entry| {
-        let terms = entry.terms(&mut Analyzer::default());
-        !asked.is_empty() && asked.iter().all(|hash| terms.count(*hash).is_some())
+    let (mut whole, mut close) = (Vec::new(), Vec::new());
+    for found in matches(entries, &query) {
+        if found.holds_all {
+            whole.push(found.entry);
+        } else if found.coverage >= 0.5 {
+            close.push(found.entry);
+        }
+    }
+    (whole, close)
+}
+
+/// What a search box lists for `typed`: the entries that hold every word, then those that hold each as far as it has
+/// been typed, then those that hold most. Only if there are none does it list whatever a model would be given.
+pub fn search<'a>(entries: &[&'a Entry], typed: &str) -> Vec<&'a Entry> {
+    let (query, folded) = (Query::parse(typed), fold(typed).to_lowercase());
+    let words: FxHashSet<&str> = folded.split_whitespace().collect();
+    let holds_as_typed = |entry: &&Entry| {
+        let texts: Vec<&str> = texts_of(&entry.insight.content).into_iter().map(|(_, text)| text).collect();
+        let text = fold(&texts.join("\n")).to_lowercase();
+        entry.insight.id == typed.trim() || words.iter().all(|word| text.contains(word))
     };
-    found.into_iter().filter(|recalled| recalled.coverage >= 0.5).map(|recalled| recalled.entry).partition(holds_all)
+    let ranked = matches(entries, &query);
+    let mut found: Vec<&Entry> = ranked.iter().filter(|found| found.holds_all).map(|found| found.entry).collect();
+    found.extend(entries.iter().copied().filter(holds_as_typed));
+    found.extend(ranked.iter().filter(|found| found.coverage > 0.5).map(|found| found.entry));
+    if found.is_empty() {
+        return recall(entries, &[query]).into_iter().map(|found| found.entry).collect();
+    }
+    let mut seen = FxHashSet::default();
+    found.retain(|entry| seen.insert(entry.key));
+    found
+}
+
+/// Best first.
+fn matches<'a>(entries: &[&'a Entry], query: &Query) -> Vec<Recalled<'a>> {
+    let mut analyzer = Analyzer::default();
+    let insights: Vec<&Terms> = entries.iter().map(|entry| entry.terms(&mut analyzer)).collect();
+    let weighted: Vec<(&str, f32)> = query.terms.iter().map(|term| (term.text.as_str(), term.weight)).collect();
+    let asked = query.terms.iter().filter(|term| term.is_asked()).count();
+    let mut found = Vec::new();
+    for hit in rank(&insights, &weighted).hits {
+        let shared = || hit.shared.iter().map(|shared| &query.terms[shared.term]);
+        let covered: f32 = shared().filter(|term| term.anchors).map(|term| term.weight).sum();
+        if covered / asked.clamp(1, 12) as f32 >= MIN_COVERAGE {
+            found.push(Recalled {
+                entry: entries[hit.at],
+                score: hit.score,
+                coverage: (covered / asked.max(1) as f32).min(1.0),
+                holds_all: asked > 0 && shared().filter(|term| term.is_asked()).count() == asked,
+            });
+        }
+    }
+    found
 }
