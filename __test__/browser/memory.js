@@ -71,19 +71,46 @@ test('an insight is written with a tried trigger, edited, moved, archived, and d
   )
 })
 
-test('a move that archives another insight says so', async (t) => {
+test('a save that replaces text says so and is undone, and any earlier version comes back', async (t) => {
   const talk = await newConversation(t)
-  const moved = await talk.save({ title: 'Tag releases', fix: 'Use git tag' })
-  const twin = await talk.save({ title: 'Publishing', fix: 'Use gh release' }, 'global')
-  // Saving under that title would have merged the two.
-  await talk.cli('insight', 'edit', twin, JSON.stringify({ title: 'Tag releases' }))
+  const id = await talk.save({ title: 'Dev server', fix: 'Use port 3000' })
+  await talk.cli('insight', 'edit', id, JSON.stringify({ fix: 'Use port 4000' }))
   const { page, panel } = await talk.openPanel('Memory')
-  const { click } = controlsOf(panel)
-  await click('Tag releases')
-  await click('Promote to global')
-  await page.getByText('Archived “Tag releases”').waitFor()
+  const { click, field } = controlsOf(panel)
+  const fix = async () => (await talk.cli('insight', 'show', id)).fix
+
+  await click('New insight')
+  await field('Title').fill('Dev server')
+  await field('Fix').fill('Use port 5000')
+  await click('Save')
+  await page.getByText('Replaced: Fix “Use port 4000”').waitFor()
+  await click('Undo')
+  await eventually(fix, 'Use port 4000')
+
+  await click('Dev server')
+  await panel.getByRole('group', { name: 'Version 1' }).getByRole('button', { name: 'Go back' }).click()
+  await page.getByText('Went back to version 1').waitFor()
+  assert.equal(await fix(), 'Use port 3000')
+  await assertAccessible(page)
+  await click('Undo')
+  await eventually(fix, 'Use port 4000')
+})
+
+test("a model's change to a global insight shows beside the approved text until it is approved", async (t) => {
+  const talk = await newConversation(t)
+  const id = await talk.save({ title: '发布前打标签', fix: '用 git tag' }, 'global')
+  await talk.cli('call', 'save_lesson', JSON.stringify({ id, fix: '用 gh release create' }))
+  const { page, panel } = await talk.openPanel('记忆', { locale: 'zh-CN' })
+  await panel.getByRole('radio', { name: '全局' }).check()
+  const card = panel.getByRole('article', { name: '发布前打标签' })
+  await card.getByText('用 git tag').waitFor()
+  await card.getByRole('group', { name: '有一处修改等待你批准' }).getByText('用 gh release create').waitFor()
+  await assertAccessible(page)
+  await card.getByRole('button', { name: '批准修改' }).click()
+  await page.getByText('“用 git tag”').waitFor()
+  assert.equal((await talk.cli('insight', 'show', id)).fix, '用 gh release create')
   // Every test of this dsh sees the global insights.
-  for (const id of [twin, moved]) await talk.cli('insight', 'delete', id)
+  await talk.cli('insight', 'delete', id)
 })
 
 test('a save that contradicts another insight says so in the language of the page', async (t) => {
@@ -116,7 +143,7 @@ test('two edits at once are merged, or else shown to the user, and a save that f
   await click('Edit')
   await field('Fix').fill('Mine')
   await editElsewhere({ fix: 'Theirs' })
-  await page.route('**/throughline/*', (route) => route.abort())
+  await page.route('**/api/throughline', (route) => route.abort())
   await click('Save')
   await panel.getByRole('form').getByRole('alert').getByText('Cannot reach dsh').waitFor()
   await page.unrouteAll()

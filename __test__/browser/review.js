@@ -6,6 +6,7 @@ import { test } from 'node:test'
 import { eventually, newConversation } from '../support/browser.js'
 import { assertAccessible } from '../support/chromium.js'
 import { writeFiles } from '../support/files.js'
+import { drainFile } from '../support/memory.js'
 
 const TOTAL = 'export function total(items) {\n  return items.length\n}\n'
 const bash = (command) => ({ tool: 'bash', args: { command, description: 'Run it' } })
@@ -28,6 +29,24 @@ test('a card follows its code, and one that needs review is found and confirmed'
   await assertAccessible(page)
   await card.getByRole('button', { name: 'Still true' }).click()
   await panel.getByText('Nothing matches').waitFor()
+
+  writeFiles(talk.cwd, { 'cart.js': TOTAL.replace('total', 'sum') })
+  await card.getByRole('button', { name: 'Still true' }).click()
+  await page.getByText('Gone from the code: total').waitFor()
+  await card.getByText('Code gone').first().waitFor()
+})
+
+test('a changed shared file shows in full beside the text in use, and "Trust all" takes it up', async (t) => {
+  const talk = await newConversation(t, { '.throughline/drain.md': drainFile('Run make drain') })
+  await talk.cli('insight', 'trust', 'project')
+  writeFiles(talk.cwd, { '.throughline/drain.md': drainFile('Run make flush') })
+  const { page, panel } = await talk.openPanel('Memory')
+  await panel.getByRole('button', { name: 'Review' }).click()
+  await panel.getByText('Run make flush').waitFor()
+  await panel.getByRole('group', { name: 'In use until' }).getByText('Run make drain').waitFor()
+  await assertAccessible(page)
+  await panel.getByRole('button', { name: 'Trust all' }).click()
+  await eventually(async () => (await talk.cli('insight', 'show', 'drain')).fix, 'Run make flush')
 })
 
 test('the button counts drafts, a recurring one comes first and takes one click, and Activity tells if it fails', async (t) => {
