@@ -116,6 +116,21 @@ test('any earlier version comes back with its trigger, files and anchors, and th
   assert.equal((await show(id)).history.length, 5)
 })
 
+test('an import says which text it replaced, and that can be undone', async (t) => {
+  const { sandbox, root, talk } = start(t)
+  const folder = sandbox.folder()
+  function importWith(fix, updatedAt) {
+    const items = [{ id: 'ins_old', title: 'Drain the queue', fix, updatedAt }]
+    writeFiles(folder, { 'insights.json': JSON.stringify({ version: 1, items }) })
+    return sandbox.cli(root, 'import', folder)
+  }
+  await importWith('make drain', '2024-01-01T00:00:00Z')
+  const { stdout } = await importWith('make flush', '2024-02-01T00:00:00Z')
+  assert.match(stdout, /Replaced fix "make drain".*revert ins_old 1/)
+  await talk.command('/insight revert ins_old 1')
+  assert.deepEqual(await fixesFor(talk, 'drain the queue'), ['make drain'])
+})
+
 test("an edit from another project keeps a global lesson's anchors", async (t) => {
   const { sandbox, root, show } = start(t)
   const lesson = { title: 'Totals are cents', files: ['cart.js'], symbols: ['total'] }

@@ -268,6 +268,7 @@ export const en = {
     was: (file: string) => `Was in ${file}`,
     partial: 'Still indexing, so it may only have moved.',
     help: 'Its code is not what it was, and the agent is told so. If it still holds, confirm it.',
+    goneHelp: 'Its code was not found, and the agent is told so. If it was renamed, edit the symbols or files.',
     confirm: 'Still true',
   },
   sharing: {

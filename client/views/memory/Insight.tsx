@@ -82,7 +82,9 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
           <TriggerNotes notes={card.triggerNotes} />
           {(waitsFor || isOnlyHere) && <Callout tone="warn">{waitsFor ?? words.onlyHereHelp}</Callout>}
           {card.archivedBecause && <Callout>{words.archivedBecause(card.archivedBecause)}</Callout>}
-          {state === 'active' && needsReview(checked) && <Callout tone="warn">{text.anchors.help}</Callout>}
+          {state === 'active' && needsReview(checked) && (
+            <Callout tone="warn">{checked.status === 'gone' ? text.anchors.goneHelp : text.anchors.help}</Callout>
+          )}
           <Anchors checked={checked} />
           <div className="tl-section">
             <h4>{words.history}</h4>

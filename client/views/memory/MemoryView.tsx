@@ -9,6 +9,7 @@ import { Callout, Empty, Loaded } from '../../ui/states'
 import { type Draft, newDraft } from './draft'
 import { Editor } from './Editor'
 import { Insight } from './Insight'
+import { onFirstClick } from './Versions'
 
 interface Filters {
   scope: Scope
@@ -118,7 +119,7 @@ function List({ filters, onFilter, onEdit }: ListProps) {
                 <div className="tl-row tl-spread">
                   {words.waiting(shown.untrusted)}
                   {shelf === 'untrusted' && !list.outdated && shown.found[scope] === shown.untrusted ? (
-                    <Button onClick={() => trustAll(shown)}>
+                    <Button onClick={onFirstClick(() => trustAll(shown))}>
                       {shown.insights.length < shown.untrusted
                         ? words.trustPage(shown.insights.length)
                         : words.trustAll}

@@ -1,3 +1,4 @@
+import type { MouseEvent } from 'react'
 import type { InsightCard, Note, Wording as Said } from '../../protocol'
 import { useQuery, useSend } from '../../state/data'
 import { notify } from '../../state/panel'
@@ -6,6 +7,9 @@ import { Ago } from '../../ui/Ago'
 import { Button } from '../../ui/controls'
 import { Callout, Loaded } from '../../ui/states'
 import { Fires, Wording } from './Wording'
+
+/** For a button that may appear under the pointer after a click, where a double click would act on text not yet read. */
+export const onFirstClick = (act: () => unknown) => (event: MouseEvent) => event.detail <= 1 && act()
 
 /** A text of the insight other than the one that its card is headed by. */
 export function OtherWording({ wording: { form, fires } }: { wording: Said }) {
@@ -35,7 +39,7 @@ export function useTell() {
   return { tell, revert }
 }
 
-export function EarlierVersions({ card: { id, state } }: { card: InsightCard }) {
+export function EarlierVersions({ card: { id, state, form } }: { card: InsightCard }) {
   const [words, { revert }] = [useText().insight, useTell()]
   const mayChange = state === 'active' || state === 'draft'
   return (
@@ -47,9 +51,9 @@ export function EarlierVersions({ card: { id, state } }: { card: InsightCard }) 
               {words.version(number)} · {words.until} <Ago time={until} />
             </p>
             <OtherWording wording={wording} />
-            {mayChange && (
+            {mayChange && JSON.stringify(wording.form) !== JSON.stringify(form) && (
               <div className="tl-actions">
-                <Button onClick={() => revert(id, number)}>{words.revert}</Button>
+                <Button onClick={onFirstClick(() => revert(id, number))}>{words.revert}</Button>
               </div>
             )}
           </div>
@@ -86,7 +90,7 @@ export function WaitingChange({ card: { waiting, replaces }, onDecide }: Waiting
           </div>
         )}
         <div className="tl-actions">
-          <Button look="primary" onClick={() => onDecide('trust')}>
+          <Button look="primary" onClick={onFirstClick(() => onDecide('trust'))}>
             {words.approve}
           </Button>
           <Button onClick={() => onDecide('turnDown')}>{words.turnDown}</Button>

@@ -8,6 +8,7 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 
 use throughline_base::text::{masked, sha256_hex};
+use throughline_memory::insight::Note;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::rows::{self, Row, Trust};
 use throughline_memory::store::projects::{GLOBAL, ProjectId};
@@ -35,7 +36,7 @@ enum Seen {
 
 impl Absorb<'_> {
     /// Whether anything was written.
-    pub fn insight(&self, old: &Insight) -> Result<bool> {
+    pub fn insight(&self, old: &Insight, replaced: &mut Vec<Note>) -> Result<bool> {
         let mut old = masked::copy(old)?;
         let trust = match (self.trusted, old.extra.shift_remove(ONLY_HERE)) {
             (false, _) => Trust::Waiting,
@@ -54,7 +55,7 @@ impl Absorb<'_> {
             (Seen::JustSo | Seen::Usurping, _) | (_, None) => return Ok(false),
             (_, Some((owner, _))) if owner != self.project => return Ok(false),
             (_, Some((_, mut row))) => {
-                if !row.take_in(old, trust) {
+                if !row.take_in(old, trust, replaced) {
                     return Ok(false);
                 }
                 row

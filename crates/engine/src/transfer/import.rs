@@ -12,12 +12,13 @@ use crate::config::Config;
 use throughline_base::health::Health;
 use throughline_base::project::fingerprint::Fingerprint;
 use throughline_base::project::{git, paths};
-use throughline_base::text::{count, secrets};
+use throughline_base::text::{count, hidden, secrets};
 use throughline_index::record::Stamp;
 use throughline_memory::legacy::{self, OldStore};
 use throughline_memory::store::projects::{self, GLOBAL, ProjectId};
 use throughline_memory::store::{self, Store, Worth, checkouts, meta};
 
+const MAX_REPLACEMENTS_TOLD: usize = 3;
 const MAX_BYTES_INTO_A_COPY: u64 = 1 << 20;
 
 pub struct Importer<'a> {
@@ -36,6 +37,8 @@ pub struct Report {
     pub known: usize,
     pub trusted: bool,
     pub problems: Vec<String>,
+    /// For each insight whose text gave way, what it said and how to bring that back.
+    pub replaced: Vec<String>,
 }
 
 impl Report {
@@ -55,6 +58,10 @@ impl Report {
         if self.known > 0 {
             summary += &format!(" {} had been imported before.", self.known);
         }
+        if !self.replaced.is_empty() {
+            let insights = count(self.replaced.len(), "insight");
+            summary += &format!(" The text of {insights} was replaced; /insight revert <id> brings one back.");
+        }
         if !self.trusted && self.tasks + self.insights > 0 {
             summary +=
                 " They may have come with the repository, so no model sees them until the user runs /insight trust.";
@@ -66,6 +73,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.summary())?;
+        self.replaced.iter().try_for_each(|note| write!(out, "\n{}", hidden::reveal(note)))?;
         self.problems.iter().try_for_each(|problem| write!(out, "\nCould not read: {problem}"))
     }
 }
@@ -89,6 +97,9 @@ impl Importer<'_> {
         }
         for report in reports.iter().filter(|report| report.tasks + report.insights + report.problems.len() > 0) {
             let mut notice = report.summary();
+            for note in report.replaced.iter().take(MAX_REPLACEMENTS_TOLD) {
+                notice += &format!(" {note}");
+            }
             if !report.problems.is_empty() {
                 // Only counted: the details quote files that may not be trusted, and a notice can reach a model.
                 notice += &format!(
@@ -215,7 +226,11 @@ impl Importer<'_> {
                 report.tasks += usize::from(is_new);
             }
             for insight in &old.insights {
-                let is_new = report.take_one(connection, &insight.id, || absorb.insight(insight))?;
+                let mut replaced = Vec::new();
+                let is_new = report.take_one(connection, &insight.id, || absorb.insight(insight, &mut replaced))?;
+                if is_new {
+                    report.replaced.extend(replaced.iter().map(ToString::to_string));
+                }
                 report.insights += usize::from(is_new);
             }
             if is_own && !old.documents.is_empty() {

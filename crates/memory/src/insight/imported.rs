@@ -2,14 +2,17 @@
 
 use jiff::Timestamp;
 
+use super::Note;
 use super::model::Insight;
 use super::proposal::Proposal;
 use super::rows::{Row, Trust};
+use super::versions::lost_between;
 
 impl Row {
     /// Takes in `theirs`, which has this much `trust`, and says whether anything changed. The newer text is served
     /// and the other joins the history, except that an approved text stays in use until the new one is approved too.
-    pub fn take_in(&mut self, theirs: Insight, trust: Trust) -> bool {
+    /// `replaced` gains a note if approved text gave way. Other text is not quoted, as the note can reach a model.
+    pub fn take_in(&mut self, theirs: Insight, trust: Trust, replaced: &mut Vec<Note>) -> bool {
         let ours = &mut self.insight;
         let state = |insight: &Insight| (insight.archived, insight.draft, insight.deleted_at.is_some());
         let differs = ours.content != theirs.content || state(ours) != state(&theirs);
@@ -30,7 +33,11 @@ impl Row {
             ours.propose(Proposal { forgets, made_at: theirs.updated_at, ..Proposal::to_say(content, ours, works_in) });
         } else {
             ours.turn_down(|proposal| proposal.works_in.is_none());
+            let lost = lost_between(&ours.content, &theirs.content);
             if ours.revise(theirs.content, Timestamp::now()) {
+                if self.trust == Trust::Everywhere {
+                    replaced.push(Note::Replaced { id: ours.id.clone(), version: Some(ours.history.len()), lost });
+                }
                 self.trust = trust;
             }
             (ours.archived, ours.draft, ours.updated_at) = (theirs.archived, theirs.draft, theirs.updated_at);
