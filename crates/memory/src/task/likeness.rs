@@ -23,7 +23,7 @@ const MAX_COMPARISONS: usize = 40_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Overlap {
     Nothing,
-    /// They name some of the same things, but most of their steps differ.
+    /// A third of what the new list names is in the old one, but most of their steps differ.
     Subject,
     /// Most steps of the shorter list are in the other, perhaps in other words.
     MostSteps,
@@ -48,8 +48,10 @@ pub fn overlap(old: &[Step], new: &[Step]) -> Overlap {
         return Overlap::MostSteps;
     }
     let old_terms: FxHashSet<&String> = old.iter().flat_map(|step| &step.subject).collect();
-    let shares_a_term = new.iter().flat_map(|step| &step.subject).any(|term| old_terms.contains(term));
-    if shares_a_term { Overlap::Subject } else { Overlap::Nothing }
+    let new_terms: FxHashSet<&String> = new.iter().flat_map(|step| &step.subject).collect();
+    // Any two plans for one project share a word or two.
+    let known = new_terms.intersection(&old_terms).count();
+    if known > 0 && known * 3 >= new_terms.len() { Overlap::Subject } else { Overlap::Nothing }
 }
 
 /// For each step of `new`, the position of the step of `old` that it is, if any. No step is paired twice.
