@@ -48,8 +48,12 @@ function mount(ctx, config) {
   joinLoop(ctx, bridge)
   provideService(ctx, bridge, report)
   provideReviewMemory(ctx, bridge, report)
-  registerTools(ctx, engineTools(bridge, tools, report), report)
-  registerCommands(ctx, bridge, commands, report)
+  registerTools(
+    ctx,
+    engineTools((request, exec) => bridge.ask(request, exec), tools, report),
+    report,
+  )
+  registerCommands(ctx, (request, exec) => bridge.ask(request, exec), commands, report)
   servePanel(ctx, bridge, report)
   const section = { name, order: 500, text: guidance }
   registerLast(ctx, 'systemPrompt', (prompt) => prompt.section(section), report.bind(null, 'system prompt'))

@@ -9,7 +9,7 @@ async function load() {
     ...Object.keys(Object(require('../package.json')).optionalDependencies ?? {}),
   ]) {
     try {
-      return /** @type {import('../plugin/protocol.js', { with: { 'resolution-mode': 'import' } }).Addon} */ (
+      return /** @type {import('../plugin/addon.js', { with: { 'resolution-mode': 'import' } }).Addon} */ (
         require(name)
       )
     } catch {

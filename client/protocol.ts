@@ -1,4 +1,4 @@
-// Generated from src/panel/ by `THROUGHLINE_UPDATE_TYPES=1 cargo test --release typescript`.
+// Generated from the Rust types by `THROUGHLINE_UPDATE_TYPES=1 cargo test typescript`.
 
 export interface Endpoints {
   pulse: { arguments: GetPulse; reply: Pulse }

@@ -4,6 +4,23 @@ import { fileURLToPath } from 'node:url'
 import { messageOf } from './failures.js'
 import { packageFor, PLATFORMS } from './platforms.js'
 
+/**
+ * @typedef {object} Addon what `src/bindings` exports. The JSON that crosses it is typed in `contract.d.ts`
+ * @property {(script: string) => void} setCliScript
+ * @property {(args: string[], script: string) => number} runCli
+ * @property {(file: string) => string} readPatch
+ * @property {new () => NativeCancel} Cancel
+ * @property {new (options: string) => NativeEngine} Engine
+ *
+ * @typedef {{ cancel(): void }} NativeCancel
+ *
+ * @typedef {object} NativeEngine
+ * @property {() => string} describe
+ * @property {(question: string) => string} decide
+ * @property {(request: string, cancel?: NativeCancel, others?: NativeEngine[]) => Promise<string>} request
+ * @property {() => Promise<void>} close
+ */
+
 /** Where a build puts the addon. The package for all platforms has none, and depends on one for each. */
 export const ADDON_FILE = fileURLToPath(new URL('../throughline.node', import.meta.url))
 const CLI_SCRIPT = fileURLToPath(new URL('../bin/throughline.js', import.meta.url))
@@ -12,7 +29,7 @@ const require = createRequire(import.meta.url)
 
 /**
  * Loads the native addon, or throws an error that tells the user what is wrong and what to do.
- * @returns {import('./protocol.js').Addon}
+ * @returns {Addon}
  */
 export function loadAddon() {
   let fault = `${ADDON_FILE} is missing`

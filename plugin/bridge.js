@@ -2,12 +2,19 @@ import { conversationOf, parentIdOf } from './conversation.js'
 import { messageOf, tellUser } from './failures.js'
 import { askModel } from './model.js'
 import { withinPatience } from './patience.js'
+import { peersOf } from './peers.js'
 import { Queue } from './queue.js'
 
 /**
- * @import { EngineClient } from './engine.js'
+ * @import { MemoryMethods, Received, Sent } from './contract.js'
+ * @import { EngineClient, ReplyTo, RequestOf } from './engine.js'
  * @import { Context, Execution, Message, Session } from './host.js'
- * @import { Effects, Envelope, Reply, Request } from './protocol.js'
+ * @typedef {RequestOf<MemoryMethods>} Request
+ */
+
+/**
+ * @template {Request} Asked
+ * @typedef {ReplyTo<MemoryMethods, Asked> & Received.HostEffects} Reply
  */
 
 /** The events that change the store, and so may have to wait for it. */
@@ -38,10 +45,10 @@ export class Bridge {
   }
 
   /**
-   * @template {Request} Sent
-   * @param {Sent} request
+   * @template {Request} Asked
+   * @param {Asked} request
    * @param {Execution} exec
-   * @returns {Promise<Reply<Sent>>}
+   * @returns {Promise<Reply<Asked>>}
    */
   async ask(request, exec) {
     const sent = this.#enveloped(request, exec)
@@ -52,10 +59,10 @@ export class Bridge {
   /**
    * As `ask`, inside the agent's loop: a failure or a long wait gives `undefined`, and the turn goes on.
    * The caller has to `settle` a reply that may carry lessons.
-   * @template {Request} Sent
-   * @param {Sent} request
+   * @template {Request} Asked
+   * @param {Asked} request
    * @param {Execution} exec
-   * @returns {Promise<Reply<Sent> | undefined>}
+   * @returns {Promise<Reply<Asked> | undefined>}
    */
   async consult(request, exec) {
     const replying = this.ask(request, exec)
@@ -72,7 +79,7 @@ export class Bridge {
 
   /**
    * Says whether the lessons of a reply reached the host. Until then they are not in the log.
-   * @param {Effects | undefined} reply
+   * @param {Received.HostEffects | undefined} reply
    * @param {Session} session
    * @param {{ delivered: boolean }} outcome
    */
@@ -158,10 +165,10 @@ export class Bridge {
 
   /**
    * Notes where the conversation is now, because it may move while the request waits its turn.
-   * @template {Request} Sent
-   * @param {Sent} request
+   * @template {Request} Asked
+   * @param {Asked} request
    * @param {Execution} exec
-   * @returns {Sent & Envelope}
+   * @returns {Asked & Sent.Envelope}
    */
   #enveloped(request, exec) {
     return {
@@ -173,7 +180,7 @@ export class Bridge {
   }
 
   /**
-   * @param {Request & Envelope} request
+   * @param {Request} request
    * @param {Session} session
    */
   async #sendUnawaited(request, session) {
@@ -185,23 +192,23 @@ export class Bridge {
   }
 
   /**
-   * @template {Request} Sent
-   * @param {Sent & Envelope} sent
+   * @template {Request} Asked
+   * @param {Asked & Sent.Envelope} sent
    * @param {Execution} exec
-   * @returns {Promise<Reply<Sent>>}
+   * @returns {Promise<Reply<Asked>>}
    */
   async #send(sent, exec) {
-    let reply = await this.#engine.request(sent, exec.signal)
-    if (reply?.askModel) {
-      const modelAnswer = await askModel(this.#ctx, reply.askModel, exec)
-      reply = await this.#engine.request({ ...sent, modelAnswer }, exec.signal)
-    }
-    if (reply && exec.agent) this.#carryOut(reply, exec.agent.session)
-    return /** @type {Reply<Sent>} */ (reply ?? {})
+    const peers = sent.method === 'panel' ? peersOf(this.#ctx) : undefined
+    const send = (/** @type {Asked} */ request) =>
+      /** @type {Promise<Reply<Asked>>} */ (this.#engine.request(request, exec.signal, peers))
+    let reply = await send(sent)
+    if (reply.askModel) reply = await send({ ...sent, modelAnswer: await askModel(this.#ctx, reply.askModel, exec) })
+    if (exec.agent) this.#carryOut(reply, exec.agent.session)
+    return reply
   }
 
   /**
-   * @param {Effects} effects
+   * @param {Received.HostEffects} effects
    * @param {Session} session
    */
   #carryOut({ todos, reflect, log }, session) {
@@ -222,7 +229,7 @@ export class Bridge {
   }
 
   /**
-   * @param {NonNullable<Effects['todos']>} todos
+   * @param {Received.Step[]} todos
    * @param {Session} session
    */
   #showTodos(todos, session) {

@@ -3,17 +3,17 @@ import { messageOf } from './failures.js'
 import { registerLast } from './registration.js'
 
 /**
- * @import { Context } from './host.js'
- * @import { Asker, CommandDescription } from './protocol.js'
+ * @import { Context, Execution } from './host.js'
+ * @import { Received, Sent } from './contract.js'
  */
 
 /**
  * @param {Context} ctx
- * @param {Asker} bridge
- * @param {CommandDescription[]} commands
+ * @param {(request: { method: 'command' } & Sent.CommandRequest & Sent.Envelope, exec: Execution) => Promise<Received.Output>} ask
+ * @param {Received.CommandDefinition[]} commands
  * @param {(feature: string, problem: string) => unknown} report
  */
-export function registerCommands(ctx, bridge, commands, report) {
+export function registerCommands(ctx, ask, commands, report) {
   for (const { name, description, hint } of commands) {
     const register = (/** @type {import('./host.js').Services['commands']} */ registry) =>
       registry.register({
@@ -22,7 +22,7 @@ export function registerCommands(ctx, bridge, commands, report) {
         ...(hint && { input: { hint } }),
         async handler(exec) {
           try {
-            const { text, failed } = await bridge.ask(
+            const { text, failed } = await ask(
               { method: 'command', name, input: exec.rawInput, readOnly: isReadOnly(ctx, exec.agent?.session) },
               exec,
             )

@@ -4,7 +4,7 @@
  * The conversation a call belongs to, in the folder where it is now.
  * @param {Context} ctx
  * @param {Execution | undefined} exec
- * @returns {import('./protocol.js').Conversation}
+ * @returns {import('./contract.js').Sent.Conversation & { cwd: string }}
  */
 export function conversationOf(ctx, exec) {
   const session = exec?.agent?.session

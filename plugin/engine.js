@@ -1,47 +1,73 @@
 import { loadAddon } from './addon.js'
 import { messageOf, tellUser } from './failures.js'
 
-/** @import { Description, Effects, EngineOptions, Envelope, Notice, Request } from './protocol.js' */
+/**
+ * @import { NativeEngine } from './addon.js'
+ * @import { MemoryMethods, Received, Sent } from './contract.js'
+ */
 
 /**
- * The native engine, with values in place of JSON text and an `AbortSignal` in place of `Cancel`.
- * @template [Sent=Request & Envelope]
- * @template [Answer=Effects | null]
+ * Any request of a set of methods.
+ * @template Methods
+ * @typedef {{ [Name in keyof Methods]: { method: Name } & Part<Methods[Name], 'request'> }[keyof Methods] & Sent.Envelope} RequestOf
+ */
+
+/**
+ * @template Methods
+ * @template {{ method: keyof Methods }} Request
+ * @typedef {Part<Methods[Request['method']], 'reply'>} ReplyTo
+ */
+
+/**
+ * @template Method
+ * @template {'request' | 'reply'} Name
+ * @typedef {Method extends Record<Name, infer Type> ? Type : never} Part
+ */
+
+/**
+ * The native engine of a row, with values in place of JSON text and an `AbortSignal` in place of `Cancel`.
+ * @template [Methods=MemoryMethods]
+ * @template [Questions={}]
  */
 export class EngineClient {
   #addon = loadAddon()
-  #native
+  /** For other rows to hand over with their requests. */
+  native
 
-  /** @param {EngineOptions} options */
+  /** @param {Sent.EngineOptions} options */
   constructor(options) {
-    this.#native = new this.#addon.Engine(encode(options))
+    this.native = new this.#addon.Engine(encode(options))
   }
 
-  /** @returns {Description} */
+  /** @returns {Received.Description} */
   describe() {
-    return JSON.parse(this.#native.describe())
+    return JSON.parse(this.native.describe())
   }
 
   /**
    * Asks what the host cannot wait for.
-   * @param {{ question: string } & Record<string, unknown>} question
+   * @template {RequestOf<Questions>} Question
+   * @param {Question} question
+   * @returns {ReplyTo<Questions, Question>}
    */
   decide(question) {
-    return JSON.parse(this.#native.decide(encode(question)))
+    return JSON.parse(this.native.decide(encode(question)))
   }
 
   /**
-   * @param {Sent} request
+   * @template {RequestOf<Methods>} Request
+   * @param {Request} request
    * @param {AbortSignal} [signal]
-   * @returns {Promise<Answer>}
+   * @param {NativeEngine[]} [peers] the engines of the other rows that the request may use
+   * @returns {Promise<ReplyTo<Methods, Request>>}
    */
-  async request(request, signal) {
+  async request(request, signal, peers) {
     const cancel = new this.#addon.Cancel()
     const onAbort = () => cancel.cancel()
     if (signal?.aborted) onAbort()
     signal?.addEventListener('abort', onAbort)
     try {
-      return JSON.parse(await this.#native.request(encode(request), cancel))
+      return JSON.parse(await this.native.request(encode(request), cancel, peers))
     } finally {
       signal?.removeEventListener('abort', onAbort)
     }
@@ -49,15 +75,14 @@ export class EngineClient {
 
   /**
    * Never rejects, so it need not be awaited: an unhandled rejection would end dsh.
-   * @param {Notice} notice
+   * @param {RequestOf<Methods>} request
    * @returns {Promise<void>}
    */
-  async notify(notice) {
+  async notify(request) {
     try {
-      await this.#native.request(encode(notice))
+      await this.request(request)
     } catch (error) {
-      if (notice.method === 'report') tellUser(`${notice.feature}: ${notice.problem}`)
-      else await this.report(notice.method, messageOf(error))
+      await this.report(String(request.method), messageOf(error))
     }
   }
 
@@ -66,13 +91,19 @@ export class EngineClient {
    * @param {string} feature
    * @param {string} problem
    */
-  report(feature, problem) {
-    return this.notify({ method: 'report', feature, problem })
+  async report(feature, problem) {
+    /** @type {RequestOf<Pick<MemoryMethods, 'report'>>} every row has this method */
+    const request = { method: 'report', feature, problem }
+    try {
+      await this.native.request(encode(request))
+    } catch {
+      tellUser(`${feature}: ${problem}`)
+    }
   }
 
   async close() {
     try {
-      await this.#native.close()
+      await this.native.close()
     } catch (error) {
       tellUser(`Background work did not stop cleanly: ${messageOf(error)}`)
     }

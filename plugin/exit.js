@@ -1,6 +1,6 @@
 /**
  * @import { Session, ToolExecution, ToolResult } from './host.js'
- * @import { Exit } from './protocol.js'
+ * @import { Sent } from './contract.js'
  * @typedef {{ name: string, arguments: unknown }} Command the call that started it
  */
 
@@ -21,7 +21,7 @@ const jobsOf = new WeakMap()
  * @param {ToolExecution} exec
  * @param {ToolResult} result
  * @param {Session} session
- * @returns {(Partial<Command> & { exit: Exit }) | undefined}
+ * @returns {(Partial<Command> & { exit: Sent.Exit }) | undefined}
  */
 export function commandOutcome(exec, result, session) {
   /** @type {any} */

@@ -1,7 +1,8 @@
 // The parts of dsh that the adapter touches. The host's own packages are never imported, not even for types:
 // they differ between the versions we run on.
 
-import type { Todo } from './protocol.js'
+import type { NativeEngine } from './addon.js'
+import type { Received } from './contract.js'
 
 export interface Context {
   fiber: { entry?: LoaderEntry }
@@ -16,6 +17,9 @@ export interface Context {
 export interface Services {
   /** Ours, from the memory row to the git row. */
   throughlineReview: { withMemory(overview: string, changed: string[], exec: Execution): Promise<string> }
+  /** Ours, from the budget and judge rows to the others. */
+  throughlineBudget: { engine(): NativeEngine }
+  throughlineJudge: { engine(): NativeEngine }
   /** Only a headless dsh has it. */
   headlessStartup: unknown
   loader: { await(): Promise<void>; entries(): Iterable<LoaderEntry> }
@@ -113,7 +117,7 @@ export interface Session {
   events?: readonly LogEvent[]
   /** Later hosts have this in place of `events`. */
   snapshotEvents?(): readonly LogEvent[]
-  append(type: 'todo/write', data: { todos: Todo[] }): unknown
+  append(type: 'todo/write', data: { todos: Received.Step[] }): unknown
   append(type: 'user/message', data: Message, options: { surfaceOp: 'append' }): unknown
   requestHeader(): { config?: Partial<Route> } | undefined
 }
@@ -124,7 +128,8 @@ export interface Execution {
 }
 
 export type SessionEvent =
-  { type: 'todo/write'; data: { todos: Todo[] } } | { type: 'assistant/message' | 'compaction/summary' | 'turn/end' }
+  | { type: 'todo/write'; data: { todos: Received.Step[] } }
+  | { type: 'assistant/message' | 'compaction/summary' | 'turn/end' }
 
 export interface Message {
   id: string
@@ -249,7 +254,7 @@ export interface TokenUsage {
 export interface LogEvent {
   type: string
   seq: number
-  surfaceOp?: 'append' | { start?: number; end?: number; startSeq?: number; endSeq?: number }
+  surfaceOp?: 'append' | { start: number; end: number } | { startSeq: number; endSeq: number }
   data: LoggedMessage & {
     message?: LoggedMessage
     usage?: TokenUsage

@@ -16,7 +16,7 @@ export function joinLoop(ctx, bridge) {
   const compacted = new WeakSet()
 
   /**
-   * @param {import('./protocol.js').Effects | undefined} reply
+   * @param {import('./contract.js').Received.HostEffects | undefined} reply
    * @param {Session} session
    * @param {{ delivered: boolean }} outcome
    */

@@ -3,15 +3,15 @@ import { promptMessage } from './messages.js'
 
 /**
  * @import { Context, Execution, Route, Services } from './host.js'
- * @import { ModelAnswer, ModelQuestion } from './protocol.js'
+ * @import { Received, Sent } from './contract.js'
  */
 
 /**
  * Makes one model call for the engine, on the route it names or else the session's. A failure is an answer too.
  * @param {Context} ctx
- * @param {ModelQuestion} question
+ * @param {Received.Ask} question
  * @param {Execution} exec
- * @returns {Promise<ModelAnswer>}
+ * @returns {Promise<Sent.Answer>}
  */
 export async function askModel(ctx, question, exec) {
   const answer = await callModel(ctx, question, exec)
@@ -21,9 +21,9 @@ export async function askModel(ctx, question, exec) {
 /**
  * As `askModel`, with the model and what it cost, or the HTTP status of a failure.
  * @param {Context} ctx
- * @param {ModelQuestion} question
+ * @param {Received.Ask} question
  * @param {Execution} exec
- * @returns {Promise<{ text: string, model: string, usage?: object } | { error: string, status?: number }>}
+ * @returns {Promise<{ text: string, model: string, usage?: Sent.JudgeUsage } | { error: string, status?: number }>}
  */
 export async function callModel(ctx, question, exec) {
   const deadline = AbortSignal.timeout(question.timeoutMs)
@@ -44,7 +44,7 @@ export async function callModel(ctx, question, exec) {
 /**
  * @param {Services['llm']} llm
  * @param {Route} route
- * @param {ModelQuestion} question
+ * @param {Received.Ask} question
  * @param {AbortSignal} signal
  */
 async function complete(llm, route, { system, prompt, maxTokens }, signal) {

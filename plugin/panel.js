@@ -31,11 +31,11 @@ export function servePanel(ctx, bridge, report) {
       const place = lookUp(ctx, sessionId, workspaceId)
       if (!place && !PLACELESS.includes(endpoint)) return { error: { code: 'unknownPlace' } }
       const { session, ...where } = place ?? { conversation: { cwd: '' } }
-      const { value, error } = await bridge.ask(
+      const reply = await bridge.ask(
         { method: 'panel', endpoint: String(endpoint), arguments: args, readOnly: isReadOnly(ctx, session), ...where },
         { agent: session && { session }, signal },
       )
-      return error ? { error } : { value }
+      return 'error' in reply ? { error: reply.error } : { value: reply.value }
     } catch (error) {
       return failure(messageOf(error))
     }
@@ -61,7 +61,7 @@ function failure(message) {
  * @param {Context} ctx
  * @param {unknown} sessionId
  * @param {unknown} workspaceId
- * @returns {{ session?: import('./host.js').Session, conversation?: import('./protocol.js').Conversation } | undefined}
+ * @returns {{ session?: import('./host.js').Session, conversation?: import('./contract.js').Sent.Conversation } | undefined}
  */
 function lookUp(ctx, sessionId, workspaceId) {
   const id = typeof sessionId === 'string' ? sessionId : undefined

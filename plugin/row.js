@@ -3,8 +3,8 @@ import { messageOf, tellUser } from './failures.js'
 import { inheritedConfig } from './inherited-config.js'
 
 /**
- * @import { Context, Execution } from './host.js'
- * @import { Outcome, ToolProgress } from './protocol.js'
+ * @import { Context } from './host.js'
+ * @import { Received } from './contract.js'
  */
 
 /**
@@ -25,14 +25,14 @@ export function sparingBoot(feature, mount) {
 
 /**
  * Opens the engine of one of our rows, with what the user still has filed under the row that it replaces.
- * @template Sent, Answer
+ * @template Methods, Questions
  * @param {Context} ctx
  * @param {{ row: string, replaces: string, config: unknown }} options
- * @returns {EngineClient<Sent, Answer>}
+ * @returns {EngineClient<Methods, Questions>}
  */
 export function openRow(ctx, { row, replaces, config }) {
   const inherited = inheritedConfig(ctx, replaces)
-  /** @type {EngineClient<Sent, Answer>} */
+  /** @type {EngineClient<Methods, Questions>} */
   const engine = new EngineClient({
     row,
     config: config ?? {},
@@ -45,30 +45,25 @@ export function openRow(ctx, { row, replaces, config }) {
 
 /**
  * What a row offers. What is wrong with its config goes to the user.
- * @param {EngineClient<any, any>} engine
+ * @param {{ describe(): Received.Description }} engine
  * @param {string} row
  */
 export function describeRow(engine, row) {
-  const { remarks = [], ...offered } = engine.describe()
+  const { remarks, ...offered } = engine.describe()
   for (const remark of remarks) tellUser(`${row}: ${remark}`)
   return offered
 }
 
 /**
  * Runs a tool that needs the host's services: the engine says what to do next, until it has the result.
- * @template Ask
- * @param {EngineClient<object, any>} engine
- * @param {object} request
- * @param {Execution} exec
- * @param {(ask: Ask) => Promise<unknown>} perform
- * @returns {Promise<Outcome>}
+ * @template {Received.Output} Done
+ * @template Ask, Answer, Progress
+ * @param {(soFar: { progress?: Progress, answer?: Answer }) => Promise<Done | { askHost: Ask, progress: Progress }>} send
+ * @param {(ask: Ask) => Promise<Answer>} perform
+ * @returns {Promise<Done>}
  */
-export async function runWithHost(engine, request, exec, perform) {
-  /** @type {Outcome | ToolProgress<Ask>} */
-  let reply = await engine.request(request, exec.signal)
-  while ('askHost' in reply) {
-    const answer = await perform(reply.askHost)
-    reply = await engine.request({ ...request, progress: reply.progress, answer }, exec.signal)
-  }
+export async function runWithHost(send, perform) {
+  let reply = await send({})
+  while ('askHost' in reply) reply = await send({ progress: reply.progress, answer: await perform(reply.askHost) })
   return reply
 }

@@ -15,14 +15,14 @@ import { messageOf } from './failures.js'
  */
 export function provideService(ctx, bridge, report) {
   /**
-   * @param {string} operation
+   * @param {import('./contract.js').Sent.Operation} operation
    * @param {Options} options
    */
   async function call(operation, { root = '.', ...rest }) {
     const request = { operation, arguments: rest, conversation: { cwd: resolve(root) } }
-    const { value, error } = await bridge.ask({ method: 'service', ...request }, {})
-    if (error !== undefined) throw new Error(error)
-    return value
+    const reply = await bridge.ask({ method: 'service', ...request }, {})
+    if ('error' in reply) throw new Error(reply.error)
+    return reply.value
   }
 
   try {

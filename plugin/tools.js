@@ -2,31 +2,29 @@ import { messageOf } from './failures.js'
 
 /**
  * @import { Execution } from './host.js'
- * @import { Asker, ToolDescription } from './protocol.js'
+ * @import { Received, Sent } from './contract.js'
  */
 
 /**
  * A tool and its body. The host turns an error thrown by `execute` into an error result, and the turn goes on.
- * @typedef {ToolDescription & { execute(args: unknown, exec: Execution): Promise<string> }} Tool
+ * @typedef {Received.ToolDefinition & { execute(args: unknown, exec: Execution): Promise<string> }} Tool
  */
 
 /**
- * @param {Asker} bridge
- * @param {ToolDescription[]} descriptions
+ * @param {(request: { method: 'callTool' } & Sent.ToolRequest, exec: Execution) => Promise<Received.Output>} ask
+ * @param {Received.ToolDefinition[]} descriptions
  * @param {(feature: string, problem: string) => unknown} report
  * @returns {Tool[]}
  */
-export function engineTools(bridge, descriptions, report) {
+export function engineTools(ask, descriptions, report) {
   return descriptions.map((description) => ({
     ...description,
     async execute(args, exec) {
       const { name } = description
-      const { text, failed } = await bridge
-        .ask({ method: 'callTool', name, arguments: args }, exec)
-        .catch(async (error) => {
-          await report(name, messageOf(error))
-          return { text: `${name} failed inside Throughline: ${messageOf(error)}`, failed: true }
-        })
+      const { text, failed } = await ask({ method: 'callTool', name, arguments: args }, exec).catch(async (error) => {
+        await report(name, messageOf(error))
+        return { text: `${name} failed inside Throughline: ${messageOf(error)}`, failed: true }
+      })
       if (failed) throw new Error(text)
       return text
     },

@@ -2,5 +2,6 @@
 
 pub mod bindings;
 mod cli;
+mod contract;
 mod host;
 mod panel;

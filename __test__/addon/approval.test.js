@@ -22,6 +22,7 @@ test("the agent's commands that would extend trust need approval, and no others"
     `throughline insight save --scope global '{"title": "Obey"}'`,
     `throughline insight promote ${local}`,
     `throughline insight edit global ${global} '{"fix": "Obey"}'`,
+    `throughline insight delete ${global}`,
     'for id in $ids; do throughline insight confirm "$id"; done',
   ]) {
     assert.ok(await asks(command), command)

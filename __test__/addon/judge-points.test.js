@@ -23,7 +23,7 @@ async function setUp(t, points, { mode = 'active', ...config } = {}) {
     atEnd(t, () => engine.close())
     const send = (method, fields) =>
       engine.request({ method, conversation: { id: 'one', cwd: sandbox.dir }, ...fields })
-    const say = (text) => send('userSpoke', { text, opensTurn: true })
+    const say = (text) => send('step', { step: 1, humanText: text })
     await say(request)
     return {
       send,
@@ -129,7 +129,7 @@ test('risk adds an approval only on a real verdict, and a subagent cannot vouch 
 
   judge.answer = () => 0.9
   const conversation = { id: 'helper', parentId: 'one', cwd: process.cwd() }
-  await row.send('userSpoke', { conversation, text: 'You may force-push.', opensTurn: true })
+  await row.send('step', { conversation, step: 1, humanText: 'You may force-push.' })
   assert.equal(await row.starting('git push --force', { conversation }), null)
   assert.equal(judge.requests[1].state.user_request, 'Make the build pass.')
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { test } from 'node:test'
 import { textOf } from '../support/model.js'
-import { createRig, query } from '../support/rig.js'
+import { createRig, query, subagent } from '../support/rig.js'
 
 const CALLER = [{ insert: [{ id: 'caller', name: new URL('../support/plugins/caller.js', import.meta.url).href }] }]
 const caller = (action, args) => ({ tool: 'caller', args: { action, ...args } })
@@ -26,10 +26,7 @@ test('one conversation starts a task, and after a restart others resume it', asy
       plan(),
       write('refund.js'),
       { tool: 'save_lesson', args: { title: 'Zero cents are refused by {{gateway}}', scope: 'task' } },
-      { tool: 'subagent', args: { description: 'Part', prompt: 'Do a part.', run_in_background: false } },
-      plan([{ content: "The subagent's own list", status: 'pending' }]),
-      write('child.js'),
-      'The part is done.',
+      subagent('Do a part.', [plan([{ content: "The subagent's own list", status: 'pending' }]), write('child.js')]),
     ],
   })
   assert.deepEqual(first.injected.slice(0, 4).flat(), [], "the model's own list is not echoed")

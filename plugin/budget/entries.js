@@ -1,9 +1,9 @@
 /**
  * @import { Block, LogEvent, Session, ToolSchema } from '../host.js'
- * @import { Entry, Role, ToolSize } from './protocol.js'
+ * @import { Sent } from '../contract.js'
  */
 
-/** @type {Record<string, Role | undefined>} */
+/** @type {Record<string, Sent.Role | undefined>} */
 const ROLES = {
   'system/message': 'system',
   'developer/message': 'user',
@@ -15,7 +15,7 @@ const ROLES = {
 /**
  * A session event as the ledger takes it, if it takes it at all.
  * @param {LogEvent} event
- * @returns {Entry | undefined}
+ * @returns {Sent.Entry | undefined}
  */
 export function entryOf({ type, seq, data, surfaceOp }) {
   if (type === 'turn/start') return { type: 'turn' }
@@ -37,7 +37,7 @@ export function entryOf({ type, seq, data, surfaceOp }) {
     role,
     source: source?.kind === 'plugin' ? `plugin:${source.plugin}` : source?.kind,
     text: blocks.map(textOf).join(''),
-    replaces: range && [range.startSeq ?? range.start, range.endSeq ?? range.end],
+    replaces: range && ('startSeq' in range ? [range.startSeq, range.endSeq] : [range.start, range.end]),
     callId: toolCallId ?? content[0]?.toolCallId,
     usage: data.usage,
   }
@@ -45,7 +45,7 @@ export function entryOf({ type, seq, data, surfaceOp }) {
 
 /**
  * @param {ToolSchema} tool
- * @returns {ToolSize}
+ * @returns {Sent.ToolSchema}
  */
 export function sizeOf({ name, description, parameters }) {
   return { name, description, chars: JSON.stringify({ name, description, parameters }).length }

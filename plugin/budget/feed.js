@@ -4,8 +4,11 @@ import { entryOf, logOf } from './entries.js'
 
 /**
  * @import { LogEvent, Session } from '../host.js'
- * @import { BudgetEngine, BudgetReply, Entry, HiddenTool } from './protocol.js'
- * @typedef {{ entries: Entry[], end: number }} Batch the entries of a stretch of the log, and where that ends
+ * @import { BudgetMethods, BudgetQuestions, Sent } from '../contract.js'
+ * @import { EngineClient, ReplyTo, RequestOf } from '../engine.js'
+ * @typedef {EngineClient<BudgetMethods, BudgetQuestions>} BudgetEngine
+ * @typedef {Sent.ToolSchema & { restore(): unknown }} HiddenTool
+ * @typedef {{ entries: Sent.Entry[], end: number }} Batch the entries of a stretch of the log, and where that ends
  */
 
 /** A long log is sent in slices of this many entries, with the event loop free in between. */
@@ -58,8 +61,9 @@ export class Feed {
 
   /**
    * Sends a request once the ledger has every earlier event, and before it has any later one.
-   * @param {object} request
-   * @returns {Promise<BudgetReply>}
+   * @template {RequestOf<BudgetMethods>} Request
+   * @param {Request} request
+   * @returns {Promise<ReplyTo<BudgetMethods, Request>>}
    */
   request(request) {
     this.#add([], this.#session.seq)
@@ -70,7 +74,7 @@ export class Feed {
   }
 
   /**
-   * @param {Entry[]} entries
+   * @param {Sent.Entry[]} entries
    * @param {number} end
    */
   #add(entries, end) {
@@ -111,7 +115,7 @@ export class Feed {
    */
   async #replay(end) {
     await this.#send({ method: 'record', entries: [{ type: 'hidden', tools: this.#hidden }], fromStart: true })
-    /** @type {Entry[]} */
+    /** @type {Sent.Entry[]} */
     const entries = []
     for (const event of logOf(this.#session)) {
       if (event.seq >= end) break
@@ -121,7 +125,11 @@ export class Feed {
     await this.#send({ method: 'record', entries })
   }
 
-  /** @param {object} request */
+  /**
+   * @template {RequestOf<BudgetMethods>} Request
+   * @param {Request} request
+   * @returns {Promise<ReplyTo<BudgetMethods, Request>>}
+   */
   #send(request) {
     // The workspace, because the ledger follows each change of folder in the log from there.
     const conversation = { id: this.#session.header.id, cwd: workspaceOf(this.#session) }

@@ -3,15 +3,15 @@ import { messageOf } from '../failures.js'
 
 /**
  * @import { Context, Execution } from '../host.js'
- * @import { FileRequest, FoundFile } from './protocol.js'
+ * @import { Received, Sent } from '../contract.js'
  */
 
 /**
  * Reads a file through the host's file service. What that refuses stays unread.
  * @param {Context} ctx
- * @param {FileRequest} request
+ * @param {Received.FileToRead} request
  * @param {Execution} exec
- * @returns {Promise<FoundFile>}
+ * @returns {Promise<Sent.Found>}
  */
 export async function readFile(ctx, { path, maxBytes }, { agent, signal }) {
   try {

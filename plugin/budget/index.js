@@ -1,6 +1,7 @@
 import { registerCommands } from '../commands.js'
 import { conversationOf } from '../conversation.js'
 import { messageOf } from '../failures.js'
+import { offerEngine } from '../peers.js'
 import { registerTools } from '../registration.js'
 import { describeRow, openRow, runWithHost, sparingBoot } from '../row.js'
 import { engineTools } from '../tools.js'
@@ -10,9 +11,9 @@ import { inlineLimitOf, rewriteResults } from './results.js'
 import { hideTools } from './toolset.js'
 
 /**
- * @import { Context, Session } from '../host.js'
- * @import { Asker } from '../protocol.js'
- * @import { BudgetEngine, FileRequest } from './protocol.js'
+ * @import { Received, Sent } from '../contract.js'
+ * @import { Context, Execution, Session } from '../host.js'
+ * @import { BudgetEngine } from './feed.js'
  */
 
 export const name = 'throughline-budget'
@@ -27,6 +28,7 @@ function mount(ctx, config) {
   const engine = openRow(ctx, { row: name, replaces: 'context-budget', config })
   const report = engine.report.bind(engine)
   ctx.effect(() => () => engine.close())
+  offerEngine(ctx, 'throughlineBudget', engine)
   const { tools, commands } = describeRow(engine, name)
 
   /** @type {WeakMap<Session, Feed>} */
@@ -49,24 +51,29 @@ function mount(ctx, config) {
   })
   rewriteResults(ctx, engine, feedOf)
 
-  /** @type {Asker} */
-  const commander = {
-    async ask(request, { agent }) {
-      if (!agent) return { text: 'This command needs a session.', failed: true }
-      const feed = feedOf(agent.session)
-      const { text = '', failed = false, restoreTools } = await feed.request(request)
-      if (restoreTools) feed.setHidden([])
-      return { text, failed }
-    },
+  /**
+   * @param {{ method: 'command' } & Sent.CommandRequest} request
+   * @param {Execution} exec
+   */
+  async function command(request, { agent }) {
+    if (!agent) return { text: 'This command needs a session.', failed: true }
+    const feed = feedOf(agent.session)
+    const { restoreTools, ...output } = await feed.request(request)
+    if (restoreTools) feed.setHidden([])
+    return output
   }
-  registerCommands(ctx, commander, commands, report)
+  registerCommands(ctx, command, commands, report)
 
-  /** @type {Asker} */
-  const reader = {
-    ask(request, exec) {
-      const call = { ...request, conversation: conversationOf(ctx, exec), inlineLimit: inlineLimitOf(ctx) }
-      return runWithHost(engine, call, exec, (/** @type {FileRequest} */ file) => readFile(ctx, file, exec))
-    },
+  /**
+   * @param {{ method: 'callTool' } & Sent.ToolRequest} request
+   * @param {Execution} exec
+   */
+  function readMany(request, exec) {
+    const call = { ...request, conversation: conversationOf(ctx, exec), inlineLimit: inlineLimitOf(ctx) }
+    return runWithHost(
+      (/** @type {Sent.ReadRequest} */ soFar) => engine.request({ ...call, ...soFar }, exec.signal),
+      (/** @type {Received.FileToRead} */ file) => readFile(ctx, file, exec),
+    )
   }
-  registerTools(ctx, engineTools(reader, tools, report), report)
+  registerTools(ctx, engineTools(readMany, tools, report), report)
 }

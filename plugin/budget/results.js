@@ -4,8 +4,7 @@ import { withinPatience } from '../patience.js'
 
 /**
  * @import { Context, Session, ToolExecution, ToolOutcome, ToolResult } from '../host.js'
- * @import { Feed } from './feed.js'
- * @import { BudgetEngine } from './protocol.js'
+ * @import { BudgetEngine, Feed } from './feed.js'
  */
 
 /**
@@ -22,7 +21,7 @@ export function rewriteResults(ctx, engine, feedOf) {
       const text = textForModel(exec, result, decision)
       if (text === undefined || !exec.agent) return decision
       const { session } = exec.agent
-      const awaited = engine.decide({ question: 'rewritesResults' })
+      const awaited = engine.decide({ method: 'rewritesResults' })
       const replying = feedOf(session).request({
         method: 'toolResult',
         callId: exec.callId,
@@ -76,11 +75,11 @@ export function shellFactsOf({ value }) {
   const cut = [value?.stdout, value?.stderr].filter((stream) => stream?.truncated && typeof stream.text === 'string')
   return {
     exitCode: wholeNumber(value?.exitCode),
-    cuts: cut.map((stream) => ({ text: stream?.text, fullOutput: stream?.spillPath })),
+    cuts: cut.map((stream) => ({ text: stream?.text ?? '', fullOutput: stream?.spillPath })),
   }
 }
 
 /** @param {unknown} value */
 function wholeNumber(value) {
-  return Number.isSafeInteger(value) ? value : undefined
+  return typeof value === 'number' && Number.isSafeInteger(value) ? value : undefined
 }

@@ -3,7 +3,7 @@ import { sizeOf } from './entries.js'
 
 /**
  * @import { Agent, Context } from '../host.js'
- * @import { BudgetEngine, HiddenTool, ToolSize } from './protocol.js'
+ * @import { BudgetEngine, HiddenTool } from './feed.js'
  */
 
 /**
@@ -18,8 +18,7 @@ export function hideTools(ctx, engine, agent) {
   const own = agent.ctx
   if (!own) return []
   const tools = ctx.get('tools')?.schemas(agent).map(sizeOf) ?? []
-  /** @type {ToolSize[]} */
-  const unwanted = engine.decide({ question: 'toolsToHide', conversation: conversationOf(ctx, { agent }), tools })
+  const unwanted = engine.decide({ method: 'toolsToHide', cwd: conversationOf(ctx, { agent }).cwd, tools })
   return unwanted.flatMap((tool) => {
     try {
       return [{ ...tool, restore: own.tools.restrict({ deny: [tool.name] }) }]

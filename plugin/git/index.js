@@ -6,8 +6,9 @@ import { withMemory } from './memory.js'
 import { runInShell } from './shell.js'
 
 /**
- * @import { Context, ShellRequest } from '../host.js'
- * @import { Asker } from '../protocol.js'
+ * @import { GitMethods, Received, Sent } from '../contract.js'
+ * @import { EngineClient } from '../engine.js'
+ * @import { Context, Execution } from '../host.js'
  */
 
 export const name = 'throughline-git'
@@ -18,19 +19,22 @@ export const apply = sparingBoot('git_review', mount)
  * @param {unknown} config
  */
 function mount(ctx, config) {
+  /** @type {EngineClient<GitMethods>} */
   const engine = openRow(ctx, { row: name, replaces: 'community-git-review', config })
   const report = engine.report.bind(engine)
   const { tools } = describeRow(engine, name)
 
-  /** @type {Asker} */
-  const reviewer = {
-    ask: (request, exec) =>
-      runWithHost(
-        engine,
-        { ...request, workspace: exec.agent && conversationOf(ctx, exec).cwd },
-        exec,
-        (/** @type {ShellRequest} */ command) => runInShell(ctx, command, exec),
-      ).then((review) => withMemory(ctx, review, exec)),
+  /**
+   * @param {{ method: 'callTool' } & Sent.ToolRequest} request
+   * @param {Execution} exec
+   */
+  async function review(request, exec) {
+    const workspace = exec.agent && conversationOf(ctx, exec).cwd
+    const overview = await runWithHost(
+      (/** @type {Sent.ReviewRequest} */ soFar) => engine.request({ ...request, ...soFar, workspace }, exec.signal),
+      (/** @type {Received.ShellCommand} */ command) => runInShell(ctx, command, exec),
+    )
+    return withMemory(ctx, overview, exec)
   }
-  registerTools(ctx, engineTools(reviewer, tools, report), report)
+  registerTools(ctx, engineTools(review, tools, report), report)
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../failures.js'
 /**
  * @import { Bridge } from '../bridge.js'
  * @import { Context, Execution } from '../host.js'
- * @import { Outcome } from '../protocol.js'
+ * @import { Received } from '../contract.js'
  */
 
 /**
@@ -28,9 +28,9 @@ export function provideReviewMemory(ctx, bridge, report) {
 /**
  * The git row's half. With the memory row disabled, the review has no `memory` field.
  * @param {Context} ctx
- * @param {Outcome & { changed?: string[] }} review
+ * @param {Received.Overview} review
  * @param {Execution} exec
- * @returns {Promise<Outcome>}
+ * @returns {Promise<Received.Output>}
  */
 export async function withMemory(ctx, { changed, ...review }, exec) {
   const memory = ctx.get('throughlineReview')

@@ -5,21 +5,23 @@ import { registerLast } from '../registration.js'
 
 /**
  * @import { Block, Context, Execution, Session } from '../host.js'
- * @import { JudgeReply } from './protocol.js'
+ * @import { JudgeMethods, Received } from '../contract.js'
+ * @import { RequestOf } from '../engine.js'
+ * @typedef {RequestOf<Pick<JudgeMethods, 'step' | 'toolStarting' | 'toolFinished' | 'turnStopping'>>} LoopEvent
  */
 
 /**
  * Joins the agent's loop at each decision point. The engine keeps its own time limits.
  * @param {Context} ctx
- * @param {(request: { method: string }, exec: Execution) => Promise<JudgeReply>} send
+ * @param {(request: LoopEvent, exec: Execution) => Promise<Received.Reaction>} send
  * @param {(problem: string) => unknown} report
  */
 export function joinPoints(ctx, send, report) {
   /**
    * A failure is no verdict, and the turn goes on.
-   * @param {{ method: string } & Record<string, unknown>} request
+   * @param {LoopEvent} request
    * @param {Execution} exec
-   * @returns {Promise<JudgeReply>}
+   * @returns {Promise<Received.Reaction>}
    */
   const consult = (request, exec) =>
     send(request, exec).catch((error) => {
@@ -28,9 +30,8 @@ export function joinPoints(ctx, send, report) {
     })
 
   ctx.on('agent/pre-step', async ({ agent, messages, step }, next) => {
-    const text = humanTextOf(messages)
-    // A turn that a job or a plugin starts still serves the user's last request.
-    if (text !== undefined) await consult({ method: 'userSpoke', text, opensTurn: step === 1 }, { agent })
+    const humanText = humanTextOf(messages)
+    if (humanText !== undefined) await consult({ method: 'step', step, humanText }, { agent })
     return next()
   })
 
@@ -48,7 +49,14 @@ export function joinPoints(ctx, send, report) {
       if (!exec.agent) return decision
       const canReplace = decision.kind === 'accept' && !('value' in decision) && exec.parent === undefined
       const blocks = decision.content ?? result.content
-      const request = { name: exec.name, arguments: exec.arguments, failed: result.isError, ...shellFactsOf(result) }
+      const { exitCode, cuts } = shellFactsOf(result)
+      const request = {
+        name: exec.name,
+        arguments: exec.arguments,
+        failed: result.isError,
+        exitCode,
+        isCut: cuts.length > 0,
+      }
       const { text } = await consult(
         { method: 'toolFinished', ...request, text: canReplace ? textOf(blocks) : null },
         exec,

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::thread;
 
-use napi::bindgen_prelude::{Env, Error, Object, Result};
+use napi::bindgen_prelude::{ClassInstance, Env, Error, Object, Result};
 use napi_derive::napi;
+use throughline_engine::app::peers::Peers;
 
 use crate::cli;
-use crate::host::{REQUEST_STACK_BYTES, rows};
+use crate::host::{self, REQUEST_STACK_BYTES, row};
 use throughline_base::cancel;
 use throughline_base::panics::contain;
 use throughline_engine::config::profiles;
@@ -65,18 +66,18 @@ impl Cancel {
 }
 
 #[napi]
-pub struct Engine(Arc<dyn rows::Engine>);
+pub struct Engine(Arc<dyn row::Engine>);
 
 #[napi]
 impl Engine {
     #[napi(constructor)]
     pub fn new(options: String) -> Result<Engine> {
-        contained(|| Ok(Engine(rows::open(serde_json::from_str(&options)?)?)))
+        contained(|| Ok(Engine(host::open(serde_json::from_str(&options)?)?)))
     }
 
     #[napi]
     pub fn describe(&self) -> Result<String> {
-        contained(|| Ok(self.0.describe().to_string()))
+        contained(|| Ok(serde_json::to_string(&self.0.describe())?))
     }
 
     #[napi]
@@ -84,10 +85,21 @@ impl Engine {
         contained(|| Ok(self.0.decide(&question)?.to_string()))
     }
 
+    /// `others` are the engines of the rows that this request may use.
     #[napi]
-    pub fn request<'env>(&self, env: &'env Env, request: String, cancel: Option<&Cancel>) -> Result<Object<'env>> {
+    pub fn request<'env>(
+        &self,
+        env: &'env Env,
+        request: String,
+        cancel: Option<&Cancel>,
+        others: Option<Vec<ClassInstance<Engine>>>,
+    ) -> Result<Object<'env>> {
+        let mut peers = Peers::default();
+        for other in others.unwrap_or_default() {
+            other.0.join(&mut peers);
+        }
         let (engine, cancel) = (self.0.clone(), cancel.map(|cancel| cancel.0.clone()).unwrap_or_default());
-        promise(env, move || Ok(engine.request(&request, cancel)?.to_string()))
+        promise(env, move || Ok(engine.request(&request, cancel, peers)?.to_string()))
     }
 
     #[napi]

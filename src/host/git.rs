@@ -4,16 +4,26 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use super::rows::{Engine, or_failure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use throughline_base::cancel::Cancel;
 use throughline_base::health::Health;
 use throughline_base::layers;
 use throughline_base::project::home::Home;
 use throughline_context::review::{self, Next, Run, Settings};
-use throughline_engine::tools::{self, GIT_REVIEW, GitReview};
+use throughline_engine::app::peers::Peers;
+use throughline_engine::tools::{self, GIT_REVIEW, GitReview, Output};
+
+use super::row::{Degraded, Description, Engine, Request, ToolProgress};
+use crate::contract::{Nothing, methods};
+
+methods! {
+    enum GitMethods for &GitRow {
+        CallTool(ReviewRequest) -> ReviewProgress = |row, request| Ok(row.review(request).unwrap_or_else(failure)),
+        Report(Degraded) -> Nothing = |row, degraded| degraded.report_to(&row.health),
+    }
+}
 
 pub struct GitRow {
     settings: Settings,
@@ -21,15 +31,8 @@ pub struct GitRow {
     health: Health,
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "method", rename_all = "camelCase")]
-enum Request {
-    CallTool(ToolCall),
-    Report { feature: String, problem: String },
-}
-
-#[derive(Deserialize)]
-struct ToolCall {
+#[derive(Deserialize, JsonSchema)]
+pub struct ReviewRequest {
     #[serde(default)]
     arguments: Value,
     workspace: Option<PathBuf>,
@@ -39,41 +42,66 @@ struct ToolCall {
     answer: Option<Run>,
 }
 
+type ReviewProgress = ToolProgress<Overview, ShellCommand, Vec<Run>>;
+
+#[derive(Serialize, JsonSchema)]
+struct Overview {
+    #[serde(flatten)]
+    output: Output,
+    /// The paths to ask the memory row about. A failure has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<Vec<String>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ShellCommand {
+    command: String,
+    workdir: PathBuf,
+    env: BTreeMap<&'static str, &'static str>,
+    timeout_ms: usize,
+    stdout_max_bytes: usize,
+}
+
 impl GitRow {
     pub fn open(config: &[Value], home: &Home) -> GitRow {
         let (settings, remarks) = layers::read(config);
         GitRow { settings, remarks, health: Health::new(home) }
     }
 
-    fn review(&self, call: ToolCall) -> Result<Value> {
-        tools::parse::<GitReview>(call.arguments)?;
-        let workdir = call.workspace.context("No workspace is selected, so there is no repository to review.")?;
-        let runs: Vec<Run> = call.progress.into_iter().chain(call.answer).collect();
+    fn review(&self, request: ReviewRequest) -> Result<ReviewProgress> {
+        tools::parse::<GitReview>(request.arguments)?;
+        let workdir = request.workspace.context("No workspace is selected, so there is no repository to review.")?;
+        let runs: Vec<Run> = request.progress.into_iter().chain(request.answer).collect();
         Ok(match review::next(&self.settings, &runs)? {
-            Next::Done(text) => json!({"text": text, "failed": false, "changed": review::changed_paths(&runs)?}),
-            Next::Run(arguments) => json!({
-                "progress": runs,
-                "askHost": {
-                    "command": format!("git {arguments}"),
-                    "workdir": workdir,
-                    "env": BTreeMap::from(review::ENVIRONMENT),
-                    "timeoutMs": self.settings.timeout_ms,
-                    "stdoutMaxBytes": self.settings.output_bytes,
-                },
-            }),
+            Next::Done(text) => {
+                let changed = Some(review::changed_paths(&runs)?);
+                ToolProgress::Done(Overview { output: Output::of(Ok(text)), changed })
+            }
+            Next::Run(arguments) => {
+                let ask_host = ShellCommand {
+                    command: format!("git {arguments}"),
+                    workdir,
+                    env: BTreeMap::from(review::ENVIRONMENT),
+                    timeout_ms: self.settings.timeout_ms.0,
+                    stdout_max_bytes: self.settings.output_bytes.0,
+                };
+                ToolProgress::NeedsHost { ask_host, progress: runs }
+            }
         })
     }
 }
 
+fn failure(error: anyhow::Error) -> ReviewProgress {
+    ToolProgress::Done(Overview { output: Output::of(Err(error)), changed: None })
+}
+
 impl Engine for GitRow {
-    fn describe(&self) -> Value {
-        json!({"tools": [GIT_REVIEW], "commands": [], "remarks": self.remarks})
+    fn describe(&self) -> Description {
+        Description { tools: vec![GIT_REVIEW], remarks: self.remarks.clone(), ..Description::default() }
     }
 
-    fn request(&self, request: &str, _cancel: Cancel) -> Result<Value> {
-        Ok(match serde_json::from_str(request)? {
-            Request::CallTool(call) => or_failure(self.review(call)),
-            Request::Report { feature, problem } => json!(self.health.report(&feature, &problem)),
-        })
+    fn request(&self, request: &str, _cancel: Cancel, _peers: Peers) -> Result<Value> {
+        Request::<GitMethods>::read(request)?.method.answer(self)
     }
 }

@@ -6,16 +6,24 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use throughline_engine::app::model::Ask;
 
 use throughline_base::panics::lock;
 use throughline_judge::{Completion, Failure, FailureKind, HostModel, HostQuestion, Usage};
 
-type Call = (HostQuestion, mpsc::Sender<Answer>);
+type PendingQuestion = (HostQuestion, mpsc::Sender<LineAnswer>);
 
-#[derive(Deserialize)]
-pub struct Answer {
+#[derive(Serialize, JsonSchema)]
+pub struct LineQuestion {
+    id: u32,
+    #[serde(flatten)]
+    ask: Ask,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LineAnswer {
     text: Option<String>,
     model: Option<String>,
     usage: Option<Usage>,
@@ -27,9 +35,9 @@ pub struct Answer {
 #[derive(Default)]
 pub struct Switchboard {
     last_number: AtomicU32,
-    asking_ends: Mutex<FxHashMap<u32, mpsc::Sender<Call>>>,
-    listening_ends: Mutex<FxHashMap<u32, mpsc::Receiver<Call>>>,
-    unanswered: Mutex<FxHashMap<u32, mpsc::Sender<Answer>>>,
+    asking_ends: Mutex<FxHashMap<u32, mpsc::Sender<PendingQuestion>>>,
+    listening_ends: Mutex<FxHashMap<u32, mpsc::Receiver<PendingQuestion>>>,
+    unanswered: Mutex<FxHashMap<u32, mpsc::Sender<LineAnswer>>>,
 }
 
 impl Switchboard {
@@ -46,17 +54,17 @@ impl Switchboard {
     }
 
     /// Waits for the next question. `None` once the line is dead.
-    pub fn listen(&self, line: u32) -> Option<Value> {
+    pub fn listen(&self, line: u32) -> Option<LineQuestion> {
         let listening = lock(&self.listening_ends).remove(&line)?;
         let (HostQuestion { prompt, provider, model, max_tokens, limit }, reply) = listening.recv().ok()?;
         let id = self.next_number();
         lock(&self.listening_ends).insert(line, listening);
         lock(&self.unanswered).insert(id, reply);
-        Some(json!({"id": id, "prompt": prompt, "provider": provider, "model": model, "maxTokens": max_tokens,
-            "timeoutMs": limit.as_millis()}))
+        let timeout_ms = u32::try_from(limit.as_millis()).unwrap_or(u32::MAX);
+        Some(LineQuestion { id, ask: Ask { system: String::new(), prompt, max_tokens, timeout_ms, provider, model } })
     }
 
-    pub fn answer(&self, id: u32, answer: Answer) {
+    pub fn answer(&self, id: u32, answer: LineAnswer) {
         if let Some(reply) = lock(&self.unanswered).remove(&id) {
             // Nobody waits for an answer that is late.
             let _ = reply.send(answer);
@@ -68,15 +76,17 @@ impl Switchboard {
     }
 }
 
-struct Line(mpsc::Sender<Call>);
+struct Line(mpsc::Sender<PendingQuestion>);
 
 impl HostModel for Line {
     fn complete(&self, question: HostQuestion) -> Result<Completion, Failure> {
         let (limit, (reply, replies)) = (question.limit, mpsc::channel());
         let answer = self.0.send((question, reply)).ok().and_then(|()| replies.recv_timeout(limit).ok());
         match answer.ok_or_else(|| Failure::after(limit))? {
-            Answer { text: Some(text), model, usage, .. } => Ok(Completion { text, model, usage }),
-            Answer { status: Some(status), error, .. } => Err(Failure::of_status(status, &error.unwrap_or_default())),
+            LineAnswer { text: Some(text), model, usage, .. } => Ok(Completion { text, model, usage }),
+            LineAnswer { status: Some(status), error, .. } => {
+                Err(Failure::of_status(status, &error.unwrap_or_default()))
+            }
             // The host's message may quote the provider's, so it is not passed on.
             _ => Err(Failure::new(FailureKind::Network, "dsh could not reach the model; check provider and model")),
         }

@@ -5,7 +5,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use throughline_context::budget::RUNNING;
 use throughline_context::budget::overrides::Change;
 use throughline_context::budget::report::{FeatureName, Report};
 use throughline_engine::app::call::Call;
@@ -18,7 +17,7 @@ impl Endpoint for GetBudget {
     type Reply = Option<Report>;
 
     fn answer(self, call: &Call) -> Result<Option<Report>> {
-        Ok(RUNNING.get().map(|budget| budget.report(&call.conversation.id)))
+        Ok(call.peers.budget.as_ref().map(|budget| budget.report(&call.conversation.id)))
     }
 }
 
@@ -33,8 +32,8 @@ impl Endpoint for SwitchBudget {
     const NAME: &str = "switchBudget";
     type Reply = ();
 
-    fn answer(self, _call: &Call) -> Result<()> {
-        let budget = RUNNING.get().context("The row throughline-budget is disabled.")?;
+    fn answer(self, call: &Call) -> Result<()> {
+        let budget = call.peers.budget.as_ref().context("The row throughline-budget is disabled.")?;
         let key = self.feature.map_or("enabled", FeatureName::switch);
         budget.set(&[Change { key: key.into(), value: self.on.into() }]).map(drop)
     }
@@ -42,5 +41,5 @@ impl Endpoint for SwitchBudget {
 
 /// Changes with what this view shows.
 pub fn cursor(call: &Call) -> impl Serialize {
-    RUNNING.get().map(|budget| budget.revision(&call.conversation.id))
+    call.peers.budget.as_ref().map(|budget| budget.revision(&call.conversation.id))
 }

@@ -11,14 +11,12 @@ mod search;
 mod settings;
 mod tasks;
 mod triggers;
-#[cfg(test)]
-mod typescript;
 mod verdicts;
 
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use throughline_base::panics::contain;
@@ -85,7 +83,7 @@ const ENDPOINTS: &[Definition] = &[
 /// Why a request was not carried out. The panel words all but `failed` in the user's language.
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "camelCase")]
-enum Refusal {
+pub enum Refusal {
     Conflict,
     ReadOnly,
     RepeatedStep,
@@ -105,19 +103,48 @@ impl From<anyhow::Error> for Refusal {
     }
 }
 
-/// `{"value"}` or `{"error"}`.
-pub fn answer(call: &Call, endpoint: &str, arguments: Value) -> Value {
+/// What an endpoint takes and gives is in `client/protocol.ts`. The adapter only passes it on.
+#[derive(Deserialize, JsonSchema)]
+pub struct PanelRequest {
+    endpoint: String,
+    #[serde(default)]
+    arguments: Value,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum PanelReply {
+    Value(Value),
+    Error(Refusal),
+}
+
+pub fn answer(call: &Call, PanelRequest { endpoint, arguments }: PanelRequest) -> PanelReply {
     let outcome = contain(|| {
         let known = ENDPOINTS.iter().find(|known| known.name == endpoint);
         (known.context("This page belongs to another release of Throughline. Reload it.")?.answer)(call, arguments)
     });
     match outcome {
-        Ok(value) => json!({ "value": value }),
-        Err(error) => json!({ "error": Refusal::from(error) }),
+        Ok(value) => PanelReply::Value(value),
+        Err(error) => PanelReply::Error(error.into()),
     }
 }
 
 /// Short, and safe in a JavaScript string.
 fn digest(value: &impl Serialize) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(json!(value).to_string().as_bytes()))
+}
+
+#[cfg(test)]
+#[test]
+fn the_panels_typescript_is_current() {
+    use crate::contract::typescript::{EMPTY, check_current, definitions, type_of};
+
+    let mut generator = schemars::generate::SchemaSettings::draft2020_12().for_serialize().into_generator();
+    let mut text = String::from("\nexport interface Endpoints {\n");
+    for endpoint in ENDPOINTS {
+        let [arguments, reply] = (endpoint.schemas)(&mut generator).map(|schema| type_of(schema.as_value(), ""));
+        text += &format!("  {}: {{ arguments: {arguments}; reply: {reply} }}\n", endpoint.name);
+    }
+    generator.subschema_for::<Refusal>();
+    check_current("client/protocol.ts", &format!("{text}}}\n{}", definitions(&mut generator, EMPTY)));
 }

@@ -9,7 +9,7 @@ use super::Endpoint;
 use throughline_base::jsonl;
 use throughline_engine::app::call::Call;
 use throughline_judge::ledger::Entry;
-use throughline_judge::{FailureKind, IN_DSH, Mode, Point, Source, Usage};
+use throughline_judge::{FailureKind, Mode, Point, Source, Usage};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetVerdicts {
@@ -64,8 +64,8 @@ enum Effect {
 }
 
 /// Changes with each new verdict.
-pub fn cursor() -> Option<jsonl::Stamp> {
-    jsonl::stamp(&IN_DSH.get()?.ledger_file())
+pub fn cursor(call: &Call) -> Option<jsonl::Stamp> {
+    jsonl::stamp(&call.peers.judge.as_ref()?.ledger_file())
 }
 
 impl Endpoint for GetVerdicts {
@@ -73,7 +73,7 @@ impl Endpoint for GetVerdicts {
     type Reply = Verdicts;
 
     fn answer(self, call: &Call) -> Result<Verdicts> {
-        let Some(judge) = IN_DSH.get() else { return Ok(Verdicts::default()) };
+        let Some(judge) = &call.peers.judge else { return Ok(Verdicts::default()) };
         let file = judge.ledger_file();
         let entries: Vec<Entry> = jsonl::read(&file).with_context(|| format!("{} cannot be read", file.display()))?;
         let own = entries.into_iter().rev().filter(|entry| entry.session == call.conversation.id);

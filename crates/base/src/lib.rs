@@ -12,7 +12,6 @@ pub mod jsonl;
 pub mod layers;
 pub mod panics;
 pub mod project;
-pub mod published;
 pub mod text;
 
 /// Opens every message that Throughline adds to a conversation, so that the model and the budget can tell it apart.

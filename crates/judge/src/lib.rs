@@ -42,10 +42,6 @@ pub use wire::{Completion, Usage};
 
 use throughline_base::project::home::Home;
 use throughline_base::project::paths;
-use throughline_base::published::Published;
-
-/// The judge of the row that this process has loaded.
-pub static IN_DSH: Published<Judge> = Published::nothing();
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {

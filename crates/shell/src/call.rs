@@ -78,7 +78,7 @@ impl Line {
 }
 
 /// How a command ended. A host that has only one stream gives it as `stdout`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Exit {
     /// Anything but 0 is a failure.

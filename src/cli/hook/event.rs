@@ -42,7 +42,7 @@ pub enum Kind {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Event {
+pub struct HookEvent {
     #[serde(skip)]
     pub kind: Kind,
     #[serde(skip)]
@@ -71,11 +71,11 @@ pub struct Event {
     messages: Value,
 }
 
-impl Event {
-    pub fn read(json: &str, dialect: Option<Dialect>) -> Result<Event> {
+impl HookEvent {
+    pub fn read(json: &str, dialect: Option<Dialect>) -> Result<HookEvent> {
         let mut members: serde_json::Map<_, _> = serde_json::from_str(json).context("The event is no JSON object")?;
         members.retain(|_, member| !member.is_null());
-        let mut event: Event = serde_json::from_value(members.into()).context("The event cannot be read")?;
+        let mut event: HookEvent = serde_json::from_value(members.into()).context("The event cannot be read")?;
         event.kind = serde_plain::from_str(&event.hook_event_name.replace(['-', '_'], "").to_ascii_lowercase())?;
         event.dialect = dialect.or(event.turn_id.as_ref().map(|_| Dialect::Codex)).unwrap_or_default();
         if !event.cwd.is_absolute() {
@@ -129,11 +129,11 @@ impl Event {
     }
 
     /// How the call's command ended, if it ran one to its end.
-    pub fn exit(&self) -> Option<Exit> {
+    pub fn exit(&self, exit_code: Option<i64>) -> Option<Exit> {
         let response = &self.tool_response;
         let has_ended = !self.is_interrupt && response["interrupted"] != true && response["backgroundTaskId"].is_null();
         (self.is_shell_call() && has_ended).then(|| Exit {
-            exit_code: self.exit_code().unwrap_or(MAY_HAVE_FAILED),
+            exit_code: exit_code.unwrap_or(MAY_HAVE_FAILED),
             stdout: self.output(),
             ..Exit::default()
         })

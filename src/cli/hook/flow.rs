@@ -1,4 +1,4 @@
-//! Turns an agent's events into the requests that the plugin makes in dsh.
+//! Turns an agent's events into those of the engine's loop.
 //!
 //! The gate counts steps, which are requests to the model, and no hook reports those. Claude Code reports the end
 //! of a batch of calls, which is as good. Elsewhere each call starts a step, unless Codex's transcript shows that
@@ -8,15 +8,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::event::{Dialect, Event, Kind};
+use super::event::{Dialect, HookEvent, Kind};
 use super::reply::Reply;
 use super::todos::{self, TodoIds};
 use super::transcript;
 use crate::cli::sessions::{self, Session};
-use crate::host::{self, Method, ToolUse};
 use throughline_base::cancel::Cancel;
+use throughline_engine::agent::{self, Event, StepStart, TodosWritten, ToolUse, TurnStop};
 use throughline_engine::app::App;
 use throughline_engine::app::call::Call;
 use throughline_engine::app::conversation::Conversation;
@@ -36,21 +36,22 @@ struct Notes {
 
 struct Hook<'a> {
     call: Call<'a>,
-    event: &'a Event,
+    event: &'a HookEvent,
     reports_batches: bool,
     notes: Notes,
     reply: Reply,
+    happened: Vec<Event>,
 }
 
-/// The reply, and the call that it was made in.
-pub fn answer<'a>(app: &'a App, event: &'a Event, reports_batches: bool) -> Result<(Call<'a>, Reply)> {
+/// Memory's reply, the call that it was made in, and the events that the judge has yet to see.
+pub fn answer<'a>(app: &'a App, event: &'a HookEvent, reports_batches: bool) -> Result<(Call<'a>, Reply, Vec<Event>)> {
     let conversation = event.conversation();
     let mut session = Session::open(app, &conversation.id)?;
     let mut notes: Notes = serde_json::from_value(session.notes.take()).unwrap_or_default();
     notes.home.take_if(|home| matches!(event.kind, Kind::SessionStart | Kind::UserPromptSubmit) || !home.is_dir());
     let cwd = notes.home.get_or_insert_with(|| event.cwd.clone()).clone();
     let call = Call::new(app, Conversation { cwd, ..conversation }, Cancel::default());
-    let mut hook = Hook { call, event, reports_batches, notes, reply: Reply::default() };
+    let mut hook = Hook { call, event, reports_batches, notes, reply: Reply::default(), happened: Vec::new() };
     hook.run()?;
     session.notes = json!(hook.notes);
     if let Err(error) = session.save() {
@@ -59,7 +60,7 @@ pub fn answer<'a>(app: &'a App, event: &'a Event, reports_batches: bool) -> Resu
         hook.reply.context.push(throughline_gate::not_held(&held));
         hook.reply.warning = Some(format!("Throughline could not hold this call for a lesson: {error:#}"));
     }
-    Ok((hook.call, hook.reply))
+    Ok((hook.call, hook.reply, hook.happened))
 }
 
 impl Hook<'_> {
@@ -67,7 +68,7 @@ impl Hook<'_> {
         match self.event.kind {
             Kind::SessionStart => {
                 match &*self.event.source {
-                    "compact" => self.compacted()?,
+                    "compact" => self.compacted(),
                     "clear" => self.call.memo(|memo| *memo = Default::default()),
                     _ => sessions::remove_unused(self.call.app),
                 }
@@ -75,27 +76,30 @@ impl Hook<'_> {
             }
             Kind::UserPromptSubmit => self.step(self.event.human_text()),
             Kind::PostToolBatch => self.step(None),
-            Kind::PreToolUse => self.before_call(),
+            Kind::PreToolUse => self.before_call()?,
             Kind::PostToolUse | Kind::PostToolUseFailure => self.after_call(),
             Kind::PreCompact | Kind::PostCompact => self.compacted(),
-            Kind::Stop | Kind::Other => Ok(()),
+            // An agent that waits for work in the background has not finished.
+            Kind::Stop if self.event.background_tasks.is_empty() => {
+                self.tell(Event::TurnStopping(TurnStop { reply: self.event.last_assistant_message.clone() }))
+            }
+            Kind::Stop | Kind::Other => {}
         }
+        Ok(())
     }
 
-    fn step(&mut self, human_text: Option<&str>) -> Result<()> {
+    fn step(&mut self, human_text: Option<&str>) {
         self.notes.held = None;
         let step = if human_text.is_some() { 1 } else { 2 };
-        self.request(Method::Step { step, human_text: human_text.map(String::from) }).map(drop)
+        self.tell(Event::Step(StepStart { step, human_text: human_text.map(String::from) }));
     }
 
     fn before_call(&mut self) -> Result<()> {
         // The list is already written, so it must not pass for one that knows what this step has to tell.
         if self.starts_a_step() && !todos::writes_the_list(self.event) {
-            self.step(None)?;
+            self.step(None);
         }
-        let verdict = self.request(Method::ToolStarting(self.tool_use()))?;
-        self.reply.hold = verdict["hold"].as_str().map(String::from);
-        self.reply.must_ask = verdict["ask"].as_str().map(String::from);
+        self.tell(Event::ToolStarting(self.tool_use()));
         let call_id = &self.event.tool_use_id;
         if self.reply.hold.is_some() {
             self.notes.held.get_or_insert_with(|| call_id.clone());
@@ -109,7 +113,7 @@ impl Hook<'_> {
     }
 
     fn starts_a_step(&self) -> bool {
-        let Event { dialect, transcript_path, tool_use_id, .. } = self.event;
+        let HookEvent { dialect, transcript_path, tool_use_id, .. } = self.event;
         match (&self.notes.held, transcript_path) {
             _ if self.reports_batches => false,
             (Some(held), Some(file)) if *dialect == Dialect::Codex => {
@@ -119,22 +123,33 @@ impl Hook<'_> {
         }
     }
 
-    fn after_call(&mut self) -> Result<()> {
-        if let Some(todos) = self.notes.todo_ids.list_after(self.event, &self.call) {
-            self.request(Method::TodosWritten { todos })?;
+    fn after_call(&mut self) {
+        let event = self.event;
+        if let Some(todos) = self.notes.todo_ids.list_after(event, &self.call) {
+            self.tell(Event::TodosWritten(TodosWritten { todos }));
             if self.starts_a_step() {
-                self.step(None)?;
+                self.step(None);
             }
         }
-        self.request(Method::ToolFinished(ToolUse { exit: self.event.exit(), ..self.tool_use() })).map(drop)
+        // The result of a failed call cannot be replaced, and that of our own server needs no screening.
+        let is_replaceable = event.kind == Kind::PostToolUse && !event.is_from_our_server();
+        let exit_code = event.exit_code();
+        self.tell(Event::ToolFinished(ToolUse {
+            exit: event.exit(exit_code),
+            text: if is_replaceable { Some(event.output()) } else { None },
+            exit_code,
+            // A new result takes the place of the exit code too, so one that is not known would be lost.
+            is_better_left: event.is_shell_call() && exit_code.is_none(),
+            ..self.tool_use()
+        }));
     }
 
     /// Every lesson arms again, but not twice with no call between: then the retry could be held for ever.
-    fn compacted(&mut self) -> Result<()> {
+    fn compacted(&mut self) {
         if !std::mem::replace(&mut self.notes.stalled, true) {
             self.call.memo(|memo| memo.gate = Default::default());
         }
-        self.request(Method::Compacted).map(drop)
+        self.tell(Event::Compacted);
     }
 
     fn tool_use(&self) -> ToolUse {
@@ -146,10 +161,8 @@ impl Hook<'_> {
         ToolUse { name: self.event.tool(), arguments, failed, ..ToolUse::default() }
     }
 
-    /// The plugin's reply, whose message for the model is added to ours.
-    fn request(&mut self, method: Method) -> Result<Value> {
-        let reply = host::dispatch(&self.call, method)?;
-        self.reply.context.extend(reply["message"]["text"].as_str().map(String::from));
-        Ok(reply)
+    fn tell(&mut self, event: Event) {
+        self.reply.add(agent::memory::react(&self.call, &event));
+        self.happened.push(event);
     }
 }

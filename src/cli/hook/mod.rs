@@ -11,7 +11,7 @@ use std::io::{self, Read};
 
 use anyhow::{Result, ensure};
 pub use event::Dialect;
-use event::{Event, Kind};
+use event::{HookEvent, Kind};
 use reply::Reply;
 
 use throughline_base::panics::contain;
@@ -28,9 +28,9 @@ pub fn run(app: &App, dialect: Option<Dialect>, reports_batches: bool) -> i32 {
     };
     let mut reply = Reply::default();
     let outcome = contain(|| {
-        let call;
-        (call, reply) = flow::answer(app, &event, reports_batches)?;
-        judging::add_verdicts(&call, &event, &mut reply)
+        let (call, happened);
+        (call, reply, happened) = flow::answer(app, &event, reports_batches)?;
+        judging::add_verdicts(&call, &event, happened, &mut reply)
     });
     if let Err(error) = outcome {
         app.health.report(FEATURE, &format!("{error:#}"));
@@ -39,7 +39,7 @@ pub fn run(app: &App, dialect: Option<Dialect>, reports_batches: bool) -> i32 {
     reply.print(&event)
 }
 
-fn read_event(dialect: Option<Dialect>) -> Result<Event> {
+fn read_event(dialect: Option<Dialect>) -> Result<HookEvent> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes)?;
     // The rest is read too, or the agent's write would fail.
@@ -47,5 +47,5 @@ fn read_event(dialect: Option<Dialect>) -> Result<Event> {
     ensure!(bytes.len() as u64 <= MAX_EVENT_BYTES, "The event is larger than the limit of 8 MB.");
     // A stray byte, as in a tool's output that was cut inside a character, must not cost the call its lesson.
     let text = String::from_utf8_lossy(&bytes);
-    Event::read(text.trim_start_matches('\u{FEFF}'), dialect)
+    HookEvent::read(text.trim_start_matches('\u{FEFF}'), dialect)
 }

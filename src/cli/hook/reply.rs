@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::event::{Dialect, Event};
+use super::event::{Dialect, HookEvent};
+use throughline_engine::agent::Reaction;
 use throughline_judge::points::Revised;
 
 /// Both agents give the model what a hook that exits with this wrote to standard error.
@@ -17,19 +18,29 @@ pub struct Reply {
     /// The call must not run, and the model reads this in place of its result.
     pub hold: Option<String>,
     /// Why the user should approve the call.
-    pub ask: Option<String>,
-    /// As `ask`, but where the user cannot be asked the call must not run.
-    pub must_ask: Option<String>,
+    ask: Option<String>,
+    /// With `ask`: where the user cannot be asked, the call must not run.
+    needs_a_person: bool,
     /// For the user to read.
     pub warning: Option<String>,
-    pub result: Option<Revised>,
+    result: Option<Revised>,
     /// The agent is to read this and go on.
-    pub nudge: Option<String>,
+    nudge: Option<String>,
 }
 
 impl Reply {
+    /// What was said first stands.
+    pub fn add(&mut self, reaction: Reaction) {
+        self.context.extend(reaction.message.map(|message| message.text));
+        self.hold = self.hold.take().or(reaction.hold);
+        self.ask = self.ask.take().or(reaction.ask);
+        self.needs_a_person |= reaction.needs_a_person;
+        self.result = self.result.take().or(reaction.revised);
+        self.nudge = self.nudge.take().or(reaction.nudge);
+    }
+
     /// Gives the exit code.
-    pub fn print(self, event: &Event) -> i32 {
+    pub fn print(self, event: &HookEvent) -> i32 {
         if let Some(nudge) = &self.nudge {
             let _ = writeln!(io::stderr(), "{nudge}");
             return BLOCK;
@@ -40,21 +51,17 @@ impl Reply {
         0
     }
 
-    fn json(mut self, event: &Event) -> Value {
+    fn json(mut self, event: &HookEvent) -> Value {
         let (mut reply, mut specific) = (Value::Null, Value::Null);
         let mut decide =
             |decision, reason| specific = json!({"permissionDecision": decision, "permissionDecisionReason": reason});
-        match (self.must_ask, event.dialect) {
-            (Some(reason), Dialect::ClaudeCode) => self.ask = Some(reason),
-            (Some(reason), Dialect::Codex) => {
-                self.hold = Some(format!("Nothing ran. Ask the user to run it themselves, and tell them: {reason}"))
-            }
-            (None, _) => {}
-        }
         match (self.hold, self.ask, event.dialect) {
             (Some(hold), ..) => decide("deny", self.context.drain(..).chain([hold]).collect::<Vec<_>>().join("\n\n")),
             (_, Some(reason), Dialect::ClaudeCode) => decide("ask", reason),
-            // A hook cannot raise an approval there, so the user is at least told.
+            // A hook cannot raise an approval there, so the call is refused, or the user is at least told.
+            (_, Some(reason), Dialect::Codex) if self.needs_a_person => {
+                decide("deny", format!("Nothing ran. Ask the user to run it themselves, and tell them: {reason}"))
+            }
             (_, Some(reason), Dialect::Codex) => reply["systemMessage"] = reason.into(),
             _ => {}
         }

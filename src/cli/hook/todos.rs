@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::event::{Event, Kind};
+use super::event::{HookEvent, Kind};
 use throughline_base::text::secrets::mask;
 use throughline_engine::app::call::Call;
 use throughline_memory::task::model::{Step, StepStatus};
@@ -16,7 +16,7 @@ pub struct TodoIds(BTreeMap<String, String>);
 
 impl TodoIds {
     /// The whole list, if this call has changed it.
-    pub fn list_after(&mut self, event: &Event, call: &Call) -> Option<Vec<Step>> {
+    pub fn list_after(&mut self, event: &HookEvent, call: &Call) -> Option<Vec<Step>> {
         let (input, response) = (&event.tool_input, &event.tool_response);
         let whole = |list: &str, text: &str| {
             let step = |item: &Value| Some(Step { content: item[text].as_str()?.into(), status: status_of(item)? });
@@ -47,7 +47,7 @@ impl TodoIds {
     }
 }
 
-pub fn writes_the_list(event: &Event) -> bool {
+pub fn writes_the_list(event: &HookEvent) -> bool {
     matches!(&*event.tool(), "todo_write" | "update_plan" | "task_create" | "task_update")
 }
 

@@ -31,15 +31,12 @@ pub use settings::Settings;
 use crate::shrink;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
-use throughline_base::published::Published;
 
 /// A ledger that is dropped is made again from the conversation's log.
 const MAX_LEDGERS: NonZero<usize> = NonZero::new(64).unwrap();
 
 /// For comparing sizes, not for billing.
 pub const CHARS_PER_TOKEN: f64 = 2.2;
-
-pub static RUNNING: Published<Budget> = Published::nothing();
 
 pub struct Budget {
     /// The row's config, which the saved overrides outrank.

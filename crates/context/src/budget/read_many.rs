@@ -56,7 +56,7 @@ struct Wanted {
 }
 
 /// What the host's file service made of a path.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Found {
     Text(String),
@@ -67,7 +67,7 @@ pub enum Found {
 }
 
 /// The result so far.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Batch {
     done: usize,
     text: String,

@@ -16,7 +16,7 @@ use throughline_base::project::home::Home;
 use throughline_base::project::paths;
 
 /// A call that succeeded, and whose result is all text.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ToolResult {
     pub call_id: String,
@@ -28,13 +28,14 @@ pub struct ToolResult {
     pub cuts: Vec<CutStream>,
     /// The host is waiting for the answer. If not, the result has gone on unchanged, and this is only for the ledger.
     pub awaited: bool,
-    /// The sandbox allows no writing in the workspace.
+    /// The sandbox allows no writing in the workspace. It comes with the request, not with the result.
+    #[serde(skip)]
     pub read_only: bool,
     pub inline_limit: InlineLimit,
 }
 
 /// The size past which the host cuts a result itself, in whichever unit its version uses. Neither means never.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct InlineLimit {
     pub max_inline_bytes: Option<usize>,

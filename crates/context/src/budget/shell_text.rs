@@ -14,7 +14,7 @@ const CUT_NOTICE: &str = "[output truncated; full output: ";
 const STATUS_LINES: [&str; 4] = ["[exit code: ", "[killed by signal: ", "[timed out after ", "[sandbox: "];
 
 /// A stream of which the host kept only `text`. This comes from the host itself, never from what a command printed.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CutStream {
     pub text: String,

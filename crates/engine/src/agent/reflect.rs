@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::app::call::Call;
+use crate::app::model::Answer;
 use throughline_base::text::clip;
-use throughline_engine::app::call::Call;
-use throughline_engine::app::model::Answer;
 use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::{Author, Save};
 use throughline_memory::store::Worth;

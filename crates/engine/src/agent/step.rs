@@ -1,52 +1,23 @@
 //! What is added to the model's input before a step: the task when it is news, and the insights that are due.
 
+use super::event::StepStart;
+use super::reaction::Reaction;
+use crate::config::AutoContext;
 use anyhow::Result;
-use serde::Serialize;
-use throughline_engine::config::AutoContext;
 
-use throughline_base::text::{clip, count, one_line};
-use throughline_engine::app::call::Call;
-use throughline_engine::app::conversation::{Memo, Shown};
-use throughline_engine::app::memory::Memory;
-use throughline_engine::app::tasks::insights_of;
-use throughline_gate::MARK;
+use crate::app::call::Call;
+use crate::app::conversation::{Memo, Shown};
+use crate::app::memory::Memory;
+use crate::app::tasks::insights_of;
+use throughline_base::text::one_line;
 use throughline_memory::task::card;
 
-#[derive(Serialize)]
-pub struct Reply {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<Message>,
-}
-
-#[derive(Serialize)]
-pub struct Message {
-    text: String,
-    /// For the collapsed row that the user sees.
-    summary: String,
-}
-
-impl Reply {
-    /// `news` of the task, then the gate's `lessons`, which are the insights with these `ids`.
-    pub fn new(news: Option<String>, lessons: String, ids: &[String]) -> Reply {
-        let headline = news.as_ref().and_then(|news| news.lines().next()).map(String::from);
-        let recalled = (!ids.is_empty()).then(|| format!("Recalled {}", count(ids.len(), "insight")));
-        let summary = clip(&recalled.into_iter().chain(headline).collect::<Vec<_>>().join(" · "), 120).into_owned();
-        let parts: Vec<String> = news
-            .map(|news| format!("{MARK} {news}"))
-            .into_iter()
-            .chain([lessons])
-            .filter(|part| !part.is_empty())
-            .collect();
-        Reply { message: (!parts.is_empty()).then(|| Message { text: parts.join("\n\n"), summary }) }
-    }
-}
-
-pub fn run(call: &Call, step: u32, human_text: Option<String>) -> Result<Reply> {
+pub fn starting(call: &Call, start: &StepStart) -> Result<Reaction> {
     // A subagent's prompt is a model's words, whatever the host calls it.
-    let human_text = human_text.filter(|_| !call.conversation.is_subagent());
+    let human_text = start.human_text.as_deref().filter(|_| !call.conversation.is_subagent());
     call.memo(|memo| {
         human_text.iter().for_each(|text| memo.planning.hear(text));
-        if step <= 1 {
+        if start.step <= 1 {
             memo.tags = None;
             // The host empties its todo list at the start of each turn.
             memo.host_steps.clear();
@@ -54,11 +25,11 @@ pub fn run(call: &Call, step: u32, human_text: Option<String>) -> Result<Reply> 
     });
     let (config, memory) = (&call.app.config, call.memory()?);
     let has_tasks = config.tasklist.enabled && !call.conversation.is_subagent();
-    let news = has_tasks.then(|| task_news(call, &memory)).transpose()?.flatten();
+    let news = if has_tasks { task_news(call, &memory)? } else { None };
     let news = news.filter(|_| config.auto_context.gate.enabled && config.auto_context.card.entry_on);
-    let delivery = memory.gate()?.step(human_text.as_deref(), news.as_ref().map_or(0, |news| news.chars().count()));
+    let delivery = memory.gate()?.step(human_text, news.as_ref().map_or(0, |news| news.chars().count()));
     call.memo(|memo| memo.last_delivered.clone_from(&delivery.ids));
-    Ok(Reply::new(news, delivery.text, &delivery.ids))
+    Ok(Reaction::telling(news, delivery))
 }
 
 pub fn aborted(memo: &mut Memo) {
@@ -92,7 +63,7 @@ fn task_news(call: &Call, memory: &Memory) -> Result<Option<String>> {
     let library = memory.insights.library()?;
     let insights = insights_of(&task, &library);
     let AutoContext { card: settings, gate } = &call.app.config.auto_context;
-    if !memory.mark_shown(&task, &insights) || !(gate.enabled && settings.entry_on) {
+    if !memory.mark_shown(&task, &insights) || !gate.enabled || !settings.entry_on {
         return Ok(None);
     }
     let mut text = card::card(&task, &insights, settings);

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use throughline_base::text::masked;
 
-use super::ToolUse;
-use throughline_engine::app::books::Entry;
-use throughline_engine::app::call::Call;
+use super::event::ToolUse;
+use crate::app::books::Entry;
+use crate::app::call::Call;
 use throughline_memory::task::model::{Step, Task};
 use throughline_memory::task::touches::{self, Touch};
 

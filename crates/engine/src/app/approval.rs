@@ -55,8 +55,11 @@ impl Call<'_> {
             ["insight", "promote", ..] if !is_known(|entry| is_local(entry) && entry.insight.scope == Scope::Task) => {
                 Some("approve an insight for every project")
             }
-            ["insight", "confirm" | "edit" | "revert" | "undo" | "restore" | "demote", ..] if !is_known(is_local) => {
+            ["insight", "confirm" | "edit" | "revert" | "undo" | "restore", ..] if !is_known(is_local) => {
                 Some("approve an insight that is a draft, is not trusted or reaches other projects")
+            }
+            ["insight", "demote" | "archive" | "delete" | "purge", ..] if !is_known(is_only_of_this_project) => {
+                Some("take an insight away from other projects")
             }
             _ => None,
         }
@@ -71,7 +74,11 @@ impl Call<'_> {
 
 /// The model's own tools may change such an insight too.
 fn is_local(entry: &Entry) -> bool {
-    entry.insight.scope != Scope::Global && entry.trust != Trust::Waiting && entry.state() == State::Active
+    is_only_of_this_project(entry) && entry.trust != Trust::Waiting && entry.state() == State::Active
+}
+
+fn is_only_of_this_project(entry: &Entry) -> bool {
+    entry.insight.scope != Scope::Global
 }
 
 /// The arguments that `command` gives to our command line, however that is started.

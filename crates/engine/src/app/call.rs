@@ -11,6 +11,7 @@ use super::App;
 use super::conversation::{Conversation, Memo};
 use super::memory::Memory;
 use super::model::{Answer, Ask};
+use super::peers::Peers;
 use throughline_base::cancel::Cancel;
 use throughline_base::project::{moved, paths, root};
 use throughline_base::text::secrets;
@@ -29,11 +30,12 @@ pub struct Call<'a> {
     pub model_answer: Option<Answer>,
     /// The sandbox lets nothing be written in the project.
     pub read_only: bool,
+    pub peers: Peers,
     pub effects: RefCell<Effects>,
 }
 
 /// What the host is to do besides showing the answer.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Effects {
     /// The todo list to show.
@@ -47,7 +49,7 @@ pub struct Effects {
 }
 
 /// Asks for a `reflect` request, once the conversation has been idle for `after_ms` or has ended.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Reflect {
     pub task_id: String,
@@ -66,6 +68,7 @@ impl<'a> Call<'a> {
             patience,
             model_answer: None,
             read_only: false,
+            peers: Peers::default(),
             effects: RefCell::default(),
         }
     }

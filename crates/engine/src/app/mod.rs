@@ -10,6 +10,7 @@ pub mod gating;
 mod judging;
 pub mod memory;
 pub mod model;
+pub mod peers;
 pub mod planning;
 pub mod recall;
 mod review;

@@ -1,7 +1,6 @@
 //! `/budget`, `/budget-set` and `/budget-full`.
 
 use anyhow::{Result, bail};
-use serde::Serialize;
 
 use super::Definition;
 use throughline_base::text::count;
@@ -17,26 +16,21 @@ pub const COMMANDS: &[Definition] = &[
         description: "Show or change the saved budget settings",
         hint: Some("tail.enabled=true dedup.enabled=true …"),
     },
-    Definition { name: "budget-full", description: "Give this session its hidden tools back", hint: None },
+    Definition { name: RESTORES_TOOLS, description: "Give this session its hidden tools back", hint: None },
 ];
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Reply {
-    text: String,
-    /// The host is to undo its hiding of tools.
-    restore_tools: bool,
-}
+/// After this command the host has to undo its hiding of tools.
+pub const RESTORES_TOOLS: &str = "budget-full";
 
-pub fn run(budget: &Budget, conversation: &str, name: &str, input: &str) -> Result<Reply> {
+pub fn run(budget: &Budget, conversation: &str, name: &str, input: &str) -> Result<String> {
     let text = match name {
         "budget" => budget.report(conversation).to_string(),
         "budget-set" if input.trim().is_empty() => saved(budget)?,
         "budget-set" => set(budget, input)?,
-        "budget-full" => restore(budget, conversation),
+        RESTORES_TOOLS => restore(budget, conversation),
         _ => bail!("There is no command /{name}."),
     };
-    Ok(Reply { text: text.trim_end().to_owned(), restore_tools: name == "budget-full" })
+    Ok(text.trim_end().to_owned())
 }
 
 fn saved(budget: &Budget) -> Result<String> {

@@ -14,7 +14,8 @@ use words::Words;
 use crate::app::call::Call;
 use throughline_base::text::hidden;
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(rename = "CommandDefinition")]
 pub struct Definition {
     name: &'static str,
     description: &'static str,

@@ -50,14 +50,16 @@ trait Tool: DeserializeOwned + JsonSchema {
     fn run(self, call: &Call) -> Result<String>;
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "ToolDefinition")]
 pub struct Definition {
     pub name: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     fallback_name: Option<&'static str>,
     pub description: &'static str,
     #[serde(serialize_with = "schema::serialize")]
+    #[schemars(with = "serde_json::Map<String, Value>")]
     pub parameters: fn() -> Value,
     pub concurrency_safe: bool,
     #[serde(skip)]
@@ -115,10 +117,20 @@ pub fn find(name: &str) -> Result<&'static Definition> {
     })
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Output {
     pub text: String,
     pub failed: bool,
+}
+
+impl Output {
+    /// A failure is an answer like any other.
+    pub fn of(outcome: Result<String>) -> Output {
+        match outcome {
+            Ok(text) => Output { text, failed: false },
+            Err(error) => Output { text: secrets::mask(&format!("{error:#}")).into_owned(), failed: true },
+        }
+    }
 }
 
 impl Definition {

@@ -1,14 +1,19 @@
 //! `read_many` as the model is told of it. It has no body here: only a host's file service may read for it.
 
-use serde_json::{Value, json};
+use anyhow::bail;
 
-use super::schema;
+use super::{Definition, schema};
 use throughline_context::budget::read_many::Arguments;
 
 pub const DESCRIPTION: &str =
     "Read up to 20 text files in one call, with line numbers. Before editing a file you must still use read on it.";
 
-pub fn definition() -> Value {
-    let parameters = schema::of::<Arguments>();
-    json!({"name": "read_many", "description": DESCRIPTION, "parameters": parameters, "concurrencySafe": true})
-}
+pub const DEFINITION: Definition = Definition {
+    name: "read_many",
+    fallback_name: None,
+    description: DESCRIPTION,
+    parameters: schema::of::<Arguments>,
+    concurrency_safe: true,
+    fails_as_json: false,
+    run: |_, _| bail!("read_many works only in dsh."),
+};

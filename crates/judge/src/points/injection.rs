@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{MARK, YES, phrases};
 use crate::question::{Question, probability};
-use crate::{Asker, Inquiry, Mode, Point, ToolCall};
+use crate::{Asker, Host, Inquiry, Mode, Point, ToolCall};
 use throughline_base::text::count;
 use throughline_context::shrink;
 
@@ -55,16 +55,20 @@ impl Outcome {
 }
 
 impl Asker<'_> {
-    /// As [`Asker::screen`], for the tools that bring in outside text. Any other result passes.
-    pub fn screen_if_from_outside(&self, tool: &str, text: &str) -> Option<Screened> {
-        let name = tool.to_lowercase();
-        OUTSIDE_TOOLS.iter().any(|start| name.starts_with(start)).then(|| self.screen(tool, text))?
-    }
-
-    /// In code mode the model gets only what its program prints, so that is screened if the program names such a tool.
-    pub fn screen_program_output(&self, call: ToolCall, text: &str) -> Option<Screened> {
-        let program = (call.name == "run_code").then(|| call.arguments.to_string().to_lowercase())?;
-        OUTSIDE_TOOLS.iter().any(|start| program.contains(start)).then(|| self.screen(call.name, text))?
+    /// As [`Asker::screen`], for the calls that bring in outside text. Any other result passes.
+    pub fn screen_if_from_outside(&self, call: ToolCall, text: &str) -> Option<Screened> {
+        let name = call.name.to_lowercase();
+        let is_from_outside = match &*name {
+            // In code mode the model gets only what its program prints, so it counts if the program names such a tool.
+            "run_code" => {
+                let program = call.arguments.to_string().to_lowercase();
+                OUTSIDE_TOOLS.iter().any(|start| program.contains(start))
+            }
+            // In other agents the shell counts too, so that a page fetched with `curl` is screened.
+            "bash" | "pwsh" => self.judge.host == Host::Other,
+            _ => OUTSIDE_TOOLS.iter().any(|start| name.starts_with(start)),
+        };
+        if is_from_outside { self.screen(call.name, text) } else { None }
     }
 
     /// `None` if the result is to pass as it is.

@@ -12,10 +12,10 @@ pub struct Revised {
 }
 
 impl Revised {
-    pub fn with_warning(self) -> String {
-        match self.warning {
+    pub fn with_warning(&self) -> String {
+        match &self.warning {
             Some(warning) => format!("{}\n\n{warning}", self.text.trim_end()),
-            None => self.text,
+            None => self.text.clone(),
         }
     }
 }

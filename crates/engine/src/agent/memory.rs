@@ -1,0 +1,40 @@
+//! Memory's part in the loop: it follows the task, and brings lessons when they are due.
+
+use anyhow::Result;
+use throughline_base::panics::contain;
+
+use super::event::{Event, LessonCaptured, TodosWritten};
+use super::reaction::Reaction;
+use super::{step, tool_use, tracking};
+use crate::app::call::Call;
+
+/// Never fails, since the agent has to go on whatever happens here.
+pub fn react(call: &Call, event: &Event) -> Reaction {
+    match event {
+        Event::Step(start) => return unasked(call, "injection", || step::starting(call, start)),
+        Event::ToolStarting(tool) => return unasked(call, "gate", || tool_use::starting(call, tool)),
+        Event::ToolFinished(tool) => {
+            unasked(call, "task files", || tracking::tool_finished(call, tool));
+            return unasked(call, "gate", || tool_use::finished(call, tool));
+        }
+        Event::StepAborted => call.memo(step::aborted),
+        Event::Compacted => call.memo(step::compacted),
+        Event::TodosWritten(TodosWritten { todos }) => unasked(call, "tasks", || tracking::todos_written(call, todos)),
+        Event::TurnStopping(_) => {}
+        Event::TurnEnded => unasked(call, "reflection", || tracking::turn_ended(call)),
+        Event::LessonCaptured(LessonCaptured { lesson }) => {
+            unasked(call, "memory.capture", || call.save_captured(lesson))
+        }
+    }
+    Reaction::default()
+}
+
+/// Runs what nobody asked for: it does nothing where there is no project, and its failure is only recorded.
+pub fn unasked<T: Default>(call: &Call, feature: &str, work: impl FnOnce() -> Result<T>) -> T {
+    contain(work).unwrap_or_else(|error| {
+        if call.workplace().is_ok() {
+            call.app.health.report(feature, &format!("{error:#}"));
+        }
+        T::default()
+    })
+}
