@@ -111,3 +111,30 @@ test('a new conversation resumes, renames, unbinds, archives and restores a task
   await page.getByRole('button', { name: 'New session' }).first().click()
   await eventually(() => panel.getByRole('button', { name: 'Resume' }).count(), 2)
 })
+
+test('earlier steps come back, and a deleted task waits in the trash', async (t) => {
+  const talk = await newConversation(t)
+  await talk.say('Move refunds to the new gateway', [
+    todos({ 'Map the endpoints': 'completed', 'Port the webhooks': 'pending' }),
+    todos({ 'Write an adapter': 'pending' }),
+  ])
+  const { page, panel } = await talk.openPanel('Tasks')
+  const button = (name) => panel.getByRole('button', { name, exact: true })
+  await panel.getByText('Earlier steps (1 version)').click()
+  await button('Bring back').click()
+  await eventually(stepsIn(panel), ['Map the endpoints', 'Port the webhooks'])
+  await assertAccessible(page)
+  await button('Undo').click()
+  await eventually(stepsIn(panel), ['Write an adapter'])
+
+  await button('Delete').click()
+  await panel.getByText('No tasks yet').waitFor()
+  await button('Undo').click()
+  await panel.getByText('Current', { exact: true }).waitFor()
+  await button('Delete').click()
+  await panel.getByRole('radio', { name: 'Trash' }).check()
+  await button('Delete for good').dblclick()
+  assert.equal((await talk.cli('task', 'trash')).tasks.length, 1)
+  await button('Yes, delete it').click()
+  await panel.getByText('The trash is empty').waitFor()
+})

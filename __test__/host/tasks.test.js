@@ -74,7 +74,7 @@ test('one conversation starts a task, and after a restart others resume it', asy
   })
 
   await t.test('and in the retry of a request that overflowed the context', async () => {
-    const { steps, injected } = await rig.converse({
+    const { injected } = await rig.converse({
       cwd,
       patch: CALLER,
       script: [
@@ -85,7 +85,7 @@ test('one conversation starts a task, and after a restart others resume it', asy
       ],
     })
     assert.equal(injected[3].length, 1, 'the compaction took the earlier messages')
-    assert.match(textOf(steps[3].body.messages.at(-1)), CARD)
+    assert.match(injected[3][0], CARD)
     assert.deepEqual(injected[4], injected[3], 'the next step does not repeat it')
   })
 })
@@ -120,4 +120,38 @@ test('in read-only mode memory works, the service too, and the project is not to
   assert.equal(execFileSync('git', ['status', '--porcelain', '--ignored'], { cwd, encoding: 'utf8' }), '?? kettle.py\n')
   assert.equal(pluginCalls.length, 1, 'reflection ran when the conversation ended')
   assert.match((await rig.cli(['insight', 'list', '--all'], { cwd })).stdout, /draft\] Learnt at the end/)
+})
+
+test('two interleaved tasks, and an edit made while a list was on its way, last through a restart', async (t) => {
+  const rig = await createRig(t, { profile: 'web' })
+  const cwd = rig.project()
+  const tasks = async () => JSON.parse((await rig.cli(['task', 'list', '--json'], { cwd })).stdout).tasks
+  const list = (steps) => plan(Object.entries(steps).map(([content, status]) => ({ content, status })))
+  const refunds = { 'Validate the amount': 'completed', 'Store the refund': 'pending', 'Run the tests': 'pending' }
+  const linter = { 'Bump eslint': 'pending', 'Run the tests': 'pending' }
+
+  const web = await rig.serve()
+  const { workspace } = await web.call('workspace.create', { path: cwd })
+  const { sessionId } = await web.call('session.create', { workspaceId: workspace.workspaceId })
+  await web.say(sessionId, 'Add partial refunds', [list(refunds)])
+  async function whileTheUserEdits() {
+    const [{ id }] = await tasks()
+    const edit = { action: 'steps', id, edit: { kind: 'add', text: 'Tell the team' } }
+    assert.ifError((await web.askAsPanel({ endpoint: 'changeTask', arguments: edit, sessionId })).error)
+    return list({ ...linter, 'Bump eslint': 'completed' })
+  }
+  const { injected } = await web.say(sessionId, 'Upgrade the linter', [list(linter), whileTheUserEdits])
+  assert.match(injected.at(-1).at(-1), /\[x\] Bump eslint.*Tell the team.*merged/s)
+  await web.stop()
+
+  const restarted = await rig.serve()
+  const further = { ...refunds, 'Store the refund': 'completed' }
+  await restarted.say(sessionId, 'Back to the refunds', [list(further), list({})])
+  assert.deepEqual(
+    (await tasks()).map(({ title, steps }) => [title, steps]),
+    [
+      ['Add partial refunds', list(further).args.todos],
+      ['Upgrade the linter', list({ ...linter, 'Bump eslint': 'completed', 'Tell the team': 'pending' }).args.todos],
+    ],
+  )
 })
