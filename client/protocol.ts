@@ -757,7 +757,7 @@ export type Usage = {
   reasoningTokens: number
 }
 
-export type Verdict = {
+export type VerdictCard = {
   id: string
   at: string
   point: Point
@@ -777,7 +777,7 @@ export type Verdicts = {
   /** Whether the judge is on. */
   judging: boolean
   /** The latest first. */
-  items: Array<Verdict>
+  items: Array<VerdictCard>
   total: number
   /** How many of them change nothing, in shadow or out of it. */
   quiet: number

@@ -101,7 +101,7 @@ export namespace Sent {
     patches?: Array<unknown>
   }
 
-  export type Entry =
+  export type LogEntry =
     | { type: 'turn' }
     | { type: 'step' }
     /** What precedes the messages of every request from now on. */
@@ -174,7 +174,7 @@ export namespace Sent {
   }
 
   export type LogStretch = {
-    entries: Array<Entry>
+    entries: Array<LogEntry>
     /** These are the first entries of the log. */
     fromStart?: boolean
   }

@@ -1,5 +1,5 @@
 import { useId, useState } from 'react'
-import type { Verdict } from '../protocol'
+import type { VerdictCard } from '../protocol'
 import { useQuery } from '../state/data'
 import { useText } from '../text'
 import { Ago } from '../ui/Ago'
@@ -48,7 +48,7 @@ export function Verdicts() {
   )
 }
 
-function Card({ verdict }: { verdict: Verdict }) {
+function Card({ verdict }: { verdict: VerdictCard }) {
   const { at, point, shadow, effect, failure, subject, judges, usage, latencyMs } = verdict
   const words = useText().verdicts
   const cost = judges.length > 0 ? [judges.join(' → '), usage && words.tokens(usage), words.time(latencyMs)] : []

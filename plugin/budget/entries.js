@@ -15,7 +15,7 @@ const ROLES = {
 /**
  * A session event as the ledger takes it, if it takes it at all.
  * @param {LogEvent} event
- * @returns {Sent.Entry | undefined}
+ * @returns {Sent.LogEntry | undefined}
  */
 export function entryOf({ type, seq, data, surfaceOp }) {
   if (type === 'turn/start') return { type: 'turn' }

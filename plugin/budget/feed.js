@@ -8,7 +8,7 @@ import { entryOf, logOf } from './entries.js'
  * @import { EngineClient, ReplyTo, RequestOf } from '../engine.js'
  * @typedef {EngineClient<BudgetMethods, BudgetQuestions>} BudgetEngine
  * @typedef {Sent.ToolSchema & { restore(): unknown }} HiddenTool
- * @typedef {{ entries: Sent.Entry[], end: number }} Batch the entries of a stretch of the log, and where that ends
+ * @typedef {{ entries: Sent.LogEntry[], end: number }} Batch the entries of a stretch of the log, and where that ends
  */
 
 /** A long log is sent in slices of this many entries, with the event loop free in between. */
@@ -74,7 +74,7 @@ export class Feed {
   }
 
   /**
-   * @param {Sent.Entry[]} entries
+   * @param {Sent.LogEntry[]} entries
    * @param {number} end
    */
   #add(entries, end) {
@@ -115,7 +115,7 @@ export class Feed {
    */
   async #replay(end) {
     await this.#send({ method: 'record', entries: [{ type: 'hidden', tools: this.#hidden }], fromStart: true })
-    /** @type {Sent.Entry[]} */
+    /** @type {Sent.LogEntry[]} */
     const entries = []
     for (const event of logOf(this.#session)) {
       if (event.seq >= end) break

@@ -5,14 +5,14 @@ use std::thread;
 
 use napi::bindgen_prelude::{ClassInstance, Env, Error, Object, Result};
 use napi_derive::napi;
+use throughline_base::cancel;
+use throughline_base::panics::contain;
 use throughline_engine::app::peers::Peers;
+use throughline_engine::config::profiles;
+use throughline_index::pdf;
 
 use crate::cli;
 use crate::host::{self, REQUEST_STACK_BYTES, row};
-use throughline_base::cancel;
-use throughline_base::panics::contain;
-use throughline_engine::config::profiles;
-use throughline_index::pdf;
 
 fn contained<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Result<T> {
     contain(work).map_err(|error| Error::from_reason(format!("{error:#}")))

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-
-use super::hook::Dialect;
-use super::setup::Agent;
 use throughline_engine::app::recall::Layer;
 use throughline_engine::commands;
 use throughline_engine::tools::query_memory::DEFAULT_LIMIT;
+
+use super::hook::Dialect;
+use super::setup::Agent;
 
 /// Cited recall of code and docs, tasks that resume, and lessons that arrive in time.
 #[derive(Parser)]

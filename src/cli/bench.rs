@@ -6,12 +6,11 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-
 use throughline_base::project::home::Home;
 use throughline_base::text::decode::read_text;
 use throughline_base::text::terms::word_parts;
 use throughline_engine::app::App;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
 use throughline_engine::tools::index_repo::index_now;
 use throughline_index::Index;
@@ -33,7 +32,7 @@ struct Case {
     expect: Option<String>,
 }
 
-pub fn run(call: &Call, queries: Option<&Path>) -> Result<Reply> {
+pub fn run(call: &EngineCall, queries: Option<&Path>) -> Result<Reply> {
     let given = queries
         .map(|file| read_cases(file).with_context(|| format!("{} cannot be read", file.display())))
         .transpose()?;
@@ -46,7 +45,7 @@ pub fn run(call: &Call, queries: Option<&Path>) -> Result<Reply> {
     measured
 }
 
-fn measure(call: &Call, index: &Index, given: Option<Vec<Case>>) -> Result<Reply> {
+fn measure(call: &EngineCall, index: &Index, given: Option<Vec<Case>>) -> Result<Reply> {
     let cold = index_now(call, index, false)?;
     // The first of these also waits for the watch to be set up.
     let rescan = index_now(call, index, false).and_then(|_| index_now(call, index, false))?;

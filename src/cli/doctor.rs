@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::json;
-
-use super::{Printed, judge, repair};
 use throughline_base::health::Problem;
 use throughline_base::project::home::Home;
 use throughline_base::project::{git, root};
 use throughline_base::text::count;
 use throughline_context::budget::overrides::Overrides;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
 use throughline_engine::config::profiles;
 use throughline_engine::config::rows::BUDGET;
+
+use super::{Printed, judge, repair};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -39,7 +39,7 @@ struct Conversations {
 
 /// Fails only if the store cannot be used, the judge is set up wrongly or a repair could not be made. A degraded feature
 /// is news, and the rest still works.
-pub fn run(call: &Call, options: &Options) -> Result<Printed> {
+pub fn run(call: &EngineCall, options: &Options) -> Result<Printed> {
     let conversations = check_conversations(&call.app.home, options)?;
     let verified = call.app.store.verify();
     let mut status = call.status(call.search_root(None));

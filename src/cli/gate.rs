@@ -6,17 +6,17 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use super::Printed;
-use super::args::Gate;
 use throughline_base::text::decode::{read_text, utf8};
 use throughline_base::text::{count, one_line};
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
 use throughline_gate::{self as gate, log, replay};
 use throughline_memory::insight::library::State;
 
-pub fn run(call: &Call, command: &Gate) -> Result<Printed> {
+use super::Printed;
+use super::args::Gate;
+
+pub fn run(call: &EngineCall, command: &Gate) -> Result<Printed> {
     // For trying calls out, the folder need not exist.
     let root =
         call.named_root.clone().or_else(|| call.workplace().ok()).unwrap_or_else(|| call.conversation.cwd.clone());
@@ -58,7 +58,7 @@ fn answer_lines<T: Serialize>(file: &Path, answer: impl Fn(&str) -> Result<T>) -
     Ok(Printed { reply: Reply { text: answers.join("\n"), json: Value::Null }, failed })
 }
 
-fn check(call: &Call) -> Result<Reply> {
+fn check(call: &EngineCall) -> Result<Reply> {
     let library = call.memory()?.insights.library()?;
     let in_use = library.entries().filter(|entry| !matches!(entry.state(), State::Archived | State::Trashed));
     let triggered: Vec<_> =
@@ -75,7 +75,7 @@ fn check(call: &Call) -> Result<Reply> {
     Ok(Reply { text: lines.join("\n"), json: json!({"checked": triggered.len(), "items": items}) })
 }
 
-fn show_log(call: &Call, limit: usize) -> Result<Reply> {
+fn show_log(call: &EngineCall, limit: usize) -> Result<Reply> {
     let root = call.workplace()?;
     let mut records = log::read_audit(&call.app.home.logs())?;
     records.retain(|line| Path::new(&line.origin.root) == root);

@@ -6,12 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
-
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
 use throughline_engine::tools::index_repo::index_now;
 
-pub fn index(call: &Call, from_nothing: bool) -> Result<Reply> {
+pub fn index(call: &EngineCall, from_nothing: bool) -> Result<Reply> {
     let index = call.app.index(&call.search_root(None)?)?;
     // It draws only on a terminal.
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("Indexing {bar:40} {pos}/{len} files")?);

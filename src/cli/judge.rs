@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
-
-use super::Printed;
-use super::gate::read;
 use throughline_base::text::one_line;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::{Reply, Usage};
 use throughline_judge::provider::Record;
 use throughline_judge::{Files, HOW_TO_SET_UP, Host, Judge, Mode, Point, ledger, points};
+
+use super::Printed;
+use super::gate::read;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -86,7 +86,7 @@ impl FileOptions {
         }
     }
 
-    fn open(&self, call: &Call) -> Judge {
+    fn open(&self, call: &EngineCall) -> Judge {
         let mut judge = Judge::open(&self.files(), &call.app.config.judge, Host::Other, &call.app.home);
         let missing = [&self.config, &self.kernel].into_iter().flatten().filter(|file| !file.exists());
         judge.problems.extend(missing.map(|file| format!("{} does not exist.", file.display())));
@@ -94,7 +94,7 @@ impl FileOptions {
     }
 }
 
-pub(super) fn run(call: &Call, command: &Command) -> Result<Printed> {
+pub(super) fn run(call: &EngineCall, command: &Command) -> Result<Printed> {
     match command {
         Command::Judge(questions) => ask(call, questions),
         Command::Ledger { count, limit, path, point } => {
@@ -130,7 +130,7 @@ pub(super) fn run(call: &Call, command: &Command) -> Result<Printed> {
     }
 }
 
-fn ask(call: &Call, given: &Questions) -> Result<Printed> {
+fn ask(call: &EngineCall, given: &Questions) -> Result<Printed> {
     let usage = |message: String| anyhow!(Usage(message));
     let stdin = Path::new("-");
     let file_of = |inline: &Option<String>, file: &Option<PathBuf>| match inline.as_deref() {
@@ -207,7 +207,7 @@ fn plain(value: &Value) -> String {
 }
 
 /// Problems count only once the user has taken the judge up: the record may be there for another tool.
-pub(super) fn diagnose(call: &Call, options: &FileOptions) -> Printed {
+pub(super) fn diagnose(call: &EngineCall, options: &FileOptions) -> Printed {
     let (files, judge) = (options.files(), options.open(call));
     let is_wanted =
         judge.settings.enabled || options.config.is_some() || files.kernel.exists() || options.kernel.is_some();

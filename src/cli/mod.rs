@@ -24,19 +24,18 @@ use anyhow::{Context, Result, anyhow};
 use args::{Args, Command, Verb};
 use clap::Parser;
 use serde_json::{Value, json};
-use throughline_memory::task::rows::COMMAND_LINE;
-
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::Home;
 use throughline_base::project::{paths, root};
 use throughline_engine::app::App;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 use throughline_engine::app::model::Answer;
 use throughline_engine::app::recall::Question;
 use throughline_engine::commands::{self, Reply, Usage};
 use throughline_engine::tools::{self, query_memory};
 use throughline_index::pdf;
+use throughline_memory::task::rows::COMMAND_LINE;
 
 /// What a command prints, and whether it is bad news.
 struct Printed {
@@ -110,7 +109,7 @@ fn serve(app: &Arc<App>, args: &Args) -> Result<Printed> {
     Ok(Reply { text: String::new(), json: Value::Null }.into())
 }
 
-fn call_of<'a>(app: &'a App, args: &Args) -> Result<Call<'a>> {
+fn call_of<'a>(app: &'a App, args: &Args) -> Result<EngineCall<'a>> {
     let here = std::env::current_dir().context("The current folder cannot be opened")?;
     let named_root = args.root.as_deref().map(|root| paths::absolute(root, &here)).transpose()?;
     let cwd = named_root.clone().unwrap_or(here);
@@ -120,10 +119,16 @@ fn call_of<'a>(app: &'a App, args: &Args) -> Result<Call<'a>> {
     }
     let model_answer = Some(Answer::Error("the command line has no model route".into()));
     let read_only = std::env::var("DSH_PERMISSION_MODE").is_ok_and(|mode| mode == "read-only");
-    Ok(Call { named_root, read_only, patience: None, model_answer, ..Call::new(app, conversation, Cancel::default()) })
+    Ok(EngineCall {
+        named_root,
+        read_only,
+        patience: None,
+        model_answer,
+        ..EngineCall::new(app, conversation, Cancel::default())
+    })
 }
 
-fn execute(call: &Call, args: &Args) -> Result<Printed> {
+fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
     Ok(match &args.command {
         Command::Index { reindex } => indexing::index(call, *reindex)?.into(),
         Command::Search { query, layer, limit } => {

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-
-use super::args::Project;
 use throughline_base::project::{paths, root};
 use throughline_base::text::count;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
 use throughline_engine::transfer::{self, Importer};
 use throughline_memory::store::{Worth, projects};
 
-pub fn import(call: &Call, folder: Option<&Path>) -> Result<Reply> {
+use super::args::Project;
+
+pub fn import(call: &EngineCall, folder: Option<&Path>) -> Result<Reply> {
     let importer = Importer { store: &call.app.store, config: &call.app.config, root: &call.workplace()? };
     let reports = match folder {
         Some(folder) => {
@@ -40,7 +40,7 @@ pub fn import(call: &Call, folder: Option<&Path>) -> Result<Reply> {
     Ok(Reply { text, json: json!({ "imports": reports }) })
 }
 
-pub fn export(call: &Call, folder: &Path) -> Result<Reply> {
+pub fn export(call: &EngineCall, folder: &Path) -> Result<Reply> {
     let memory = call.memory()?;
     let exported = transfer::export(&call.app.store, memory.project, &memory.root, &std::path::absolute(folder)?)?;
     let mut lines =
@@ -58,7 +58,7 @@ pub fn export(call: &Call, folder: &Path) -> Result<Reply> {
     Ok(Reply { text: lines.join("\n"), json: json!(exported) })
 }
 
-pub fn project(call: &Call, command: &Project) -> Result<Reply> {
+pub fn project(call: &EngineCall, command: &Project) -> Result<Reply> {
     let store = &call.app.store;
     let mut lines = Vec::new();
     if let Project::Link { project: named } = command {

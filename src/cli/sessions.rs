@@ -10,12 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_128;
-
 use throughline_base::project::home::{SESSIONS, create_private_dir, in_plain_words, private_file};
 use throughline_base::text::masked;
 use throughline_engine::app::App;
 use throughline_engine::app::conversation::{Conversation, Memo};
+use xxhash_rust::xxh3::xxh3_128;
 
 /// A conversation that is resumed after this is only told its task and lessons again.
 const KEPT_FOR: Duration = Duration::from_hours(14 * 24);

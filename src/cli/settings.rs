@@ -1,7 +1,6 @@
 //! The config of a command, which has no dsh to hand it one.
 
 use serde_json::Value;
-
 use throughline_base::layers;
 use throughline_engine::config::Config;
 use throughline_engine::config::profiles::{self, RowOverride};

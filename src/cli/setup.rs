@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use serde_json::json;
-
 use throughline_engine::commands::Reply;
 
 const SHARED_EVENTS: [&str; 6] =

@@ -4,7 +4,6 @@ use std::io::{self, ErrorKind, Read, Write};
 
 use anyhow::{Context, Result};
 use serde_json::json;
-
 use throughline_base::project::home::Home;
 use throughline_base::text::decode::decode_keeping_line_ends;
 use throughline_context::shrink::{self, MAX_OUTPUT_BYTES};

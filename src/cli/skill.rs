@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-
 use throughline_base::project::paths;
 use throughline_base::text::decode::read_text;
 use throughline_engine::commands::Reply;

@@ -12,7 +12,7 @@ use throughline_base::health::Health;
 use throughline_base::project::home::Home;
 use throughline_base::project::paths;
 use throughline_context::budget::Budget;
-use throughline_context::budget::entry::{Entry, ToolSchema};
+use throughline_context::budget::entry::{LogEntry, ToolSchema};
 use throughline_context::budget::read_many::{Batch, Found, MAX_FILE_BYTES, Reading};
 use throughline_context::budget::results::{InlineLimit, ToolResult};
 use throughline_engine::app::conversation::Conversation;
@@ -103,7 +103,7 @@ fn tools_to_hide(budget: &Budget, table: ToolTable) -> Result<Vec<ToolSchema>> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LogStretch {
-    entries: Vec<Entry>,
+    entries: Vec<LogEntry>,
     /// These are the first entries of the log.
     #[serde(default)]
     from_start: bool,

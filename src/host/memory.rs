@@ -12,7 +12,7 @@ use throughline_base::project::paths;
 use throughline_engine::agent::memory::{react, unasked};
 use throughline_engine::agent::{Event, LessonCaptured, Reaction, StepStart, TodosWritten, ToolUse, reflect};
 use throughline_engine::app::App;
-use throughline_engine::app::call::{Call, Effects};
+use throughline_engine::app::call::{Effects, EngineCall};
 use throughline_engine::app::model::Ask;
 use throughline_engine::app::peers::Peers;
 use throughline_engine::commands;
@@ -24,7 +24,7 @@ use crate::contract::{Nothing, methods};
 use crate::panel::{self, PanelReply, PanelRequest};
 
 methods! {
-    enum MemoryMethods for &Call {
+    enum MemoryMethods for &EngineCall {
         Start(Nothing) -> Nothing = start,
         CallTool(ToolRequest) -> Output = call_tool,
         Command(CommandRequest) -> Output = command,
@@ -78,12 +78,12 @@ impl Engine for App {
         let Request { mut envelope, method } = Request::<MemoryMethods>::read(request)?;
         let app = &self.switched();
         app.memos.trace_owner(&mut envelope.conversation);
-        let call = Call {
+        let call = EngineCall {
             started_in: envelope.started_in,
             model_answer: envelope.model_answer,
             read_only: envelope.read_only,
             peers,
-            ..Call::new(app, envelope.conversation, cancel)
+            ..EngineCall::new(app, envelope.conversation, cancel)
         };
         let of_the_method = match contain(|| method.answer(&call)) {
             Ok(reply) => reply,
@@ -105,18 +105,18 @@ impl Engine for App {
 }
 
 /// The plugin has loaded, in the conversation's folder.
-fn start(call: &Call, _: Nothing) -> Result<Nothing> {
+fn start(call: &EngineCall, _: Nothing) -> Result<Nothing> {
     if call.app.config.auto_index_on_first_use {
         unasked(call, "index", || warm_index(call));
     }
     Ok(Nothing {})
 }
 
-fn call_tool(call: &Call, ToolRequest { name, arguments }: ToolRequest) -> Result<Output> {
+fn call_tool(call: &EngineCall, ToolRequest { name, arguments }: ToolRequest) -> Result<Output> {
     tools::find(&name)?.call(call, arguments).map_err(anyhow::Error::msg)
 }
 
-fn command(call: &Call, CommandRequest { name, input }: CommandRequest) -> Result<Output> {
+fn command(call: &EngineCall, CommandRequest { name, input }: CommandRequest) -> Result<Output> {
     call.memo(|memo| memo.last_command_was_bare = input.trim().is_empty());
     let Output { text, failed } = Output::of(commands::run(call, &name, &input).map(|reply| reply.text));
     let mut lines = call.app.store.take_notices();
@@ -136,7 +136,7 @@ struct ReviewWithMemory {
     text: String,
 }
 
-fn review_with_memory(call: &Call, review: Review) -> Result<ReviewWithMemory> {
+fn review_with_memory(call: &EngineCall, review: Review) -> Result<ReviewWithMemory> {
     Ok(ReviewWithMemory { text: call.review_with_memory(&review.overview, &review.changed)? })
 }
 
@@ -147,7 +147,7 @@ pub struct Settlement {
     delivered: bool,
 }
 
-fn settle(call: &Call, settlement: Settlement) -> Result<Nothing> {
+fn settle(call: &EngineCall, settlement: Settlement) -> Result<Nothing> {
     call.app.settle(settlement.receipt, settlement.delivered);
     Ok(Nothing {})
 }
@@ -158,7 +158,7 @@ pub struct Reflection {
     task_id: String,
 }
 
-fn reflect_on(call: &Call, reflection: Reflection) -> Result<Nothing> {
+fn reflect_on(call: &EngineCall, reflection: Reflection) -> Result<Nothing> {
     match contain(|| reflect::run(call, &reflection.task_id)) {
         Err(error) if error.is::<Ask>() => return Err(error),
         outcome => unasked(call, "reflection", || outcome),
@@ -172,7 +172,7 @@ pub struct ObservedFile {
     path: PathBuf,
 }
 
-fn file_observed(call: &Call, file: ObservedFile) -> Result<Nothing> {
+fn file_observed(call: &EngineCall, file: ObservedFile) -> Result<Nothing> {
     unasked(call, "index", || {
         let path = paths::resolved(&file.path);
         call.app.indexes.observe(&path);
@@ -184,7 +184,7 @@ fn file_observed(call: &Call, file: ObservedFile) -> Result<Nothing> {
     Ok(Nothing {})
 }
 
-fn warm_index(call: &Call) -> Result<()> {
+fn warm_index(call: &EngineCall) -> Result<()> {
     call.app.index(&call.workplace()?)?.warm();
     Ok(())
 }

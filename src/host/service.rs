@@ -5,11 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::text::secrets;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::model::Ask;
-use throughline_engine::app::status::Status;
-
-use throughline_engine::app::call::Call;
 use throughline_engine::app::recall::{Item, Layer, Question, Record};
+use throughline_engine::app::status::Status;
 use throughline_engine::tools::forget::{Forgotten, forget};
 use throughline_engine::tools::parse;
 use throughline_engine::tools::query_memory::{DEFAULT_LIMIT, citation};
@@ -75,7 +74,7 @@ pub struct Recalled {
     status: Option<anchor::Status>,
 }
 
-pub fn answer(call: &Call, request: ServiceRequest) -> Result<ServiceReply> {
+pub fn answer(call: &EngineCall, request: ServiceRequest) -> Result<ServiceReply> {
     match run(call, request) {
         Ok(value) => Ok(ServiceReply::Value(value)),
         Err(error) if error.is::<Ask>() => Err(error),
@@ -83,7 +82,7 @@ pub fn answer(call: &Call, request: ServiceRequest) -> Result<ServiceReply> {
     }
 }
 
-fn run(call: &Call, ServiceRequest { operation, arguments }: ServiceRequest) -> Result<ServiceValue> {
+fn run(call: &EngineCall, ServiceRequest { operation, arguments }: ServiceRequest) -> Result<ServiceValue> {
     Fields::refuse_strays(&arguments["entry"], &[])?;
     let mut arguments: Arguments = parse(arguments)?;
     Ok(match operation {
@@ -107,7 +106,7 @@ fn run(call: &Call, ServiceRequest { operation, arguments }: ServiceRequest) -> 
     })
 }
 
-fn recall(call: &Call, arguments: &Arguments) -> Result<Vec<Recalled>> {
+fn recall(call: &EngineCall, arguments: &Arguments) -> Result<Vec<Recalled>> {
     let limit = arguments.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, 100);
     let layers = if arguments.layers.is_empty() { &[Layer::All][..] } else { &arguments.layers };
     let mut results: Vec<(usize, Recalled)> = Vec::new();

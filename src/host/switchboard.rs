@@ -8,9 +8,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use throughline_engine::app::model::Ask;
-
 use throughline_base::panics::lock;
+use throughline_engine::app::model::Ask;
 use throughline_judge::{Completion, Failure, FailureKind, HostModel, HostQuestion, Usage};
 
 type PendingQuestion = (HostQuestion, mpsc::Sender<LineAnswer>);

@@ -5,13 +5,13 @@ use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::health::Problem;
+use throughline_engine::app::call::EngineCall;
+use throughline_gate::log::{self, Audit, Channel, Line};
+use throughline_memory::insight::library::StoredInsight;
+use throughline_memory::insight::outcomes::Outcomes;
 
 use super::Endpoint;
-use throughline_base::health::Problem;
-use throughline_engine::app::call::Call;
-use throughline_gate::log::{self, Audit, Channel, Line};
-use throughline_memory::insight::library::Entry;
-use throughline_memory::insight::outcomes::Outcomes;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetActivity {
@@ -66,11 +66,11 @@ struct Mention {
 }
 
 /// Changes with what this view shows and the store does not hold.
-pub fn cursor(call: &Call) -> impl Serialize {
+pub fn cursor(call: &EngineCall) -> impl Serialize {
     (log::audit_stamp(&call.app.home.logs()), task_shown(call), call.memo(|memo| memo.shown.named_open_tasks))
 }
 
-fn task_shown(call: &Call) -> Option<String> {
+fn task_shown(call: &EngineCall) -> Option<String> {
     let injection = &call.app.config.auto_context;
     let title = call.memo(|memo| memo.shown.plan.as_ref().map(|(_, title, _)| title.clone()));
     title.filter(|_| injection.gate.enabled && injection.card.entry_on)
@@ -80,7 +80,7 @@ impl Endpoint for GetActivity {
     const NAME: &str = "activity";
     type Reply = Activity;
 
-    fn answer(self, call: &Call) -> Result<Activity> {
+    fn answer(self, call: &EngineCall) -> Result<Activity> {
         // This is where a user looks when the store is what fails.
         let library = call.memory().and_then(|memory| memory.insights.library()).unwrap_or_default();
         let titles: FxHashMap<&str, &String> =
@@ -97,7 +97,7 @@ impl Endpoint for GetActivity {
             left_out: record.dropped.into_iter().map(|item| mention(item.id, item.channel, &item.reason)).collect(),
             left_out_count: record.dropped_total,
         };
-        let failing = |Entry { insight, .. }: &Entry| FailingLesson {
+        let failing = |StoredInsight { insight, .. }: &StoredInsight| FailingLesson {
             id: insight.id.clone(),
             title: insight.content.title.clone(),
             outcomes: insight.outcomes.clone(),

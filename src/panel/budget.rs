@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::Endpoint;
 use throughline_context::budget::overrides::Change;
 use throughline_context::budget::report::{FeatureName, Report};
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
+
+use super::Endpoint;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetBudget {}
@@ -16,7 +16,7 @@ impl Endpoint for GetBudget {
     const NAME: &str = "budget";
     type Reply = Option<Report>;
 
-    fn answer(self, call: &Call) -> Result<Option<Report>> {
+    fn answer(self, call: &EngineCall) -> Result<Option<Report>> {
         Ok(call.peers.budget.as_ref().map(|budget| budget.report(&call.conversation.id)))
     }
 }
@@ -32,7 +32,7 @@ impl Endpoint for SwitchBudget {
     const NAME: &str = "switchBudget";
     type Reply = ();
 
-    fn answer(self, call: &Call) -> Result<()> {
+    fn answer(self, call: &EngineCall) -> Result<()> {
         let budget = call.peers.budget.as_ref().context("The row throughline-budget is disabled.")?;
         let key = self.feature.map_or("enabled", FeatureName::switch);
         budget.set(&[Change { key: key.into(), value: self.on.into() }]).map(drop)
@@ -40,6 +40,6 @@ impl Endpoint for SwitchBudget {
 }
 
 /// Changes with what this view shows.
-pub fn cursor(call: &Call) -> impl Serialize {
+pub fn cursor(call: &EngineCall) -> impl Serialize {
     call.peers.budget.as_ref().map(|budget| budget.revision(&call.conversation.id))
 }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_engine::app::call::EngineCall;
+use throughline_memory::insight::model::Scope;
 
 use super::Endpoint;
-use throughline_engine::app::call::Call;
-use throughline_memory::insight::model::Scope;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetDrafts {}
@@ -22,7 +22,7 @@ impl Endpoint for GetDrafts {
     const NAME: &str = "drafts";
     type Reply = Drafts;
 
-    fn answer(self, call: &Call) -> Result<Drafts> {
+    fn answer(self, call: &EngineCall) -> Result<Drafts> {
         let library = call.memory()?.insights.library()?;
         let drafts = library.drafts();
         Ok(Drafts { count: drafts.len(), scope: drafts.first().map(|first| first.insight.scope).unwrap_or_default() })

@@ -4,13 +4,13 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-
-use super::triggers::TriggerForm;
 use throughline_base::text::hidden;
 use throughline_gate::Settings;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::{Content, Kind};
 use throughline_memory::store::Conflict;
+
+use super::triggers::TriggerForm;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Form {

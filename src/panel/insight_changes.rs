@@ -3,16 +3,16 @@
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_engine::app::call::EngineCall;
+use throughline_engine::app::sharing::Written;
+use throughline_memory::insight::library::StoredInsight;
+use throughline_memory::insight::model::{Content, Scope};
+use throughline_memory::insight::{Author, Note, Outcome};
+use throughline_memory::store::Conflict;
 
 use super::Endpoint;
 use super::form::Form;
 use super::insights::digest_of;
-use throughline_engine::app::call::Call;
-use throughline_engine::app::sharing::Written;
-use throughline_memory::insight::library::Entry;
-use throughline_memory::insight::model::{Content, Scope};
-use throughline_memory::insight::{Author, Note, Outcome};
-use throughline_memory::store::Conflict;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {
@@ -39,7 +39,7 @@ impl Endpoint for CreateInsight {
     const NAME: &str = "createInsight";
     type Reply = Saved;
 
-    fn answer(self, call: &Call) -> Result<Saved> {
+    fn answer(self, call: &EngineCall) -> Result<Saved> {
         let blank = Content::default();
         let mut fields = self.form.changes(&Form::of(&blank, &call.app.config.auto_context.gate), &blank)?;
         // If it is merged into a twin, the twin keeps its own trigger too.
@@ -60,7 +60,7 @@ impl Endpoint for EditInsight {
     const NAME: &str = "editInsight";
     type Reply = Saved;
 
-    fn answer(self, call: &Call) -> Result<Saved> {
+    fn answer(self, call: &EngineCall) -> Result<Saved> {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
         let fields = self.form.changes(&self.base, &memory.insights.library()?.get(&self.id)?.stored().content)?;
         let still_fits = |current: &Content| self.form.check_against(&self.base, &Form::of(current, settings));
@@ -97,10 +97,10 @@ impl Endpoint for ChangeInsight {
     /// What else there is to say, such as the text that an approval replaced.
     type Reply = Vec<Note>;
 
-    fn answer(self, call: &Call) -> Result<Vec<Note>> {
+    fn answer(self, call: &EngineCall) -> Result<Vec<Note>> {
         let (memory, id) = (call.memory()?, self.id.as_str());
         let (insights, library) = (&memory.insights, memory.insights.library()?);
-        let is_as_shown = |entry: &Entry| {
+        let is_as_shown = |entry: &StoredInsight| {
             entry.insight.id == id
                 && entry.insight.scope == self.scope
                 && digest_of(entry, memory.project) == self.digest
@@ -114,7 +114,7 @@ impl Endpoint for ChangeInsight {
                 return Ok(approved.into_iter().flat_map(|outcome| outcome.notes).collect());
             }
             InsightAction::TurnDown => {
-                let still_waits = |entry: &Entry| {
+                let still_waits = |entry: &StoredInsight| {
                     ensure!(is_as_shown(entry) && !entry.insight.proposals.is_empty(), Conflict);
                     Ok(())
                 };
@@ -145,7 +145,7 @@ impl Endpoint for ShareInsight {
     const NAME: &str = "shareInsight";
     type Reply = Written;
 
-    fn answer(self, call: &Call) -> Result<Written> {
+    fn answer(self, call: &EngineCall) -> Result<Written> {
         let memory = call.memory()?;
         ensure!(digest_of(memory.insights.library()?.get(&self.id)?, memory.project) == self.digest, Conflict);
         memory.share(&self.id)
@@ -162,7 +162,7 @@ impl Endpoint for RevertInsight {
     const NAME: &str = "revertInsight";
     type Reply = Vec<Note>;
 
-    fn answer(self, call: &Call) -> Result<Vec<Note>> {
+    fn answer(self, call: &EngineCall) -> Result<Vec<Note>> {
         Ok(call.memory()?.insights.revert(&self.id, Some(self.version), |_| Ok(()))?.notes)
     }
 }
@@ -184,13 +184,14 @@ impl Endpoint for TrustAll {
     const NAME: &str = "trustAll";
     type Reply = usize;
 
-    fn answer(self, call: &Call) -> Result<usize> {
+    fn answer(self, call: &EngineCall) -> Result<usize> {
         let memory = call.memory()?;
-        let was_shown = |entry: &Entry| {
+        let was_shown = |entry: &StoredInsight| {
             let mut named = self.shown.iter().filter(|shown| shown.id == entry.insight.id);
             named.any(|shown| shown.digest == digest_of(entry, memory.project))
         };
-        let is_chosen = |entry: &Entry| entry.insight.scope == self.scope && !entry.is_put_away() && was_shown(entry);
+        let is_chosen =
+            |entry: &StoredInsight| entry.insight.scope == self.scope && !entry.is_put_away() && was_shown(entry);
         Ok(memory.insights.trust(|_, entry| is_chosen(entry))?.len())
     }
 }

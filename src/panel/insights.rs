@@ -6,17 +6,14 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::form::Form;
-use super::{Endpoint, digest};
 use throughline_engine::app::anchoring::Checker;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::memory::Memory;
 use throughline_engine::app::sharing::Sharing;
 use throughline_gate::{self as gate, Explanation};
 use throughline_index::search::query::MAX_QUERY_BYTES;
 use throughline_memory::anchor::Checked;
-use throughline_memory::insight::library::{Entry, Library, State};
+use throughline_memory::insight::library::{Library, State, StoredInsight};
 use throughline_memory::insight::model::{Content, Kind, Scope};
 use throughline_memory::insight::outcomes::Outcomes;
 use throughline_memory::insight::proposal::Proposal;
@@ -24,6 +21,9 @@ use throughline_memory::insight::recall::search;
 use throughline_memory::insight::rows::Trust;
 use throughline_memory::insight::shared::FileProblem;
 use throughline_memory::store::projects::ProjectId;
+
+use super::form::Form;
+use super::{Endpoint, digest};
 
 const PAGE_SIZE: usize = 30;
 
@@ -59,7 +59,7 @@ enum Order {
 }
 
 impl Shelf {
-    fn holds(self, entry: &Entry, checker: &Checker) -> bool {
+    fn holds(self, entry: &StoredInsight, checker: &Checker) -> bool {
         match (self, entry.state()) {
             (Shelf::Trash, state) => state == State::Trashed,
             (Shelf::Archived, state) => state == State::Archived,
@@ -158,7 +158,7 @@ impl WaitingChange {
 }
 
 /// Stands for all that a card shows of an insight's text, so that an action applies to nothing else.
-pub(super) fn digest_of(entry: &Entry, project: ProjectId) -> String {
+pub(super) fn digest_of(entry: &StoredInsight, project: ProjectId) -> String {
     let insight = entry.stored();
     let waiting = insight.next_proposal(project).map(|proposal| (proposal.forgets, &proposal.content));
     // The names of its anchors reach a model too. Those of a trusted insight change when it is confirmed.
@@ -171,13 +171,13 @@ impl Endpoint for ListInsights {
     const NAME: &str = "insights";
     type Reply = InsightPage;
 
-    fn answer(self, call: &Call) -> Result<InsightPage> {
+    fn answer(self, call: &EngineCall) -> Result<InsightPage> {
         ensure!(self.query.len() <= MAX_QUERY_BYTES, "The query is longer than the limit of 32 KB.");
         let memory = call.memory()?;
         let (library, checker) = (memory.insights.library()?, memory.checker());
-        let is_of_kind = |entry: &Entry| self.kind.is_none_or(|kind| entry.insight.content.kind == kind);
+        let is_of_kind = |entry: &StoredInsight| self.kind.is_none_or(|kind| entry.insight.content.kind == kind);
         let shelved = library.entries().rev().filter(|entry| is_of_kind(entry) && self.shelf.holds(entry, &checker));
-        let mut listed: Vec<&Entry> = shelved.collect();
+        let mut listed: Vec<&StoredInsight> = shelved.collect();
         if !self.query.trim().is_empty() {
             listed = search(&listed, &self.query);
         }
@@ -207,7 +207,13 @@ impl Endpoint for ListInsights {
     }
 }
 
-fn card(call: &Call, memory: &Memory, library: &Library, checker: &Checker, entry: &Entry) -> InsightCard {
+fn card(
+    call: &EngineCall,
+    memory: &Memory,
+    library: &Library,
+    checker: &Checker,
+    entry: &StoredInsight,
+) -> InsightCard {
     let (insight, settings) = (entry.stored(), &call.app.config.auto_context.gate);
     InsightCard {
         id: entry.insight.id.clone(),
@@ -273,7 +279,7 @@ impl Endpoint for GetInsight {
     const NAME: &str = "insight";
     type Reply = InsightDetail;
 
-    fn answer(self, call: &Call) -> Result<InsightDetail> {
+    fn answer(self, call: &EngineCall) -> Result<InsightDetail> {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
         let library = memory.insights.library()?;
         let entry = library.get(&self.id)?;

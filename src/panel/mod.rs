@@ -18,11 +18,10 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-
 use throughline_base::panics::contain;
 use throughline_base::text::masked::HoldsSecret;
 use throughline_base::text::secrets;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::sharing::ReadOnly;
 use throughline_engine::tools::parse;
 use throughline_memory::store::Conflict;
@@ -33,12 +32,12 @@ trait Endpoint: DeserializeOwned + JsonSchema {
     const NAME: &str;
     type Reply: Serialize + JsonSchema;
 
-    fn answer(self, call: &Call) -> Result<Self::Reply>;
+    fn answer(self, call: &EngineCall) -> Result<Self::Reply>;
 }
 
 struct Definition {
     name: &'static str,
-    answer: fn(&Call, Value) -> Result<Value>,
+    answer: fn(&EngineCall, Value) -> Result<Value>,
     /// Of the arguments and the reply.
     #[cfg(test)]
     schemas: fn(&mut schemars::SchemaGenerator) -> [schemars::Schema; 2],
@@ -118,7 +117,7 @@ pub enum PanelReply {
     Error(Refusal),
 }
 
-pub fn answer(call: &Call, PanelRequest { endpoint, arguments }: PanelRequest) -> PanelReply {
+pub fn answer(call: &EngineCall, PanelRequest { endpoint, arguments }: PanelRequest) -> PanelReply {
     let outcome = contain(|| {
         let known = ENDPOINTS.iter().find(|known| known.name == endpoint);
         (known.context("This page belongs to another release of Throughline. Reload it.")?.answer)(call, arguments)

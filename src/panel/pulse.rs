@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::project::paths;
+use throughline_engine::app::call::EngineCall;
+use throughline_index::record::Stamp;
 
 use super::{Endpoint, activity, budget, digest, verdicts};
-use throughline_base::project::paths;
-use throughline_engine::app::call::Call;
-use throughline_index::record::Stamp;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetPulse {}
@@ -25,7 +25,7 @@ impl Endpoint for GetPulse {
     const NAME: &str = "pulse";
     type Reply = Pulse;
 
-    fn answer(self, call: &Call) -> Result<Pulse> {
+    fn answer(self, call: &EngineCall) -> Result<Pulse> {
         let app = call.app;
         // A store that cannot be read is for the views to report.
         let (store, problems) = (app.store.cursor().ok(), app.health.problems());
@@ -37,7 +37,7 @@ impl Endpoint for GetPulse {
 }
 
 /// Changes with the shared files, and with any file that an insight is anchored in.
-fn files_cursor(call: &Call) -> Result<String> {
+fn files_cursor(call: &EngineCall) -> Result<String> {
     let memory = call.memory()?;
     let (library, folder) = (memory.insights.library()?, &memory.insights.folder);
     let anchored: BTreeSet<&String> =
@@ -67,7 +67,7 @@ impl Endpoint for GetSummons {
     const NAME: &str = "summons";
     type Reply = Summons;
 
-    fn answer(self, call: &Call) -> Result<Summons> {
+    fn answer(self, call: &EngineCall) -> Result<Summons> {
         Ok(call.memo(|memo| Summons {
             by_tool_ms_ago: memo.panel_asked_at.map(|asked| asked.elapsed().as_millis()),
             by_command: memo.last_command_was_bare,

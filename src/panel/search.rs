@@ -6,13 +6,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::Endpoint;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::recall::Item;
 use throughline_engine::app::status::{IndexStatus, Skipped};
 use throughline_index::search::Files;
 use throughline_index::search::hit::Hit;
+
+use super::Endpoint;
 
 const MAX_HITS: usize = 20;
 const MAX_TROUBLES: usize = 50;
@@ -44,14 +44,14 @@ impl Endpoint for SearchFiles {
     const NAME: &str = "search";
     type Reply = Hits;
 
-    fn answer(self, call: &Call) -> Result<Hits> {
+    fn answer(self, call: &EngineCall) -> Result<Hits> {
         let files = match self.within {
             Within::All => Files::All,
             Within::Code => Files::Code,
             Within::Docs => Files::Documents,
         };
-        let hurried = Call::new(call.app, call.conversation.clone(), call.cancel.clone());
-        let found = Call { patience: Some(PATIENCE), ..hurried }.recall_files(&self.query, files, MAX_HITS)?;
+        let hurried = EngineCall::new(call.app, call.conversation.clone(), call.cancel.clone());
+        let found = EngineCall { patience: Some(PATIENCE), ..hurried }.recall_files(&self.query, files, MAX_HITS)?;
         let hits =
             found.items.into_iter().filter_map(|item| if let Item::Place(hit) = item { Some(*hit) } else { None });
         Ok(Hits { hits: hits.collect(), partial: found.partial })
@@ -86,7 +86,7 @@ impl Endpoint for GetIndex {
     /// Absent until something has been indexed: looking creates nothing.
     type Reply = Option<IndexState>;
 
-    fn answer(self, call: &Call) -> Result<Option<IndexState>> {
+    fn answer(self, call: &EngineCall) -> Result<Option<IndexState>> {
         let Some(index) = call.app.indexes.existing(&call.workplace()?)? else { return Ok(None) };
         let progress = index.scan_progress()?.map(|(read, planned)| Progress { read, planned });
         let IndexStatus { files, documents, symbols, indexed_at, mut troubles, .. } =
@@ -104,7 +104,7 @@ impl Endpoint for StartIndexing {
     const NAME: &str = "startIndexing";
     type Reply = ();
 
-    fn answer(self, call: &Call) -> Result<()> {
+    fn answer(self, call: &EngineCall) -> Result<()> {
         let index = call.app.index(&call.workplace()?)?;
         index.suspect("");
         index.refresh(Some(Instant::now()), &call.cancel).map(drop)

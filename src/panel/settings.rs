@@ -3,10 +3,10 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_engine::app::call::EngineCall;
+use throughline_engine::config::switches::Switch;
 
 use super::Endpoint;
-use throughline_engine::app::call::Call;
-use throughline_engine::config::switches::Switch;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetSwitches {}
@@ -23,7 +23,7 @@ impl Endpoint for GetSwitches {
     const NAME: &str = "switches";
     type Reply = Vec<SwitchState>;
 
-    fn answer(self, call: &Call) -> Result<Vec<SwitchState>> {
+    fn answer(self, call: &EngineCall) -> Result<Vec<SwitchState>> {
         let (chosen, mut config) = (call.app.switches.chosen()?, call.app.config.clone());
         let state = |key: Switch| SwitchState {
             key,
@@ -45,7 +45,7 @@ impl Endpoint for SetSwitch {
     const NAME: &str = "setSwitch";
     type Reply = ();
 
-    fn answer(self, call: &Call) -> Result<()> {
+    fn answer(self, call: &EngineCall) -> Result<()> {
         call.app.switches.set(self.key, self.on)
     }
 }

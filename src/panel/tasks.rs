@@ -4,18 +4,18 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use throughline_memory::task::history::EarlierSteps;
-
-use super::Endpoint;
 use throughline_base::text::hidden;
-use throughline_engine::app::call::Call;
-use throughline_memory::insight::library::{Entry, State};
+use throughline_engine::app::call::EngineCall;
+use throughline_memory::insight::library::{State, StoredInsight};
 use throughline_memory::insight::model::{Kind, Scope};
 use throughline_memory::store::{Conflict, Worth};
 use throughline_memory::task::checked_title;
+use throughline_memory::task::history::EarlierSteps;
 use throughline_memory::task::model::{Step, Task};
 use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::StepEdit;
+
+use super::Endpoint;
 
 const MAX_INSIGHTS: usize = 20;
 
@@ -79,7 +79,7 @@ impl Endpoint for ListTasks {
     const NAME: &str = "tasks";
     type Reply = TaskList;
 
-    fn answer(self, call: &Call) -> Result<TaskList> {
+    fn answer(self, call: &EngineCall) -> Result<TaskList> {
         let memory = call.memory()?;
         let (mut rows, library) = (memory.tasks.all()?, memory.insights.library()?);
         let bound = memory.bound_task()?.map(|task| task.id);
@@ -89,15 +89,15 @@ impl Endpoint for ListTasks {
         let archived = rows.len() - open - trashed;
         rows.retain(|row| (row.task.archived, row.task.is_trashed()) == (self.archived, self.trashed));
         rows.sort_by_key(|row| !is_bound(row));
-        let is_kept = |entry: &&Entry| !matches!(entry.state(), State::Archived | State::Trashed);
-        let of_tasks: Vec<&Entry> =
+        let is_kept = |entry: &&StoredInsight| !matches!(entry.state(), State::Archived | State::Trashed);
+        let of_tasks: Vec<&StoredInsight> =
             library.entries().rev().filter(|entry| entry.insight.scope == Scope::Task).filter(is_kept).collect();
         let tasks = rows.into_iter().take(self.limit).map(|row| card(is_bound(&row), row, &of_tasks)).collect();
         Ok(TaskList { tasks, open, archived, trashed, tracking: call.app.config.tasklist.enabled })
     }
 }
 
-fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&Entry]) -> TaskCard {
+fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&StoredInsight]) -> TaskCard {
     let (digest, trashed, versions) = (task.digest(), task.is_trashed(), task.earlier_steps.len());
     let Task { id, title, steps, files, archived, last_active_at, .. } =
         if trusted { task } else { hidden::revealed(&task) };
@@ -135,7 +135,7 @@ impl Endpoint for GetEarlierSteps {
     /// Oldest first.
     type Reply = Vec<EarlierSteps>;
 
-    fn answer(self, call: &Call) -> Result<Vec<EarlierSteps>> {
+    fn answer(self, call: &EngineCall) -> Result<Vec<EarlierSteps>> {
         let Row { task, trusted } = call.memory()?.tasks.get(&self.id)?;
         Ok(if trusted { task } else { hidden::revealed(&task) }.earlier_steps)
     }
@@ -160,7 +160,7 @@ impl Endpoint for ChangeTask {
     const NAME: &str = "changeTask";
     type Reply = ();
 
-    fn answer(self, call: &Call) -> Result<()> {
+    fn answer(self, call: &EngineCall) -> Result<()> {
         let binds = matches!(self, ChangeTask::Start { .. } | ChangeTask::Resume { .. });
         ensure!(!binds || !call.conversation.id.is_empty(), "Open a conversation to take up a task.");
         let memory = if matches!(self, ChangeTask::Start { .. }) { call.memory_to_fill()? } else { call.memory()? };

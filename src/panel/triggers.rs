@@ -6,14 +6,14 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-
-use super::Endpoint;
 use throughline_base::project::paths;
-use throughline_engine::app::call::Call;
-use throughline_gate::{self as gate, Action, Explanation, Op, Pool, Session, Settings, Verdict};
+use throughline_engine::app::call::EngineCall;
+use throughline_gate::{self as gate, Action, Explanation, GateDecision, Op, Pool, Session, Settings};
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::{Content, Insight, Kind};
 use throughline_memory::insight::trigger::{Guard, Trigger, When};
+
+use super::Endpoint;
 
 const MAX_WRITES_SHOWN: usize = 8;
 
@@ -127,7 +127,7 @@ impl Endpoint for TryTrigger {
     type Reply = Trial;
 
     /// Puts the sample to a fresh conversation that knows only this trigger. Nothing is run, saved or logged.
-    fn answer(self, call: &Call) -> Result<Trial> {
+    fn answer(self, call: &EngineCall) -> Result<Trial> {
         let settings = &Settings { enabled: true, ..call.app.config.auto_context.gate.clone() };
         let trigger = Some(self.trigger.laid_over(Trigger::default()));
         let fields = Fields { title: Some("…".into()), trigger, ..Fields::default() };
@@ -150,10 +150,10 @@ impl Endpoint for TryTrigger {
                 return Ok(Trial { fires, notes, outcome: Some(outcome), read_as: Vec::new() });
             }
         };
-        let sample = gate::Call::read(tool, &arguments, &root, &paths::resolved(&call.conversation.cwd));
+        let sample = gate::ParsedCall::read(tool, &arguments, &root, &paths::resolved(&call.conversation.cwd));
         let outcome = match session.before_call(&pool, settings, &sample) {
-            Verdict::Hold(_) => TrialOutcome::Held,
-            Verdict::Go => delivered(session.after_call(&pool, settings, &sample).ids),
+            GateDecision::Hold(_) => TrialOutcome::Held,
+            GateDecision::Go => delivered(session.after_call(&pool, settings, &sample).ids),
         };
         let ops = sample.ops.into_iter().filter(|op| !matches!(op, Op::ShellRun | Op::FileWrite));
         let writes =

@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::jsonl;
+use throughline_engine::app::call::EngineCall;
+use throughline_judge::ledger::LedgerRecord;
+use throughline_judge::{FailureKind, Mode, Point, Source, Usage};
 
 use super::Endpoint;
-use throughline_base::jsonl;
-use throughline_engine::app::call::Call;
-use throughline_judge::ledger::Entry;
-use throughline_judge::{FailureKind, Mode, Point, Source, Usage};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetVerdicts {
@@ -24,7 +24,7 @@ pub struct Verdicts {
     /// Whether the judge is on.
     judging: bool,
     /// The latest first.
-    items: Vec<Verdict>,
+    items: Vec<VerdictCard>,
     total: usize,
     /// How many of them change nothing, in shadow or out of it.
     quiet: usize,
@@ -34,7 +34,7 @@ pub struct Verdicts {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Verdict {
+struct VerdictCard {
     id: String,
     #[schemars(with = "String")]
     at: Timestamp,
@@ -64,7 +64,7 @@ enum Effect {
 }
 
 /// Changes with each new verdict.
-pub fn cursor(call: &Call) -> Option<jsonl::Stamp> {
+pub fn cursor(call: &EngineCall) -> Option<jsonl::Stamp> {
     jsonl::stamp(&call.peers.judge.as_ref()?.ledger_file())
 }
 
@@ -72,12 +72,13 @@ impl Endpoint for GetVerdicts {
     const NAME: &str = "verdicts";
     type Reply = Verdicts;
 
-    fn answer(self, call: &Call) -> Result<Verdicts> {
+    fn answer(self, call: &EngineCall) -> Result<Verdicts> {
         let Some(judge) = &call.peers.judge else { return Ok(Verdicts::default()) };
         let file = judge.ledger_file();
-        let entries: Vec<Entry> = jsonl::read(&file).with_context(|| format!("{} cannot be read", file.display()))?;
+        let entries: Vec<LedgerRecord> =
+            jsonl::read(&file).with_context(|| format!("{} cannot be read", file.display()))?;
         let own = entries.into_iter().rev().filter(|entry| entry.session == call.conversation.id);
-        let verdicts: Vec<Verdict> = own.map(Verdict::from).collect();
+        let verdicts: Vec<VerdictCard> = own.map(VerdictCard::from).collect();
         Ok(Verdicts {
             judging: judge.is_on(),
             total: verdicts.len(),
@@ -88,16 +89,16 @@ impl Endpoint for GetVerdicts {
     }
 }
 
-impl Verdict {
+impl VerdictCard {
     fn is_quiet(&self) -> bool {
         self.effect.is_none() && self.failure.is_none()
     }
 }
 
-impl From<Entry> for Verdict {
-    fn from(entry: Entry) -> Verdict {
+impl From<LedgerRecord> for VerdictCard {
+    fn from(entry: LedgerRecord) -> VerdictCard {
         let failure = entry.tiers.iter().rev().find_map(|tier| tier.failure.as_ref());
-        Verdict {
+        VerdictCard {
             effect: effect_of(&entry),
             failure: failure.filter(|_| entry.answers.is_none()).map(|failure| failure.kind),
             judges: entry.tiers.into_iter().map(|tier| tier.id).collect(),
@@ -112,7 +113,7 @@ impl From<Entry> for Verdict {
     }
 }
 
-fn effect_of(entry: &Entry) -> Option<Effect> {
+fn effect_of(entry: &LedgerRecord) -> Option<Effect> {
     let outcome = entry.judged.as_ref().unwrap_or(&entry.outcome);
     let number = |name: &str| outcome[name].as_u64();
     Some(match (entry.point, outcome.as_str().or(outcome["mode"].as_str())) {

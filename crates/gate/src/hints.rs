@@ -10,7 +10,7 @@ use throughline_memory::insight::ranking::{Hit, Ranked, Terms, rank, short_phras
 
 use super::Settings;
 use super::log::{Candidate, Channel, Decision};
-use super::pool::Entry;
+use super::pool::PooledInsight;
 
 /// Ranked insights that are judged and logged. No step has room for more.
 const MAX_CANDIDATES: usize = 16;
@@ -32,7 +32,7 @@ pub struct HintIndex {
 #[derive(Default)]
 pub struct Ranking<'a> {
     /// Best first.
-    pub candidates: Vec<(&'a Entry, Candidate)>,
+    pub candidates: Vec<(&'a PooledInsight, Candidate)>,
     pub total: usize,
     /// The terms of the message that some candidate has.
     pub matched_terms: Vec<String>,
@@ -89,7 +89,7 @@ fn terms(text: &str, analyzer: &mut Analyzer) -> Vec<Term> {
 }
 
 impl HintIndex {
-    pub fn new(entries: &[Entry]) -> Self {
+    pub fn new(entries: &[PooledInsight]) -> Self {
         let mut analyzer = Analyzer::default();
         let insights = entries.iter().map(|entry| Terms::of(&entry.insight.content, &mut analyzer)).collect();
         HintIndex { insights, small_talk: analyzer.terms(SMALL_TALK) }
@@ -98,8 +98,8 @@ impl HintIndex {
     pub fn rank<'a>(
         &self,
         text: &str,
-        entries: &'a [Entry],
-        is_eligible: impl Fn(&Entry) -> bool,
+        entries: &'a [PooledInsight],
+        is_eligible: impl Fn(&PooledInsight) -> bool,
         settings: &Settings,
     ) -> Ranking<'a> {
         let mut analyzer = Analyzer::default();
@@ -146,7 +146,7 @@ impl<'a> RankedMessage<'a> {
         RankedMessage { query, weights, counted: counted.map(|(term, _)| term).collect(), best_score }
     }
 
-    fn judge(&self, hit: &Hit, entry: &Entry, analyzer: &mut Analyzer, settings: &Settings) -> Candidate {
+    fn judge(&self, hit: &Hit, entry: &PooledInsight, analyzer: &mut Analyzer, settings: &Settings) -> Candidate {
         let content = &entry.insight.content;
         let (asked, support) = (self.counted.len(), self.weights.iter().flatten().count());
         let shared_weight: f32 = hit.shared.iter().filter_map(|shared| self.weights[shared.term]).sum();

@@ -6,14 +6,14 @@
 //! | When | Call | Then |
 //! |---|---|---|
 //! | a request is about to go to the model | [`Session::step`] | append the text, if any |
-//! | a tool is about to run | [`Call::read`], [`Session::before_call`] | refuse it on [`Verdict::Hold`] |
-//! | a tool has a result | set [`Call::exit`] if it ran a command, [`Session::after_call`] | add the text, if any, to the result |
+//! | a tool is about to run | [`ParsedCall::read`], [`Session::before_call`] | refuse it on [`GateDecision::Hold`] |
+//! | a tool has a result | set [`ParsedCall::exit`] if it ran a command, [`Session::after_call`] | add the text, if any, to the result |
 //! | the model saved or recalled an insight | [`Session::saw`] | |
 //! | a step was aborted | [`Session::undelivered`] | |
 //! | the host gave up on a reply | [`Session::take_back`] | |
 //! | the history was compacted | [`Session::compacted`] | |
 //!
-//! Set [`Call::nested`] on the inner calls of code mode. Reading a call takes microseconds, but a second or two
+//! Set [`ParsedCall::nested`] on the inner calls of code mode. Reading a call takes microseconds, but a second or two
 //! at the limit of 1 MB.
 //!
 //! The calls between two steps are a batch. What a hold or a result says counts as read only once a step has
@@ -35,11 +35,11 @@ mod settings;
 mod trigger;
 
 pub use pool::Pool;
-pub use session::{Delivery, Findings, Session, Verdict, not_held};
+pub use session::{Delivery, Findings, GateDecision, Session, not_held};
 pub use settings::Settings;
 pub use throughline_base::MARK;
 pub use throughline_shell::Op;
-pub use throughline_shell::call::{Call, Exit};
+pub use throughline_shell::call::{Exit, ParsedCall};
 pub use trigger::{Action, Explanation, check, describe, explain, names_error, project_tags};
 
 #[cfg(test)]

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-use super::{Op, Settings};
 use throughline_base::jsonl;
 use throughline_base::text::secrets::mask;
+
+use super::{Op, Settings};
 
 const AUDIT_FILE: &str = "injection-audit.jsonl";
 const SHADOW_FILE: &str = "admission-shadow.jsonl";

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use throughline_base::text::{clip, one_line};
+use throughline_memory::insight::model::{Content, Insight, Kind};
+use throughline_shell::call::{Host, ParsedCall, Write};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::failure::{self, Exit, Outline};
@@ -11,14 +14,11 @@ use super::hints::{HintIndex, Ranking};
 use super::human::{Message, Phrase};
 use super::trigger::{Compiled, Facts, Invocation, PathPattern, Target, errors_of};
 use super::{Op, Settings};
-use throughline_base::text::{clip, one_line};
-use throughline_memory::insight::model::{Content, Insight, Kind};
-use throughline_shell::call::{Call, Host, Write};
 
 /// How the reason begins when a lesson comes for its error.
 pub(super) const FOR_ERROR: &str = "error:";
 
-pub(super) struct Entry {
+pub(super) struct PooledInsight {
     pub insight: Arc<Insight>,
     /// Changes with the text that the model would read.
     pub version: u64,
@@ -26,7 +26,7 @@ pub(super) struct Entry {
     may_hint: bool,
 }
 
-impl Entry {
+impl PooledInsight {
     pub fn names_an_error(&self) -> bool {
         !self.trigger.errors.is_empty()
     }
@@ -34,7 +34,7 @@ impl Entry {
 
 /// Why an insight is due.
 pub(super) struct Match<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a PooledInsight,
     pub why: String,
     /// The match is of a kind that stops a call.
     pub holds: bool,
@@ -50,7 +50,7 @@ pub(super) struct Reading<'a> {
 
 #[derive(Default)]
 pub struct Pool {
-    entries: Vec<Entry>,
+    entries: Vec<PooledInsight>,
     by_id: FxHashMap<String, usize>,
     by_op: BTreeMap<Op, Vec<usize>>,
     by_program: FxHashMap<String, Vec<usize>>,
@@ -104,17 +104,17 @@ impl Pool {
                 }
                 pool.intents.push((at, text));
             }
-            pool.entries.push(Entry { insight: insight.clone(), version: version(content), trigger, may_hint });
+            pool.entries.push(PooledInsight { insight: insight.clone(), version: version(content), trigger, may_hint });
         }
         pool
     }
 
-    pub(super) fn get(&self, id: &str) -> Option<&Entry> {
+    pub(super) fn get(&self, id: &str) -> Option<&PooledInsight> {
         self.by_id.get(id).map(|&at| &self.entries[at])
     }
 
     /// The insights that `call` triggers, and those of `guarded` (id and reason) whose guard it satisfies.
-    pub(super) fn match_call(&self, call: &Call, guarded: &[(String, String)]) -> Vec<Match<'_>> {
+    pub(super) fn match_call(&self, call: &ParsedCall, guarded: &[(String, String)]) -> Vec<Match<'_>> {
         let facts = Facts::new(&call.root, &call.writes, &call.hosts);
         let mut found = Found { pool: self, matches: BTreeMap::new() };
         for command in &call.commands {
@@ -139,7 +139,7 @@ impl Pool {
     }
 
     /// The insights that name an error in the output of a failed `call`.
-    pub(super) fn match_failure(&self, call: &Call, exit: &Exit) -> Vec<Match<'_>> {
+    pub(super) fn match_failure(&self, call: &ParsedCall, exit: &Exit) -> Vec<Match<'_>> {
         if self.with_errors.is_empty() {
             return Vec::new();
         }
@@ -157,7 +157,7 @@ impl Pool {
     pub fn triggered_by<'a>(&self, root: &str, paths: &BTreeSet<&'a str>) -> FxHashMap<String, BTreeSet<&'a str>> {
         let target = |path: &str| Target::new(root, &Write { path: path.into(), recursive: false });
         let targets: Vec<(&str, Target)> = paths.iter().map(|path| (*path, target(path))).collect();
-        let named = |Entry { insight, trigger: Compiled { writes, guard, .. }, .. }: &Entry| {
+        let named = |PooledInsight { insight, trigger: Compiled { writes, guard, .. }, .. }: &PooledInsight| {
             let passes = |patterns: &[PathPattern], target| patterns.iter().any(|pattern| pattern.may_touch(target));
             let patterns =
                 Some(if writes.is_empty() { &guard.paths } else { writes }).filter(|list| !list.is_empty())?;
@@ -196,7 +196,7 @@ impl Pool {
         // A call can speak for its own ops and paths. It also cannot undo what `not_paths` has ruled out.
         guarded
             .retain(|found| by_intent.contains(&*found.entry.insight.id) && !found.entry.trigger.guard.exclude(&facts));
-        let is_eligible = |entry: &Entry| entry.may_hint && entry.trigger.guard.hold_for(&facts);
+        let is_eligible = |entry: &PooledInsight| entry.may_hint && entry.trigger.guard.hold_for(&facts);
         let query = format!("{}\n{}", message.subject, message.writes.join("\n"));
         Reading { triggered, guarded, hints: index.rank(&query, &self.entries, is_eligible, settings) }
     }

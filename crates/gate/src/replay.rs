@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use super::{Call, Delivery, Exit, Op, Pool, Session, Settings, Verdict, project_tags};
 use throughline_memory::insight::model::{Content, Insight};
+
+use super::{Delivery, Exit, GateDecision, Op, ParsedCall, Pool, Session, Settings, project_tags};
 
 /// Steps after the last call, so that the cooldown cannot hide a lesson.
 const IDLE_STEPS: usize = 2;
@@ -60,7 +60,7 @@ fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
 
 pub fn ops_line(line: &str, root: &Path) -> Result<OpsAnswer> {
     let CallLine { id, name, arguments, .. } = parse(line).context(r#"expected {"id", "name", "arguments"}"#)?;
-    let call = Call::read(&name, &arguments, root, root);
+    let call = ParsedCall::read(&name, &arguments, root, root);
     Ok(OpsAnswer {
         id,
         ops: Vec::from_iter(call.ops),
@@ -87,8 +87,8 @@ pub fn replay_line(line: &str, insights: &[Arc<Insight>], settings: &Settings, r
     let mut answer = ReplayAnswer { id: scenario.id, ..ReplayAnswer::default() };
     let mut sent = session.step(&pool, settings, scenario.human.as_deref(), 0).ids;
     for CallLine { name, arguments, exit, .. } in scenario.calls {
-        let mut call = Call::read(&name, &arguments, root, root);
-        while let Verdict::Hold(hold) = session.before_call(&pool, settings, &call) {
+        let mut call = ParsedCall::read(&name, &arguments, root, root);
+        while let GateDecision::Hold(hold) = session.before_call(&pool, settings, &call) {
             answer.held.extend(hold.ids.iter().cloned());
             sent.extend(hold.ids);
             sent.extend(session.step(&pool, settings, None, 0).ids);

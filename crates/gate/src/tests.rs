@@ -65,7 +65,7 @@ fn checking_out_a_branch_that_is_named_like_a_file_writes_nothing() {
         ("git checkout '*/app.ts'", Some("*/app.ts")),
         ("git checkout -- deleted/app.ts", Some("deleted/app.ts")),
     ] {
-        let call = Call::read("bash", &json!({ "command": command }), root.path(), root.path());
+        let call = ParsedCall::read("bash", &json!({ "command": command }), root.path(), root.path());
         let written: Vec<&str> = call.writes.iter().map(|write| &*write.path).collect();
         assert_eq!(written, Vec::from_iter(expected), "{command}");
     }
@@ -145,11 +145,11 @@ fn bad_lines_and_pools_say_what_is_wrong() {
     assert_eq!(error.to_string(), "insight 2 needs an id of its own");
 }
 
-fn call(name: &str, arguments: Value) -> Call {
-    Call::read(name, &arguments, Path::new(ROOT), Path::new(ROOT))
+fn call(name: &str, arguments: Value) -> ParsedCall {
+    ParsedCall::read(name, &arguments, Path::new(ROOT), Path::new(ROOT))
 }
 
-fn written(call: &Call) -> Vec<&str> {
+fn written(call: &ParsedCall) -> Vec<&str> {
     call.writes.iter().map(|write| write.path.as_str()).collect()
 }
 
@@ -169,7 +169,7 @@ fn a_patch_writes_the_files_in_its_headers() {
 #[test]
 fn paths_start_from_the_conversations_folder_on_windows_too() {
     let arguments = json!({"command": r"Remove-Item ..\Lib\a.dll, D:\x", "workdir": "bin"});
-    let removal = Call::read("pwsh", &arguments, Path::new(r"C:\Work"), Path::new(r"c:\work\app"));
+    let removal = ParsedCall::read("pwsh", &arguments, Path::new(r"C:\Work"), Path::new(r"c:\work\app"));
     assert_eq!(written(&removal), ["app/Lib/a.dll", "D:/x"]);
     assert_eq!(Vec::from_iter(removal.hosts), [throughline_shell::call::Host::Windows]);
 }
@@ -277,7 +277,7 @@ fn no_command_message_or_trigger_causes_a_panic_or_a_second_hold() {
             let call = call(shell, json!({"command": text}));
             session.before_call(&pool, &settings, &call);
             session.step(&pool, &settings, None, 0);
-            assert_eq!(session.before_call(&pool, &settings, &call), Verdict::Go, "{text:?}");
+            assert_eq!(session.before_call(&pool, &settings, &call), GateDecision::Go, "{text:?}");
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use throughline_base::text::clip;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::headings::Heading;
 use super::symbols::Symbol;
-use throughline_base::text::clip;
 
 /// A piece of a file. The index keeps where it lies, not what it says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use throughline_base::panics::contain;
+use throughline_base::text::decode::decode;
+use throughline_base::text::secrets;
+use throughline_base::text::terms::Analyzer;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::{self, Chunk};
@@ -16,10 +20,6 @@ use super::record::{FileRecord, Stamp};
 use super::role::Role;
 use super::settings::{Settings, limit};
 use super::symbols::{self, Outline};
-use throughline_base::panics::contain;
-use throughline_base::text::decode::decode;
-use throughline_base::text::secrets;
-use throughline_base::text::terms::Analyzer;
 
 /// How much of a document's beginning counts as saying what it is about.
 const LEAD_BYTES: usize = 600;

@@ -7,15 +7,15 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use tantivy::IndexSettings;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::home::{create_private_dir, private_file};
+use throughline_base::text::secrets;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::directory::{self, Unsynced};
 use super::record::Stamp;
 use super::scan::Scanner;
 use super::schema::{FIELDS, ReadyTerms, TOKENIZER, VERSION};
-use throughline_base::cancel::Cancel;
-use throughline_base::project::home::{create_private_dir, private_file};
-use throughline_base::text::secrets;
 
 /// Holds the checkout's path; its time is that of the last use. Every user holds a shared lock on it.
 const ROOT_FILE: &str = "root";

@@ -1,7 +1,6 @@
 //! Finds the headings of a document.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-
 use throughline_base::text::one_line;
 
 #[derive(Debug, PartialEq)]

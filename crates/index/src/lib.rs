@@ -39,7 +39,6 @@ use lru::LruCache;
 use scan::Scanner;
 pub use schema::FIELDS;
 pub use settings::Settings;
-
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
 use throughline_base::project::paths;

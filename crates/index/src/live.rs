@@ -7,13 +7,13 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::lock;
+use throughline_base::project::home::Home;
 
 use super::scan::{Gap, Scanner, Scope};
 use super::snapshot::Snapshot;
 use super::worker::{Shared, Worker};
-use throughline_base::cancel::Cancel;
-use throughline_base::panics::lock;
-use throughline_base::project::home::Home;
 
 /// How often a waiting caller looks whether it was cancelled.
 const CANCEL_CHECK: Duration = Duration::from_millis(25);

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tantivy::TantivyError;
 use tantivy::directory::error::{LockError, OpenDirectoryError, OpenReadError, OpenWriteError};
+use throughline_base::panics::contain;
+use throughline_base::project::home::{Home, in_plain_words, why_unwritable};
 
 use super::folder::Folder;
 use super::scan::Scanner;
 use super::snapshot::Snapshot;
-use throughline_base::panics::contain;
-use throughline_base::project::home::{Home, in_plain_words, why_unwritable};
 
 fn folder_in(cache: &Path, scanner: &Scanner) -> PathBuf {
     Folder::locate(&cache.join("indexes"), scanner)

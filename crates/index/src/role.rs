@@ -1,7 +1,6 @@
 //! What a file is for, judged by its path. Ranking prefers the thing itself to its tests and copies.
 
 use serde::{Deserialize, Serialize};
-
 use throughline_base::text::terms::word_parts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

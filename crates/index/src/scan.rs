@@ -11,14 +11,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use throughline_base::panics::lock;
+use throughline_base::project::{git, paths};
+use throughline_base::text::secrets::is_secret_file;
 
 use super::format::{Format, Skip};
 use super::ignore::{Outside, Rules};
 use super::record::Stamp;
 use super::settings::{Settings, limit};
-use throughline_base::panics::lock;
-use throughline_base::project::{git, paths};
-use throughline_base::text::secrets::is_secret_file;
 
 /// Version control's own data, and stores of memory, which reach a model only under the trust rules.
 const NEVER_ENTERED: [&str; 6] = [".git", ".hg", ".svn", ".jj", ".dsh-project-memory", ".throughline"];

@@ -4,15 +4,15 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use throughline_base::panics::contain;
+use throughline_base::text::decode::decode;
+use throughline_base::text::secrets;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::Chunk;
 use super::format::Format;
 use super::pdf::Pdf;
 use super::record::{FileRecord, Stamp};
-use throughline_base::panics::contain;
-use throughline_base::text::decode::decode;
-use throughline_base::text::secrets;
 
 pub enum Source {
     Text(String),

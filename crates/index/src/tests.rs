@@ -2,11 +2,12 @@
 
 use std::fs;
 
+use throughline_base::fuzz;
+use throughline_base::text::decode::decode;
+
 use super::extract::Extractor;
 use super::source::Source;
 use super::{Settings, format::Skip};
-use throughline_base::fuzz;
-use throughline_base::text::decode::decode;
 
 const MARKDOWN: &str = "---\na: 1\n---\n# The `cart`\n\nCall issueRefund().\n\n> ## 退款\n> 先核对订单。\n\n```sh\n# no\n```\n\
                         Tax\n===\n\n- [a](b) *c*\n  ### Deep\n\n<div>\npassword: hunter2!\n</div>\n\n[x]: y\n";

@@ -9,6 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
 use tantivy::{IndexWriter, Term};
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::lock;
+use throughline_base::text::terms::Analyzer;
 
 use super::extract::Extractor;
 use super::folder::{Folder, Turn};
@@ -19,9 +22,6 @@ use super::scan::{Listing, Scanner, Scope};
 use super::schema::{self, FIELDS};
 use super::snapshot::Snapshot;
 use super::{cores, symbols};
-use throughline_base::cancel::Cancel;
-use throughline_base::panics::lock;
-use throughline_base::text::terms::Analyzer;
 
 /// How often a long run publishes what it has, for the queries that cannot wait for all of it.
 const COMMIT_EVERY: Duration = Duration::from_secs(4);

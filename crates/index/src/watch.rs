@@ -10,7 +10,6 @@ use std::time::Duration;
 use anyhow::Result;
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tempfile::NamedTempFile;
-
 use throughline_base::panics::lock;
 use throughline_base::project::fingerprint::folder_mark;
 use throughline_base::project::paths;

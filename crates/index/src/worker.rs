@@ -7,6 +7,9 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use tantivy::IndexWriter;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::{contain, lock};
+use throughline_base::project::home::Home;
 
 use super::folder::{self, Folder, Turn};
 use super::placement;
@@ -16,9 +19,6 @@ use super::snapshot::Snapshot;
 use super::update::{self, Plan, Progress, Update};
 use super::watch::Watch;
 use crate::allocator::release_free_memory;
-use throughline_base::cancel::Cancel;
-use throughline_base::panics::{contain, lock};
-use throughline_base::project::home::Home;
 
 pub struct Shared {
     pub scanner: Scanner,

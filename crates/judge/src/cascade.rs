@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use throughline_base::text::clip;
 
 use super::outage::Outage;
 use super::point::Capability;
@@ -15,7 +16,6 @@ use super::provider::{Protocol, Provider, Route};
 use super::question::{Answers, Kind, Question};
 use super::wire::{self, Batch, Completion, Response, Usage};
 use super::{Asker, Failure, FailureKind, Inquiry, Point, http};
-use throughline_base::text::clip;
 
 const MAX_QUESTIONS_A_REQUEST: usize = 20;
 pub const MAX_CHARS_A_REQUEST: usize = 60_000;

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use throughline_base::cancel::Cancel;
+use throughline_base::text::{clip, one_line};
 
 use super::cascade::{Heard, HostModel};
-use super::ledger::{self, Entry};
+use super::ledger::{self, LedgerRecord};
 use super::outgoing::Filter;
 use super::provider::Provider;
 use super::question::{Answers, Question};
 use super::{Judge, Mode, Point};
-use throughline_base::cancel::Cancel;
-use throughline_base::text::{clip, one_line};
 
 /// A judge at work for one event of one conversation.
 pub struct Asker<'a> {
@@ -48,7 +48,7 @@ pub(super) struct Hearing {
     pub heard: Heard,
 }
 
-pub(super) struct Verdict<T> {
+pub(super) struct Ruling<T> {
     pub outcome: T,
     pub source: Source,
     pub reason: Option<String>,
@@ -94,20 +94,20 @@ impl Asker<'_> {
         hearing: &Hearing,
         fallback: T,
         policy: impl FnOnce(&Answers) -> Option<T>,
-    ) -> Verdict<T> {
+    ) -> Ruling<T> {
         let Hearing { inquiry, mode, heard } = hearing;
         let judged = if heard.answers.is_empty() { None } else { policy(&heard.answers) };
-        let fall_back = |reason| Verdict { outcome: fallback, source: Source::Fallback, reason: Some(reason) };
+        let fall_back = |reason| Ruling { outcome: fallback, source: Source::Fallback, reason: Some(reason) };
         let (verdict, unused) = match judged {
             _ if *mode == Mode::Off => return fall_back("off".into()),
-            Some(outcome) if *mode == Mode::Active => (Verdict { outcome, source: Source::Judge, reason: None }, None),
+            Some(outcome) if *mode == Mode::Active => (Ruling { outcome, source: Source::Judge, reason: None }, None),
             Some(outcome) => (fall_back("no-verdict".into()), Some(outcome)),
             None if heard.answers.is_empty() && !inquiry.questions.is_empty() => {
                 (fall_back(heard.why_no_answer()), None)
             }
             None => (fall_back("abstain".into()), None),
         };
-        let entry = Entry {
+        let entry = LedgerRecord {
             id: uuid::Uuid::new_v4().to_string(),
             ts: Timestamp::now(),
             session: self.conversation.clone(),

@@ -4,12 +4,12 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use serde_json::Value;
+use throughline_base::text::decode::utf8;
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Error};
 
 use super::provider::Endpoint;
 use super::{Failure, FailureKind};
-use throughline_base::text::decode::utf8;
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 

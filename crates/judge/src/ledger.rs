@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use throughline_base::health::Health;
+use throughline_base::jsonl;
 
 pub use super::cascade::Tier;
 use super::outgoing::Filter;
 use super::{Judge, Mode, Point, Source, Usage};
-use throughline_base::health::Health;
-use throughline_base::jsonl;
 
 pub(super) const FILE: &str = "judge-ledger.ndjson";
 pub const USUAL_LIMIT: usize = 20;
@@ -21,7 +21,7 @@ const HEAD_CHARS: usize = 80;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct LedgerRecord {
     pub id: String,
     pub ts: Timestamp,
     #[serde(default)]
@@ -50,7 +50,7 @@ pub struct Entry {
 }
 
 /// A ledger that cannot be written costs no decision.
-pub(super) fn record(judge: &Judge, filter: &Filter, entry: &Entry, state: &Value) {
+pub(super) fn record(judge: &Judge, filter: &Filter, entry: &LedgerRecord, state: &Value) {
     let (settings, file) = (&judge.settings.ledger, judge.ledger_file());
     let mut line = filter.json(&json!(entry));
     // The filter may take a random id for a secret.

@@ -37,11 +37,10 @@ pub use point::{Mode, Point};
 use provider::{Provider, Record, Route};
 use serde_json::Value;
 use settings::Settings;
-pub use turn::{ToolCall, Turn};
-pub use wire::{Completion, Usage};
-
 use throughline_base::project::home::Home;
 use throughline_base::project::paths;
+pub use turn::{ToolCall, Turn};
+pub use wire::{Completion, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Host {

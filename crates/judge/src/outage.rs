@@ -8,12 +8,12 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use throughline_base::health::Health;
+use throughline_base::project::home::{Home, create_private_dir};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::provider::Provider;
 use super::{Failure, FailureKind};
-use throughline_base::health::Health;
-use throughline_base::project::home::{Home, create_private_dir};
 
 const FAILURES_BEFORE_PAUSE: u32 = 2;
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_mins(1);

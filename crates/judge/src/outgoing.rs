@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use throughline_base::text::secrets;
 
 use super::provider::Provider;
-use throughline_base::text::secrets;
 
 const REDACTED: &str = "[redacted]";
 /// A shorter value may as well be a word.

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use throughline_base::text::{clip, secrets};
 
 use super::settings::Uncertainty;
-use throughline_base::text::{clip, secrets};
 
 /// In one call, however many requests they take.
 pub const MAX_QUESTIONS: usize = 2000;

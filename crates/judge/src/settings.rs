@@ -7,12 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-
-use super::{Mode, Point};
 use throughline_base::bounded::Bounded;
 use throughline_base::layers::{self, Layered};
 use throughline_base::text::decode::read_text;
 use throughline_base::text::secrets;
+
+use super::{Mode, Point};
 
 pub type Milliseconds = Bounded<1, 600_000>;
 

@@ -5,10 +5,10 @@ use std::io::Write;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
+use throughline_base::project::home::private_file;
 
 use super::outage::Outage;
 use super::*;
-use throughline_base::project::home::private_file;
 
 struct Setup {
     folder: tempfile::TempDir,

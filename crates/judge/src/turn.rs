@@ -5,9 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
 use throughline_base::text::{clip, one_line, secrets};
-use throughline_shell::call::{Call, command_line};
+use throughline_shell::call::{ParsedCall, command_line};
 
 pub(super) const MAX_MESSAGE_CHARS: usize = 4000;
 const MAX_ACTIONS: usize = 40;
@@ -67,8 +66,8 @@ impl Turn {
 }
 
 impl ToolCall<'_> {
-    pub(super) fn read(self) -> Call {
-        Call::read(self.name, self.arguments, self.cwd, self.cwd)
+    pub(super) fn read(self) -> ParsedCall {
+        ParsedCall::read(self.name, self.arguments, self.cwd, self.cwd)
     }
 
     /// The command line of a shell call.

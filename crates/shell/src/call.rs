@@ -90,7 +90,7 @@ pub struct Exit {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Call {
+pub struct ParsedCall {
     pub ops: BTreeSet<Op>,
     pub writes: Vec<Write>,
     /// The commands that would really run: wrappers and what they wrap, but no dry run.
@@ -110,14 +110,18 @@ pub struct Call {
     pub fingerprint: u64,
 }
 
-impl Call {
+impl ParsedCall {
     /// `arguments` may also be a string of JSON. Neither `root` nor `cwd` has to exist.
-    pub fn read(name: &str, arguments: &Value, root: &Path, cwd: &Path) -> Call {
+    pub fn read(name: &str, arguments: &Value, root: &Path, cwd: &Path) -> ParsedCall {
         let decoded = arguments.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let arguments = decoded.as_ref().unwrap_or(arguments);
         let root = paths::resolve("", &root.to_string_lossy());
         let cwd = paths::resolve(&root, &cwd.to_string_lossy());
-        let call = Call { root, fingerprint: FxBuildHasher.hash_one((name, arguments.to_string())), ..Call::default() };
+        let call = ParsedCall {
+            root,
+            fingerprint: FxBuildHasher.hash_one((name, arguments.to_string())),
+            ..ParsedCall::default()
+        };
         let mut reader = Reader { links: Links::new(&call.root), call, known: FxHashSet::default() };
         reader.call.hosts.extend(Host::of_path(&cwd));
         reader.tool(&name.to_ascii_lowercase(), arguments, &cwd);
@@ -138,7 +142,7 @@ fn given_command(arguments: &Value) -> &Value {
 }
 
 struct Reader {
-    call: Call,
+    call: ParsedCall,
     known: FxHashSet<String>,
     links: Links,
 }

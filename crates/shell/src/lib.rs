@@ -21,13 +21,12 @@ mod wrappers;
 use std::sync::Arc;
 
 pub use args::Args;
+use dry_runs::DryRuns;
 pub use lexer::{is_assignment, word_lists};
 pub use links::Links;
 pub use op::Op;
-pub use packages::read_small;
-
-use dry_runs::DryRuns;
 use packages::Packages;
+pub use packages::read_small;
 use paths::UNKNOWN;
 use wrappers::{Inner, Runs};
 

@@ -5,15 +5,15 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use throughline_base::project::paths::expand_home;
 
 use crate::paths::{relative, resolve};
-use throughline_base::project::paths::expand_home;
 
 /// As many as Linux follows before it reports a loop.
 const MAX_LINKS: usize = 40;
 
 #[derive(Clone)]
-enum Entry {
+enum OnDisk {
     Missing,
     Plain,
     Link(PathBuf),
@@ -23,7 +23,7 @@ enum Entry {
 pub struct Links {
     /// The project's real path.
     root: String,
-    seen: RefCell<FxHashMap<PathBuf, Entry>>,
+    seen: RefCell<FxHashMap<PathBuf, OnDisk>>,
 }
 
 impl Links {
@@ -70,19 +70,19 @@ impl Links {
                 continue;
             }
             match self.entry(&real) {
-                Entry::Missing => return None,
-                Entry::Plain => {}
-                Entry::Link(target) => return Some((real.parent()?.join(target), rest.as_path())),
+                OnDisk::Missing => return None,
+                OnDisk::Plain => {}
+                OnDisk::Link(target) => return Some((real.parent()?.join(target), rest.as_path())),
             }
         }
         None
     }
 
-    fn entry(&self, path: &Path) -> Entry {
+    fn entry(&self, path: &Path) -> OnDisk {
         let look = || match path.read_link() {
-            Ok(target) => Entry::Link(target),
-            Err(error) if error.kind() == ErrorKind::NotFound => Entry::Missing,
-            Err(_) => Entry::Plain,
+            Ok(target) => OnDisk::Link(target),
+            Err(error) if error.kind() == ErrorKind::NotFound => OnDisk::Missing,
+            Err(_) => OnDisk::Plain,
         };
         self.seen.borrow_mut().entry(path.to_owned()).or_insert_with(look).clone()
     }

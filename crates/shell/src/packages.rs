@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
+use throughline_base::text::decode::read_text;
 
 use super::wrappers::Inner;
 use super::{Args, Command, Dialect, MAX_COMMAND_BYTES, UNKNOWN, listed};
 use crate::paths::{self, wildcard};
-use throughline_base::text::decode::read_text;
 
 /// Folders looked at for one call.
 const MAX_FOLDERS: usize = 512;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
-
-use super::transcript;
 use throughline_engine::app::conversation::Conversation;
 use throughline_engine::tools;
 use throughline_gate::Exit;
+
+use super::transcript;
 
 /// The members of a tool's response that hold what the model reads.
 const TEXT_MEMBERS: [&str; 7] = ["stdout", "stderr", "content", "output", "text", "result", "results"];

@@ -9,17 +9,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use throughline_base::cancel::Cancel;
+use throughline_engine::agent::{self, Event, StepStart, TodosWritten, ToolUse, TurnStop};
+use throughline_engine::app::App;
+use throughline_engine::app::call::EngineCall;
+use throughline_engine::app::conversation::Conversation;
 
 use super::event::{Dialect, HookEvent, Kind};
 use super::reply::Reply;
 use super::todos::{self, TodoIds};
 use super::transcript;
 use crate::cli::sessions::{self, Session};
-use throughline_base::cancel::Cancel;
-use throughline_engine::agent::{self, Event, StepStart, TodosWritten, ToolUse, TurnStop};
-use throughline_engine::app::App;
-use throughline_engine::app::call::Call;
-use throughline_engine::app::conversation::Conversation;
 
 /// What the hooks of one conversation pass on to each other.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ struct Notes {
 }
 
 struct Hook<'a> {
-    call: Call<'a>,
+    call: EngineCall<'a>,
     event: &'a HookEvent,
     reports_batches: bool,
     notes: Notes,
@@ -44,13 +44,17 @@ struct Hook<'a> {
 }
 
 /// Memory's reply, the call that it was made in, and the events that the judge has yet to see.
-pub fn answer<'a>(app: &'a App, event: &'a HookEvent, reports_batches: bool) -> Result<(Call<'a>, Reply, Vec<Event>)> {
+pub fn answer<'a>(
+    app: &'a App,
+    event: &'a HookEvent,
+    reports_batches: bool,
+) -> Result<(EngineCall<'a>, Reply, Vec<Event>)> {
     let conversation = event.conversation();
     let mut session = Session::open(app, &conversation.id)?;
     let mut notes: Notes = serde_json::from_value(session.notes.take()).unwrap_or_default();
     notes.home.take_if(|home| matches!(event.kind, Kind::SessionStart | Kind::UserPromptSubmit) || !home.is_dir());
     let cwd = notes.home.get_or_insert_with(|| event.cwd.clone()).clone();
-    let call = Call::new(app, Conversation { cwd, ..conversation }, Cancel::default());
+    let call = EngineCall::new(app, Conversation { cwd, ..conversation }, Cancel::default());
     let mut hook = Hook { call, event, reports_batches, notes, reply: Reply::default(), happened: Vec::new() };
     hook.run()?;
     session.notes = json!(hook.notes);

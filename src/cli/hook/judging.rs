@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use throughline_engine::agent::{self, Event, LessonCaptured, Referee, Turns};
 use throughline_engine::app::App;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 use throughline_judge::Turn;
 
@@ -13,7 +13,7 @@ use super::event::HookEvent;
 use super::reply::Reply;
 use crate::cli::sessions::Session;
 
-pub fn add_verdicts(call: &Call, hook_event: &HookEvent, happened: Vec<Event>, reply: &mut Reply) -> Result<()> {
+pub fn add_verdicts(call: &EngineCall, hook_event: &HookEvent, happened: Vec<Event>, reply: &mut Reply) -> Result<()> {
     let judge = Arc::new(call.judge());
     // A call that was held does not run, so there is nothing to approve.
     if !judge.is_on() || reply.hold.is_some() {

@@ -13,7 +13,6 @@ use anyhow::{Result, ensure};
 pub use event::Dialect;
 use event::{HookEvent, Kind};
 use reply::Reply;
-
 use throughline_base::panics::contain;
 use throughline_engine::app::App;
 

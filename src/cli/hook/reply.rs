@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-
-use super::event::{Dialect, HookEvent};
 use throughline_engine::agent::Reaction;
 use throughline_judge::points::Revised;
+
+use super::event::{Dialect, HookEvent};
 
 /// Both agents give the model what a hook that exits with this wrote to standard error.
 const BLOCK: i32 = 2;

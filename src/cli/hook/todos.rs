@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use throughline_base::text::secrets::mask;
+use throughline_engine::app::call::EngineCall;
+use throughline_memory::task::model::{Step, StepStatus};
 
 use super::event::{HookEvent, Kind};
-use throughline_base::text::secrets::mask;
-use throughline_engine::app::call::Call;
-use throughline_memory::task::model::{Step, StepStatus};
 
 /// The text of each step by its id, for Claude Code, which changes its list one step at a time.
 #[derive(Default, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct TodoIds(BTreeMap<String, String>);
 
 impl TodoIds {
     /// The whole list, if this call has changed it.
-    pub fn list_after(&mut self, event: &HookEvent, call: &Call) -> Option<Vec<Step>> {
+    pub fn list_after(&mut self, event: &HookEvent, call: &EngineCall) -> Option<Vec<Step>> {
         let (input, response) = (&event.tool_input, &event.tool_response);
         let whole = |list: &str, text: &str| {
             let step = |item: &Value| Some(Step { content: item[text].as_str()?.into(), status: status_of(item)? });

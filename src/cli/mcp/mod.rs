@@ -14,16 +14,16 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use roots::Roots;
 use serde_json::Value;
-
-use super::sessions::{self, Session};
-use crate::host::REQUEST_STACK_BYTES;
 use throughline_base::cancel::Cancel;
 use throughline_base::panics::contain;
 use throughline_engine::app::App;
-use throughline_engine::app::call::Call;
+use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 use throughline_engine::app::model::Answer;
 use throughline_engine::tools::{self, Definition, Output};
+
+use super::sessions::{self, Session};
+use crate::host::REQUEST_STACK_BYTES;
 
 /// Where Claude Code and Codex put the id that their hooks know a call by.
 const CALL_ID_KEYS: [&str; 2] = ["claudecode/toolUseId", "callId"];
@@ -114,10 +114,10 @@ impl Server {
         let caller = call_id.and_then(|id| sessions::caller(app, id));
         let session = caller.as_ref().and_then(|caller| Session::open(app, &caller.id).ok());
         let conversation = caller.unwrap_or_else(|| Conversation { id: self.id.clone(), ..Conversation::default() });
-        let call = Call {
+        let call = EngineCall {
             named_root: root.clone(),
             model_answer: Some(Answer::Error("the MCP server has no model route".into())),
-            ..Call::new(app, Conversation { cwd: root.unwrap_or_default(), ..conversation }, cancel)
+            ..EngineCall::new(app, Conversation { cwd: root.unwrap_or_default(), ..conversation }, cancel)
         };
         let run = || tool.call(&call, arguments).map_err(anyhow::Error::msg);
         match session {

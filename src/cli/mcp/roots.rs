@@ -10,7 +10,6 @@ use rmcp::RoleServer;
 use rmcp::model::{CallToolRequestParams, InputRequest, InputRequiredResult, ListRootsRequest, ListRootsResult};
 use rmcp::service::RequestContext;
 use serde::Deserialize;
-
 use throughline_base::project::paths;
 
 const QUESTION_ID: &str = "roots";

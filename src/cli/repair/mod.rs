@@ -13,10 +13,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use contents::Encoding;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-
-use contents::Encoding;
 use throughline_base::project::home::{self, Home};
 
 const FIRST_SAFE_FORMAT: u32 = 3;
@@ -41,7 +40,7 @@ pub struct Failure {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Verdict {
+struct Inspection {
     bytes: u64,
     modified: SystemTime,
     affected: bool,
@@ -50,12 +49,12 @@ struct Verdict {
 /// The logs under dsh's `sessions` folder that a later dsh would refuse because of us.
 pub fn affected_logs(sessions: &Path, home: &Home) -> Vec<Log> {
     let verdicts_file = home.cache.join(VERDICTS_FILE);
-    let known: BTreeMap<String, Verdict> =
+    let known: BTreeMap<String, Inspection> =
         fs::read(&verdicts_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
     let key = |log: &Log| log.file.to_string_lossy().into_owned();
 
     let folders: Vec<PathBuf> = entries_of(sessions).flat_map(|project| entries_of(&project)).collect();
-    let mut checked: Vec<(Log, Verdict)> = folders
+    let mut checked: Vec<(Log, Inspection)> = folders
         .par_iter()
         .filter_map(|folder| {
             let log = unmigrated_log(folder)?;
@@ -65,7 +64,7 @@ pub fn affected_logs(sessions: &Path, home: &Home) -> Vec<Log> {
         .collect();
     checked.sort_by(|(a, _), (b, _)| a.file.cmp(&b.file));
 
-    let verdicts: BTreeMap<String, Verdict> = checked.iter().map(|(log, verdict)| (key(log), *verdict)).collect();
+    let verdicts: BTreeMap<String, Inspection> = checked.iter().map(|(log, verdict)| (key(log), *verdict)).collect();
     if verdicts != known && home::create_private_dir(&home.cache).is_ok() {
         // If this is lost or torn, the next check is only slower.
         let _ = fs::write(verdicts_file, serde_json::to_vec(&verdicts).unwrap_or_default());
@@ -126,14 +125,14 @@ fn parse_name(name: &str) -> Option<(u32, Encoding)> {
 }
 
 /// `None` for a log that this user cannot read, which their dsh cannot read either.
-fn check(log: &Log, known: Option<&Verdict>) -> Option<Verdict> {
+fn check(log: &Log, known: Option<&Inspection>) -> Option<Inspection> {
     let metadata = fs::metadata(&log.file).ok().filter(fs::Metadata::is_file)?;
     let (bytes, modified) = (metadata.len(), metadata.modified().ok()?);
     if let Some(verdict) = known.filter(|known| known.bytes == bytes && known.modified == modified) {
         return Some(*verdict);
     }
     let affected = contents::is_affected(&fs::read(&log.file).ok()?, log.encoding);
-    Some(Verdict { bytes, modified, affected })
+    Some(Inspection { bytes, modified, affected })
 }
 
 impl Log {

@@ -13,10 +13,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use throughline_base::project::home;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Log, contents};
-use throughline_base::project::home;
 
 /// dsh's own name for the lock. It is released when its holder ends, and the file is never removed.
 const LOCK_FILE: &str = "session.lock";

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::{env, fs};
 
 use jiff::Timestamp;
-
-use super::settings::Debug;
 use throughline_base::project::home::{create_private_dir, private_file};
 use throughline_base::project::paths;
 use throughline_base::text::secrets;
+
+use super::settings::Debug;
 
 /// A log this long is moved to `<name>.1`.
 const MAX_BYTES: u64 = 4 << 20;

@@ -7,14 +7,14 @@ use std::path::PathBuf;
 
 use lru::LruCache;
 use serde_json::Value;
+use throughline_base::MARK;
+use throughline_base::text::{clip, one_line, secrets};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
-use super::entry::{Entry, Message, Role, ToolSchema, Usage};
+use super::entry::{LogEntry, Message, Role, ToolSchema, Usage};
 use super::report::{LargeResult, Step};
 use super::tally::{Effect, Effects, Sizes, Source};
 use super::{Settings, toolset};
-use throughline_base::MARK;
-use throughline_base::text::{clip, one_line, secrets};
 
 const MAX_STEPS: usize = 500;
 const MAX_OPEN_CALLS: NonZero<usize> = NonZero::new(256).unwrap();
@@ -101,16 +101,16 @@ impl Ledger {
         }
     }
 
-    pub fn record(&mut self, entry: Entry, settings: &Settings, own_texts: &[&str]) {
+    pub fn record(&mut self, entry: LogEntry, settings: &Settings, own_texts: &[&str]) {
         self.entries += 1;
         match entry {
-            Entry::Turn => (self.turns, self.only_reads) = (self.turns + 1, [None; 2]),
-            Entry::Step => self.steps += 1,
-            Entry::Header { system, tools } => self.set_header(&system, tools, own_texts),
-            Entry::Moved { cwd } => self.cwd = cwd,
-            Entry::Hidden { tools } => self.hidden = tools,
-            Entry::Call { id, name, arguments } => self.open_call(id, name, &arguments),
-            Entry::Message(message) => self.add(message, settings, own_texts),
+            LogEntry::Turn => (self.turns, self.only_reads) = (self.turns + 1, [None; 2]),
+            LogEntry::Step => self.steps += 1,
+            LogEntry::Header { system, tools } => self.set_header(&system, tools, own_texts),
+            LogEntry::Moved { cwd } => self.cwd = cwd,
+            LogEntry::Hidden { tools } => self.hidden = tools,
+            LogEntry::Call { id, name, arguments } => self.open_call(id, name, &arguments),
+            LogEntry::Message(message) => self.add(message, settings, own_texts),
         }
         self.effects.of(Effect::OwnCost).per_step = self.sizes.ours() as i64;
     }

@@ -20,17 +20,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use entry::{Entry, ToolSchema};
+use entry::{LogEntry, ToolSchema};
 use ledger::Ledger;
 use lru::LruCache;
 use overrides::{Change, Overrides};
 use report::Report;
 use serde_json::Value;
 pub use settings::Settings;
-
-use crate::shrink;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
+
+use crate::shrink;
 
 /// A ledger that is dropped is made again from the conversation's log.
 const MAX_LEDGERS: NonZero<usize> = NonZero::new(64).unwrap();
@@ -93,7 +93,7 @@ impl Budget {
     }
 
     /// False if the conversation has no ledger, and needs one.
-    pub fn record(&self, conversation: &str, entries: Vec<Entry>) -> bool {
+    pub fn record(&self, conversation: &str, entries: Vec<LogEntry>) -> bool {
         let settings = self.reload();
         if !settings.enabled {
             lock(&self.ledgers).clear();

@@ -8,14 +8,14 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use super::Settings;
 use throughline_base::layers;
 use throughline_base::project::home::{Home, create_private_dir, private_file};
 use throughline_base::project::paths;
 use throughline_base::text::clip;
 use throughline_base::text::decode::read_text;
 use throughline_base::text::terms::fold;
+
+use super::Settings;
 
 /// Deeper than any key.
 const MAX_KEY_PARTS: usize = 8;

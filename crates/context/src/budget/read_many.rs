@@ -5,7 +5,6 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
 use throughline_base::bounded::Bounded;
 use throughline_base::text::{count, one_line};
 

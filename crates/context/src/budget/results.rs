@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
+use throughline_base::project::home::Home;
+use throughline_base::project::paths;
 
 use super::settings::Tail;
 use super::shell_text::{self, CutStream};
 use super::tally::Effect;
 use super::{Budget, Settings, debug_log};
 use crate::shrink::{self, Shrunk};
-use throughline_base::project::home::Home;
-use throughline_base::project::paths;
 
 /// A call that succeeded, and whose result is all text.
 #[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -62,7 +62,7 @@ impl ToolResult {
 }
 
 /// What a feature makes of a result.
-struct Verdict {
+struct Replacement {
     effect: Effect,
     text: String,
     kept_file: Option<PathBuf>,
@@ -85,7 +85,7 @@ impl Budget {
         if !rereads && verdict.as_ref().is_none_or(|verdict| verdict.effect != Effect::Pointer) {
             verdict = self.shorten(result, cwd, &settings.tail)?.or(verdict);
         }
-        let Some(Verdict { effect, text, kept_file }) = verdict else { return Ok(None) };
+        let Some(Replacement { effect, text, kept_file }) = verdict else { return Ok(None) };
 
         let (before, after) = (result.chars_from_host(), text.chars().count());
         debug_log::write(&settings.debug, &format!("{conversation} {}: {effect:?}, {before} -> {after}", result.name));
@@ -96,7 +96,7 @@ impl Budget {
         Ok(is_applied.then_some(text))
     }
 
-    fn shorten(&self, result: &ToolResult, cwd: &Path, tail: &Tail) -> Result<Option<Verdict>> {
+    fn shorten(&self, result: &ToolResult, cwd: &Path, tail: &Tail) -> Result<Option<Replacement>> {
         let is_long = result.text.chars().nth(tail.threshold_chars.saturating_sub(1)).is_some();
         if !is_long || shrink::is_shrunk(&result.text) || !shrink::applies(&result.name, &result.arguments, &self.home)
         {
@@ -122,11 +122,11 @@ impl Budget {
             return Ok(None);
         }
         if !is_on {
-            return Ok(Some(Verdict { effect: Effect::CouldShrink, text: draft, kept_file: None }));
+            return Ok(Some(Replacement { effect: Effect::CouldShrink, text: draft, kept_file: None }));
         }
         let file = self.keep(&whole, chosen_folder(tail, cwd, result.read_only))?;
         let text = with_status(&shrunk, &file, &whole, status);
-        Ok(Some(Verdict { effect: Effect::Shrunk, text, kept_file: Some(file) }))
+        Ok(Some(Replacement { effect: Effect::Shrunk, text, kept_file: Some(file) }))
     }
 
     fn keep(&self, text: &str, chosen: Option<PathBuf>) -> Result<PathBuf> {
@@ -157,7 +157,7 @@ fn with_status(shrunk: &Shrunk, file: &Path, output: &str, status: &str) -> Stri
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn pointer(result: &ToolResult, settings: &Settings) -> Option<Verdict> {
+fn pointer(result: &ToolResult, settings: &Settings) -> Option<Replacement> {
     let file = result.argument("file_path").or(result.argument("path")).unwrap_or("the same input");
     let number = |name: &str| result.arguments.get(name)?.as_u64();
     let first = number("offset").unwrap_or(1);
@@ -171,5 +171,5 @@ fn pointer(result: &ToolResult, settings: &Settings) -> Option<Verdict> {
         result.name
     );
     let effect = if settings.dedup.enabled && result.awaited { Effect::Pointer } else { Effect::CouldPoint };
-    (text.len() < result.text.len()).then_some(Verdict { effect, text, kept_file: None })
+    (text.len() < result.text.len()).then_some(Replacement { effect, text, kept_file: None })
 }

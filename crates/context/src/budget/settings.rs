@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use super::{read_many, toolset};
 use throughline_base::bounded::Bounded;
 use throughline_base::layers::{self, Layered};
+
+use super::{read_many, toolset};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -6,7 +6,6 @@ use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
-
 use throughline_base::text::decode::decode;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;

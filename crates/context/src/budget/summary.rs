@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use throughline_base::text::count;
+
 use super::report::{Feature, FeatureName, Report, Step, ToolSize};
 use super::tokens;
-use throughline_base::text::count;
 
 /// `~1,234`: characters as estimated tokens.
 fn about(chars: impl TryInto<i64>) -> String {

@@ -6,10 +6,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-
-use super::{ENVIRONMENT, Next, Run, Settings, changed_paths, next};
 use throughline_base::cancel::Cancel;
 use throughline_base::project::git;
+
+use super::{ENVIRONMENT, Next, Run, Settings, changed_paths, next};
 
 /// The overview, and every changed path.
 pub fn review(folder: &Path, settings: &Settings, cancel: &Cancel) -> Result<(String, Vec<String>)> {

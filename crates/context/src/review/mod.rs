@@ -9,7 +9,6 @@ mod tests;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-
 use throughline_base::bounded::Bounded;
 use throughline_base::layers::Layered;
 use throughline_base::text::{clip, secrets};

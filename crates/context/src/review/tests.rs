@@ -3,11 +3,11 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
-
-use super::*;
 use throughline_base::cancel::Cancel;
 use throughline_base::layers;
 use throughline_base::project::git;
+
+use super::*;
 
 struct Repo(tempfile::TempDir);
 

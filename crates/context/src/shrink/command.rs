@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
-
-use super::full_text;
 use throughline_base::project::home::Home;
 use throughline_base::text::pattern;
 use throughline_shell::{self as shell, Args, Command, Dialect, Script, listed};
+
+use super::full_text;
 
 const TOOLS: &str = "bash pwsh web_fetch webfetch web_search websearch fetch";
 /// Words in the name of an MCP tool that does what `read` or `grep` does.

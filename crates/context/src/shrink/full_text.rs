@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-
 use throughline_base::project::home::{self, Home};
 
 /// Odd enough that a command which names it can only mean ours.

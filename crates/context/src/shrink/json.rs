@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
+use throughline_base::text::count;
 
 use super::lines::pattern;
 use super::outliers::{Column, MAX_COLUMNS};
 use super::shrunk::Shrunk;
 use super::template::hash;
-use throughline_base::text::count;
 
 /// Each level is one more pass over the text, and one more call on the stack. What lies deeper stays whole.
 const MAX_DEPTH: usize = 8;

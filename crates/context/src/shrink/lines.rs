@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+pub use throughline_base::text::{pattern, without_escapes};
 
 use super::json;
 use super::signal::{self, Signal};
-pub use throughline_base::text::{pattern, without_escapes};
 
 /// Bounds memory where lines are only a byte or two long.
 const MAX_LINES: usize = 4_000_000;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use throughline_base::text::count;
+
 use super::lines::Line;
 use super::signal::Signal;
-use throughline_base::text::count;
 
 /// Room for the note, with a long path in it.
 const NOTE_BYTES: usize = 400;

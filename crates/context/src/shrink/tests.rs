@@ -3,9 +3,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::json;
+use throughline_base::text::one_line;
 
 use super::*;
-use throughline_base::text::one_line;
 
 #[derive(Deserialize)]
 struct Case {

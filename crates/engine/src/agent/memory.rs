@@ -6,10 +6,10 @@ use throughline_base::panics::contain;
 use super::event::{Event, LessonCaptured, TodosWritten};
 use super::reaction::Reaction;
 use super::{step, tool_use, tracking};
-use crate::app::call::Call;
+use crate::app::call::EngineCall;
 
 /// Never fails, since the agent has to go on whatever happens here.
-pub fn react(call: &Call, event: &Event) -> Reaction {
+pub fn react(call: &EngineCall, event: &Event) -> Reaction {
     match event {
         Event::Step(start) => return unasked(call, "injection", || step::starting(call, start)),
         Event::ToolStarting(tool) => return unasked(call, "gate", || tool_use::starting(call, tool)),
@@ -30,7 +30,7 @@ pub fn react(call: &Call, event: &Event) -> Reaction {
 }
 
 /// Runs what nobody asked for: it does nothing where there is no project, and its failure is only recorded.
-pub fn unasked<T: Default>(call: &Call, feature: &str, work: impl FnOnce() -> Result<T>) -> T {
+pub fn unasked<T: Default>(call: &EngineCall, feature: &str, work: impl FnOnce() -> Result<T>) -> T {
     contain(work).unwrap_or_else(|error| {
         if call.workplace().is_ok() {
             call.app.health.report(feature, &format!("{error:#}"));

@@ -4,16 +4,16 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use xxhash_rust::xxh3::xxh3_64;
-
-use crate::app::call::Call;
-use crate::app::model::Answer;
 use throughline_base::text::clip;
 use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::{Author, Save};
 use throughline_memory::store::Worth;
 use throughline_memory::task::model::{Step, Task};
 use throughline_memory::task::rows::{self, Row};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::app::call::EngineCall;
+use crate::app::model::Answer;
 
 /// Kept with the task, as dsh-project-memory does.
 const LAST_RUN: &str = "reflection";
@@ -25,7 +25,7 @@ struct LastRun {
     digest: String,
 }
 
-pub fn run(call: &Call, task_id: &str) -> Result<()> {
+pub fn run(call: &EngineCall, task_id: &str) -> Result<()> {
     let (settings, memory) = (&call.app.config.reflection, call.memory()?);
     let Row { task, trusted } = memory.tasks.get(task_id)?;
     let prompt = prompt(&task);

@@ -1,18 +1,18 @@
 //! What is added to the model's input before a step: the task when it is news, and the insights that are due.
 
-use super::event::StepStart;
-use super::reaction::Reaction;
-use crate::config::AutoContext;
 use anyhow::Result;
-
-use crate::app::call::Call;
-use crate::app::conversation::{Memo, Shown};
-use crate::app::memory::Memory;
-use crate::app::tasks::insights_of;
 use throughline_base::text::one_line;
 use throughline_memory::task::card;
 
-pub fn starting(call: &Call, start: &StepStart) -> Result<Reaction> {
+use super::event::StepStart;
+use super::reaction::Reaction;
+use crate::app::call::EngineCall;
+use crate::app::conversation::{Memo, Shown};
+use crate::app::memory::Memory;
+use crate::app::tasks::insights_of;
+use crate::config::AutoContext;
+
+pub fn starting(call: &EngineCall, start: &StepStart) -> Result<Reaction> {
     // A subagent's prompt is a model's words, whatever the host calls it.
     let human_text = start.human_text.as_deref().filter(|_| !call.conversation.is_subagent());
     call.memo(|memo| {
@@ -43,7 +43,7 @@ pub fn compacted(memo: &mut Memo) {
     memo.gate.compacted();
 }
 
-fn task_news(call: &Call, memory: &Memory) -> Result<Option<String>> {
+fn task_news(call: &EngineCall, memory: &Memory) -> Result<Option<String>> {
     let bound = memory.bound_task()?;
     call.memo(|memo| memo.planning.asked_with(bound.as_ref()));
     let Some(task) = bound else {

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::event::ToolUse;
 use super::reaction::Reaction;
-use crate::app::call::Call;
+use crate::app::call::EngineCall;
 
-pub fn starting(call: &Call, tool: &ToolUse) -> Result<Reaction> {
+pub fn starting(call: &EngineCall, tool: &ToolUse) -> Result<Reaction> {
     // First, so that no failure of the store and no switch lets it through.
     if let Some(reason) = call.approval_needed(&tool.name, &tool.arguments) {
         return Ok(Reaction { ask: Some(reason), needs_a_person: true, ..Reaction::default() });
@@ -17,7 +17,7 @@ pub fn starting(call: &Call, tool: &ToolUse) -> Result<Reaction> {
     Ok(Reaction { hold, ..Reaction::default() })
 }
 
-pub fn finished(call: &Call, tool: &ToolUse) -> Result<Reaction> {
+pub fn finished(call: &EngineCall, tool: &ToolUse) -> Result<Reaction> {
     let memory = call.memory()?;
     let gate = memory.gate()?;
     let mut finished = gate.read_call(&tool.name, &tool.arguments, tool.nested);

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use throughline_base::text::masked;
-
-use super::event::ToolUse;
-use crate::app::books::Entry;
-use crate::app::call::Call;
 use throughline_memory::task::model::{Step, Task};
 use throughline_memory::task::touches::{self, Touch};
 
-pub fn todos_written(call: &Call, todos: &[Step]) -> Result<()> {
+use super::event::ToolUse;
+use crate::app::books::LateWrite;
+use crate::app::call::EngineCall;
+
+pub fn todos_written(call: &EngineCall, todos: &[Step]) -> Result<()> {
     let mut planned = Task::default();
     planned.set_steps(todos);
     if call.conversation.is_subagent() || !call.app.config.tasklist.enabled {
@@ -24,7 +24,7 @@ pub fn todos_written(call: &Call, todos: &[Step]) -> Result<()> {
     if list.is_empty() { Ok(()) } else { call.memory_to_fill()?.take_list(&list) }
 }
 
-pub fn tool_finished(call: &Call, tool: &ToolUse) -> Result<()> {
+pub fn tool_finished(call: &EngineCall, tool: &ToolUse) -> Result<()> {
     let mut touched = touches::of_call(&tool.name, &tool.arguments);
     // What a subagent reads is its own business; what it writes is part of the work.
     touched.retain(|touch| touch.written || !call.conversation.is_subagent());
@@ -37,12 +37,12 @@ pub fn tool_finished(call: &Call, tool: &ToolUse) -> Result<()> {
     let bound = memory.bound_task()?;
     call.app.memos.with(call.conversation.owner(), |memo| memo.planning.note_touches(&touched));
     if let Some(task) = bound.filter(|_| !touched.is_empty()) {
-        memory.keep(Entry::Touches { task: task.id, touches: touched });
+        memory.keep(LateWrite::Touches { task: task.id, touches: touched });
     }
     Ok(())
 }
 
-pub fn turn_ended(call: &Call) -> Result<()> {
+pub fn turn_ended(call: &EngineCall) -> Result<()> {
     let reflection = &call.app.config.reflection;
     if reflection.enabled && !call.conversation.is_subagent() {
         let memory = call.memory()?;

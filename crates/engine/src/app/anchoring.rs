@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::memory::Memory;
 use throughline_index::Freshness;
 use throughline_memory::anchor::{Anchor, Checked, Checkout, Searchable};
 use throughline_memory::insight::model::{Insight, Scope};
+
+use super::memory::Memory;
 
 /// How long the agent's loop may wait for the index, to learn where code has moved.
 const UNASKED_WAIT: Duration = Duration::from_secs(3);

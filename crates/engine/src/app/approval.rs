@@ -5,19 +5,19 @@
 
 use serde_json::Value;
 use throughline_base::text::terms::fold;
-use throughline_memory::insight::library::{Entry, State};
+use throughline_memory::insight::library::{State, StoredInsight};
 use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::rows::Trust;
 use throughline_shell::call::{self, command_line};
 use throughline_shell::paths::{UNKNOWN, base_name};
 use throughline_shell::{Args, Command, programs};
 
-use super::call::Call;
+use super::call::EngineCall;
 
 const OPTIONS_WITH_VALUES: &str = "--root --session --profile --scope";
 const COMMANDS: [&str; 3] = ["insight", "import", "project"];
 
-impl Call<'_> {
+impl EngineCall<'_> {
     /// Why the user has to approve this call of a tool, if they do.
     pub fn approval_needed(&self, tool: &str, arguments: &Value) -> Option<String> {
         let typed = command_line(arguments);
@@ -25,7 +25,7 @@ impl Call<'_> {
             return None;
         }
         let cwd = &self.conversation.cwd;
-        let commands = call::Call::read(tool, arguments, cwd, cwd).commands;
+        let commands = call::ParsedCall::read(tool, arguments, cwd, cwd).commands;
         let act = commands.iter().find_map(|command| self.trust_extended_by(our_words(command)?))?;
         Some(format!("This command would {act}. Only you can extend Throughline's trust."))
     }
@@ -41,7 +41,7 @@ impl Call<'_> {
         // Ids are case-sensitive, and a scope may stand before one.
         let mut typed = args.operands.iter().flat_map(|operand| operand.split_whitespace()).skip(2);
         let id = typed.find(|word| word.to_lowercase().parse::<Scope>().is_err()).unwrap_or_default();
-        let is_known = |test: fn(&Entry) -> bool| !has("root") && self.insight_is(id, test);
+        let is_known = |test: fn(&StoredInsight) -> bool| !has("root") && self.insight_is(id, test);
 
         match words[..] {
             _ if has("help") || has("h") => None,
@@ -66,18 +66,18 @@ impl Call<'_> {
     }
 
     /// False also when it cannot be told.
-    fn insight_is(&self, id: &str, test: fn(&Entry) -> bool) -> bool {
+    fn insight_is(&self, id: &str, test: fn(&StoredInsight) -> bool) -> bool {
         let library = self.memory().and_then(|memory| memory.insights.library());
         library.is_ok_and(|library| library.find(id).is_some_and(test))
     }
 }
 
 /// The model's own tools may change such an insight too.
-fn is_local(entry: &Entry) -> bool {
+fn is_local(entry: &StoredInsight) -> bool {
     is_only_of_this_project(entry) && entry.trust != Trust::Waiting && entry.state() == State::Active
 }
 
-fn is_only_of_this_project(entry: &Entry) -> bool {
+fn is_only_of_this_project(entry: &StoredInsight) -> bool {
     entry.insight.scope != Scope::Global
 }
 

@@ -10,11 +10,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-use super::App;
-use super::call::Call;
-use super::conversation::Conversation;
-use super::memory::Memory;
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::create_private_dir;
 use throughline_base::text::masked;
@@ -22,6 +17,11 @@ use throughline_gate as gate;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::store::{Unwritable, Worth};
 use throughline_memory::task::touches::{self, Touch};
+
+use super::App;
+use super::call::EngineCall;
+use super::conversation::Conversation;
+use super::memory::Memory;
 
 const FEATURE: &str = "bookkeeping";
 const FOLDER: &str = "postponed";
@@ -32,7 +32,7 @@ const WRITTEN_PER_REQUEST: usize = 50;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Entry {
+pub enum LateWrite {
     Hits { ids: Vec<String> },
     Outcomes { shown: Vec<String>, came_back: Vec<String> },
     Draft { lesson: Box<Fields>, error: String },
@@ -42,7 +42,7 @@ pub enum Entry {
 
 impl Memory<'_> {
     /// Never waits and never fails: an answer is still an answer when its use cannot be recorded.
-    pub fn keep(&self, entry: Entry) {
+    pub fn keep(&self, entry: LateWrite) {
         let app = self.call.app;
         let outcome = match self.write_down(&entry) {
             Err(error) if error.is::<Unwritable>() => postpone(app, &self.root, &entry).map_err(|_| error),
@@ -53,24 +53,24 @@ impl Memory<'_> {
         }
     }
 
-    fn write_down(&self, entry: &Entry) -> Result<()> {
+    fn write_down(&self, entry: &LateWrite) -> Result<()> {
         let store = &self.call.app.store;
         store.if_free(|| match entry {
-            Entry::Hits { ids } => self.insights.count_hits(&ids.iter().map(String::as_str).collect::<Vec<_>>()),
-            Entry::Outcomes { shown, came_back } => self.insights.record_outcomes(shown, came_back),
-            Entry::Draft { lesson, error } => {
+            LateWrite::Hits { ids } => self.insights.count_hits(&ids.iter().map(String::as_str).collect::<Vec<_>>()),
+            LateWrite::Outcomes { shown, came_back } => self.insights.record_outcomes(shown, came_back),
+            LateWrite::Draft { lesson, error } => {
                 // It may be the first thing that is ever stored.
                 store.project(&self.root)?;
                 self.call.memory()?.insights.propose(lesson, |known| gate::names_error(known, error))
             }
-            Entry::Touches { task, touches } => {
+            LateWrite::Touches { task, touches } => {
                 let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
                     touches.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
                     Ok(())
                 });
                 changed.map(drop)
             }
-            Entry::TouchesUndone { task, touches } => {
+            LateWrite::TouchesUndone { task, touches } => {
                 let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
                     touches.iter().for_each(|touch| touches::take_back(&mut task.files, touch));
                     Ok(())
@@ -81,7 +81,7 @@ impl Memory<'_> {
     }
 }
 
-fn postpone(app: &App, root: &Path, entry: &Entry) -> Result<()> {
+fn postpone(app: &App, root: &Path, entry: &LateWrite) -> Result<()> {
     // The root is not masked, since it has to be found again.
     let text = format!("[{},{}]", serde_json::to_string(root)?, masked::to_json(entry)?);
     let mut homes = [app.home.data.clone()].into_iter().chain(app.home.caches_to_write());
@@ -127,12 +127,12 @@ impl App {
     }
 
     fn write_from(&self, file: &mut File) -> Result<()> {
-        let (root, entry): (PathBuf, Entry) = serde_json::from_str(&io::read_to_string(file)?)?;
+        let (root, entry): (PathBuf, LateWrite) = serde_json::from_str(&io::read_to_string(file)?)?;
         self.call_in(root).memory()?.write_down(&entry)
     }
 
     /// A request of our own, in no conversation.
-    pub(super) fn call_in(&self, root: PathBuf) -> Call<'_> {
-        Call::new(self, Conversation { cwd: root, ..Conversation::default() }, Cancel::default())
+    pub(super) fn call_in(&self, root: PathBuf) -> EngineCall<'_> {
+        EngineCall::new(self, Conversation { cwd: root, ..Conversation::default() }, Cancel::default())
     }
 }

@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
+use throughline_base::cancel::Cancel;
+use throughline_base::project::{moved, paths, root};
+use throughline_base::text::secrets;
+use throughline_memory::task::model::Step;
 
 use super::App;
 use super::conversation::{Conversation, Memo};
 use super::memory::Memory;
 use super::model::{Answer, Ask};
 use super::peers::Peers;
-use throughline_base::cancel::Cancel;
-use throughline_base::project::{moved, paths, root};
-use throughline_base::text::secrets;
-use throughline_memory::task::model::Step;
 
-pub struct Call<'a> {
+pub struct EngineCall<'a> {
     pub app: &'a App,
     pub conversation: Conversation,
     /// Where the conversation was opened, if its folder can change.
@@ -56,10 +56,10 @@ pub struct Reflect {
     pub after_ms: u64,
 }
 
-impl<'a> Call<'a> {
-    pub fn new(app: &'a App, conversation: Conversation, cancel: Cancel) -> Call<'a> {
+impl<'a> EngineCall<'a> {
+    pub fn new(app: &'a App, conversation: Conversation, cancel: Cancel) -> EngineCall<'a> {
         let patience = Some(Duration::from_millis(app.config.index_wait_ms));
-        Call {
+        EngineCall {
             app,
             conversation,
             started_in: None,

@@ -7,17 +7,16 @@ use std::time::Instant;
 
 use lru::LruCache;
 use serde::{Deserialize, Serialize};
+use throughline_base::panics::lock;
 use throughline_base::project::fingerprint::folder_mark;
 use throughline_base::project::policy::Policy;
 use throughline_base::project::root;
 use throughline_base::text::sha256_hex;
+use throughline_gate as gate;
+use throughline_memory::task::model::Step;
 use throughline_memory::task::rows::COMMAND_LINE;
 
 use super::planning::Planning;
-
-use throughline_base::panics::lock;
-use throughline_gate as gate;
-use throughline_memory::task::model::Step;
 
 /// One that is dropped is only told its task and lessons again.
 const MAX_REMEMBERED: NonZero<usize> = NonZero::new(512).unwrap();

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
 use lru::LruCache;
-
-use super::App;
-use super::books::Entry;
 use throughline_base::panics::lock;
 use throughline_base::project::home::in_plain_words;
 use throughline_gate::Delivery;
 use throughline_gate::log::{self, Origin};
+
+use super::App;
+use super::books::LateWrite;
 
 const LOG: &str = "gate log";
 /// Each is settled within moments, so this bounds only what a host never answers.
@@ -90,8 +90,8 @@ impl App {
             return;
         }
         if let Ok(memory) = self.call_in(root).memory() {
-            memory.keep(Entry::Hits { ids: delivery.ids });
-            memory.keep(Entry::Outcomes { shown: delivery.findings.first_shown, came_back: Vec::new() });
+            memory.keep(LateWrite::Hits { ids: delivery.ids });
+            memory.keep(LateWrite::Outcomes { shown: delivery.findings.first_shown, came_back: Vec::new() });
         }
     }
 }

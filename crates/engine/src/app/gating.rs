@@ -8,16 +8,16 @@ use anyhow::Result;
 use lru::LruCache;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-
-use super::books::Entry;
-use super::deliveries::Sent;
-use super::memory::Memory;
 use throughline_base::panics::lock;
 use throughline_base::project::paths;
 use throughline_base::text::masked;
-use throughline_gate::{self as gate, Delivery, Findings, Pool, Settings, Verdict};
+use throughline_gate::{self as gate, Delivery, Findings, GateDecision, Pool, Settings};
 use throughline_memory::store::meta::Version;
 use throughline_memory::store::projects::ProjectId;
+
+use super::books::LateWrite;
+use super::deliveries::Sent;
+use super::memory::Memory;
 
 const MAX_POOLS: NonZero<usize> = NonZero::new(16).unwrap();
 
@@ -61,23 +61,23 @@ impl Gate<'_> {
         self.recorded(self.memory.call.memo(|memo| memo.gate.step(&self.pool, self.settings, human_text, chars_used)))
     }
 
-    pub fn read_call(&self, tool: &str, arguments: &Value, nested: bool) -> gate::Call {
+    pub fn read_call(&self, tool: &str, arguments: &Value, nested: bool) -> gate::ParsedCall {
         let cwd = paths::resolved(&self.memory.call.conversation.cwd);
-        let mut call = gate::Call::read(tool, arguments, &self.memory.root, &cwd);
+        let mut call = gate::ParsedCall::read(tool, arguments, &self.memory.root, &cwd);
         call.nested = nested;
         call
     }
 
     /// The text that the model gets in place of a result, if the call is to be held.
-    pub fn before_call(&self, call: &gate::Call) -> Option<String> {
+    pub fn before_call(&self, call: &gate::ParsedCall) -> Option<String> {
         match self.memory.call.memo(|memo| memo.gate.before_call(&self.pool, self.settings, call)) {
-            Verdict::Go => None,
-            Verdict::Hold(hold) => Some(self.recorded(hold).text),
+            GateDecision::Go => None,
+            GateDecision::Hold(hold) => Some(self.recorded(hold).text),
         }
     }
 
     /// Set `call.exit` first if it ran a command, whether that failed or not: both make a correction.
-    pub fn after_call(&self, call: &gate::Call) -> Delivery {
+    pub fn after_call(&self, call: &gate::ParsedCall) -> Delivery {
         self.recorded(self.memory.call.memo(|memo| memo.gate.after_call(&self.pool, self.settings, call)))
     }
 
@@ -105,10 +105,10 @@ impl Gate<'_> {
     }
 
     fn learn(&self, Findings { came_back, correction, .. }: &Findings) -> Result<()> {
-        self.memory.keep(Entry::Outcomes { shown: Vec::new(), came_back: came_back.clone() });
+        self.memory.keep(LateWrite::Outcomes { shown: Vec::new(), came_back: came_back.clone() });
         if let Some(correction) = correction {
             let lesson = Box::new(masked::copy(&correction.as_lesson())?);
-            self.memory.keep(Entry::Draft { lesson, error: correction.error.clone() });
+            self.memory.keep(LateWrite::Draft { lesson, error: correction.error.clone() });
         }
         Ok(())
     }

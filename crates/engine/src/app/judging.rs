@@ -1,13 +1,13 @@
 //! The judge of a call that is made without dsh, and what its points leave in memory.
 
 use anyhow::Result;
-
-use super::call::Call;
 use throughline_judge::{Files, Host, Judge};
 use throughline_memory::insight::Author;
 use throughline_memory::insight::fields::Fields;
 
-impl Call<'_> {
+use super::call::EngineCall;
+
+impl EngineCall<'_> {
     /// Reads the judge's files afresh.
     pub fn judge(&self) -> Judge {
         Judge::open(&Files::from_env(), &self.app.config.judge, Host::Other, &self.app.home)

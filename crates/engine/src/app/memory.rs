@@ -3,9 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-
-use super::call::Call;
-use crate::transfer::Importer;
 use throughline_base::project::paths;
 use throughline_gate as gate;
 use throughline_memory::insight::fields::Fields;
@@ -15,8 +12,11 @@ use throughline_memory::store::projects::ProjectId;
 use throughline_memory::task::Tasks;
 use throughline_memory::task::model::Task;
 
+use super::call::EngineCall;
+use crate::transfer::Importer;
+
 pub struct Memory<'a> {
-    pub(super) call: &'a Call<'a>,
+    pub(super) call: &'a EngineCall<'a>,
     /// The conversation's checkout.
     pub root: PathBuf,
     pub project: ProjectId,
@@ -26,7 +26,7 @@ pub struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     /// Unless it is opened `to_fill`, it waits for no other process that is writing.
-    pub(super) fn open(call: &'a Call<'a>, to_fill: bool) -> Result<Memory<'a>> {
+    pub(super) fn open(call: &'a EngineCall<'a>, to_fill: bool) -> Result<Memory<'a>> {
         if to_fill {
             Memory::caught_up(call, true)
         } else {
@@ -35,7 +35,7 @@ impl<'a> Memory<'a> {
     }
 
     /// Takes in old stores and shared files that are new.
-    fn caught_up(call: &'a Call<'a>, to_fill: bool) -> Result<Memory<'a>> {
+    fn caught_up(call: &'a EngineCall<'a>, to_fill: bool) -> Result<Memory<'a>> {
         let (app, root) = (call.app, call.workplace()?);
         let importer = Importer { store: &app.store, config: &app.config, root: &root };
         if let Err(error) = importer.catch_up(&call.conversation.cwd, &app.health) {

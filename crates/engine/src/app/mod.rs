@@ -27,9 +27,6 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use conversation::Memos;
 use deliveries::{Sent, Unsettled};
-
-use crate::config::Config;
-use crate::config::switches::Switches;
 use throughline_base::health::Health;
 use throughline_base::project::home::Home;
 use throughline_base::project::policy::Policy;
@@ -38,6 +35,9 @@ use throughline_memory::anchor::Outlines;
 use throughline_memory::insight::library::Libraries;
 use throughline_memory::insight::shared::Folders;
 use throughline_memory::store::{Store, checkouts};
+
+use crate::config::Config;
+use crate::config::switches::Switches;
 
 pub struct App {
     pub config: Config,

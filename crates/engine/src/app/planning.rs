@@ -14,7 +14,7 @@ use throughline_memory::task::model::{Step, StepStatus, Task};
 use throughline_memory::task::naming;
 use throughline_memory::task::touches::{self, Touch};
 
-use super::books::Entry;
+use super::books::LateWrite;
 use super::memory::Memory;
 use super::tasks::plan_of;
 
@@ -141,7 +141,7 @@ impl Memory<'_> {
             touched.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
         };
         if let Some(left) = view.task.clone().filter(|_| !touched.is_empty()) {
-            self.keep(Entry::TouchesUndone { task: left, touches: touched.to_vec() });
+            self.keep(LateWrite::TouchesUndone { task: left, touches: touched.to_vec() });
         }
 
         let task = match continued {

@@ -6,11 +6,6 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::books::Entry;
-use super::call::Call;
-use super::model::Answer;
-use super::status::troubles;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, count};
 use throughline_index::Freshness;
@@ -21,6 +16,11 @@ use throughline_memory::anchor::{Checked, Sighting, Status};
 use throughline_memory::insight::model::{Insight, Kind};
 use throughline_memory::insight::recall::{Recalled, recall};
 use throughline_memory::task::model::Task;
+
+use super::books::LateWrite;
+use super::call::EngineCall;
+use super::model::Answer;
+use super::status::troubles;
 
 const EXPANSION: &str = "query expansion";
 /// An insight that holds this much of the question is put before the code.
@@ -71,7 +71,7 @@ pub struct Recall {
     pub open_tasks: usize,
 }
 
-impl Call<'_> {
+impl EngineCall<'_> {
     pub fn recall(&self, question: &Question) -> Result<Recall> {
         check_query(question.text)?;
         let mut found = Recall { root: self.search_root(question.root)?, ..Recall::default() };
@@ -179,7 +179,7 @@ impl Call<'_> {
                 best.partition(|recalled| !is_aside || recalled.coverage >= LEADING_COVERAGE);
             trailing.truncate(ASIDE_LIMIT);
             let ids = leading.iter().chain(&trailing).map(|recalled| recalled.entry.insight.id.clone()).collect();
-            memory.keep(Entry::Hits { ids });
+            memory.keep(LateWrite::Hits { ids });
             let checker = memory.checker();
             let item =
                 |Recalled { entry, .. }: &Recalled| Item::Insight(entry.insight.clone(), checker.check(&entry.insight));

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use super::call::Call;
-use super::memory::Memory;
 use throughline_base::project::git;
 use throughline_base::text::{clip, one_line};
 use throughline_memory::anchor::{Checked, Status};
 use throughline_memory::insight::model::{Insight, Kind, Scope};
+
+use super::call::EngineCall;
+use super::memory::Memory;
 
 const MAX_INSIGHTS: usize = 20;
 const MAX_FILES_EACH: usize = 5;
@@ -47,7 +47,7 @@ struct Stale {
     detail: Option<String>,
 }
 
-impl Call<'_> {
+impl EngineCall<'_> {
     /// `overview` with the field added. `changed` is every changed path, also those that the overview leaves out.
     pub fn review_with_memory(&self, overview: &str, changed: &[String]) -> Result<String> {
         let mut overview: Value = serde_json::from_str(overview)?;

@@ -3,11 +3,11 @@
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::project::git;
+use throughline_memory::insight::library::{Library, StoredInsight};
+use throughline_memory::insight::shared::Document;
 
 use super::memory::Memory;
-use throughline_base::project::git;
-use throughline_memory::insight::library::{Entry, Library};
-use throughline_memory::insight::shared::Document;
 
 /// How an insight stands to its file in this checkout.
 #[derive(Serialize, JsonSchema)]
@@ -45,7 +45,7 @@ impl Memory<'_> {
         Ok(Written { file, is_ignored })
     }
 
-    pub fn sharing(&self, library: &Library, entry: &Entry) -> Option<Sharing> {
+    pub fn sharing(&self, library: &Library, entry: &StoredInsight) -> Option<Sharing> {
         let file = library.file_of(entry)?;
         let differs = |own: Document| own.content != file.document.content || own.anchors != file.document.anchors;
         Some(Sharing {

@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
-
-use super::call::Call;
-use super::trials;
 use throughline_base::health::Problem;
 use throughline_base::project::git;
 use throughline_base::text::{clip, count};
@@ -18,6 +15,9 @@ use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::store::unreadable;
 use throughline_memory::task::model::Task;
+
+use super::call::EngineCall;
+use super::trials;
 
 const MAX_NAMED_RECORDS: usize = 10;
 
@@ -117,8 +117,8 @@ pub struct Status {
     pub config: Vec<String>,
 }
 
-impl Call<'_> {
-    /// [`Call::look`], and trials of saving, searching and holding that leave nothing behind.
+impl EngineCall<'_> {
+    /// [`EngineCall::look`], and trials of saving, searching and holding that leave nothing behind.
     pub fn status(&self, root: Result<PathBuf>) -> Status {
         let mut status = self.look(root);
         let index_folder = status.index.as_ref().map(|index| index.folder.as_path());

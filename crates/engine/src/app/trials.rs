@@ -6,11 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use tempfile::TempDir;
-
-use super::App;
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::{Home, nearest_existing, why_unwritable};
-use throughline_gate::{self as gate, Pool, Verdict};
+use throughline_gate::{self as gate, GateDecision, Pool};
 use throughline_index::search::query::Query;
 use throughline_index::search::{Files, Search};
 use throughline_index::{self as index, Indexes};
@@ -18,6 +16,8 @@ use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::rows::{self, Row, Trust};
 use throughline_memory::insight::trigger::{Trigger, When};
 use throughline_memory::store::projects::GLOBAL;
+
+use super::App;
 
 const WORD: &str = "zeppelin";
 
@@ -54,9 +54,9 @@ pub fn searching(app: &App, index_folder: Option<&Path>) -> Result<()> {
 pub fn holding(app: &App) -> Result<()> {
     let settings = gate::Settings::default();
     let pool = Pool::new(&[lesson().into()], &settings, &[]);
-    let call = gate::Call::read("bash", &json!({ "command": WORD }), &app.home.cache, &app.home.cache);
+    let call = gate::ParsedCall::read("bash", &json!({ "command": WORD }), &app.home.cache, &app.home.cache);
     let verdict = gate::Session::default().before_call(&pool, &settings, &call);
-    ensure!(verdict != Verdict::Go, "A trial call was not held.");
+    ensure!(verdict != GateDecision::Go, "A trial call was not held.");
     check_cache(app, &app.home.sessions(), "what the hooks remember of a conversation")
 }
 

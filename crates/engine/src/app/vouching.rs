@@ -1,10 +1,10 @@
 //! Anchors an insight to the code as it is now, when it is saved, edited or confirmed.
 
 use anyhow::Result;
-
-use super::memory::Memory;
 use throughline_memory::insight::model::{Insight, Scope};
 use throughline_memory::insight::{Note, Outcome};
+
+use super::memory::Memory;
 
 impl Memory<'_> {
     /// Makes a draft active, and vouches for an insight against the code as it is now.

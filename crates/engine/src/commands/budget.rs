@@ -1,13 +1,13 @@
 //! `/budget`, `/budget-set` and `/budget-full`.
 
 use anyhow::{Result, bail};
-
-use super::Definition;
 use throughline_base::text::count;
 use throughline_context::budget::Budget;
-use throughline_context::budget::entry::Entry;
+use throughline_context::budget::entry::LogEntry;
 use throughline_context::budget::overrides::Change;
 use throughline_context::budget::report::Applies;
+
+use super::Definition;
 
 pub const COMMANDS: &[Definition] = &[
     Definition { name: "budget", description: "Show what this session's context costs", hint: None },
@@ -56,7 +56,7 @@ fn set(budget: &Budget, input: &str) -> Result<String> {
 
 fn restore(budget: &Budget, conversation: &str) -> String {
     let report = budget.report(conversation);
-    budget.record(conversation, vec![Entry::Hidden { tools: Vec::new() }]);
+    budget.record(conversation, vec![LogEntry::Hidden { tools: Vec::new() }]);
     let restored = match report.tools.hidden.len() {
         0 if report.enabled => return "No tools are hidden in this session.".into(),
         0 => "any hidden tools".into(),

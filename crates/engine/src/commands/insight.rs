@@ -4,20 +4,20 @@ mod approval;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
+use throughline_base::text::count;
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::library::{State, StoredInsight};
+use throughline_memory::insight::model::Scope;
+use throughline_memory::insight::shared::BESIDE_OWN;
+use throughline_memory::insight::{Author, Outcome};
 
 use super::insight_view::View;
 use super::words::Words;
 use super::{Reply, Usage};
-use crate::app::call::Call;
+use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
 use crate::app::sharing::Written;
 use crate::tools::{parse, save_lesson};
-use throughline_base::text::count;
-use throughline_memory::insight::fields::Fields;
-use throughline_memory::insight::library::{Entry, State};
-use throughline_memory::insight::model::Scope;
-use throughline_memory::insight::shared::BESIDE_OWN;
-use throughline_memory::insight::{Author, Outcome};
 
 pub const HELP: &str =
     "Verbs: list [task|project|global] [--all] [offset] [limit], review, drafts, failing, show <id>, save [scope] <json>,
@@ -27,7 +27,7 @@ const ID: &str = "an insight's id";
 /// How many lines of a list are put before a person at once.
 const PAGE: usize = 50;
 
-pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
+pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     let verb = words.keyword().unwrap_or_else(|| "list".into());
     let memory = if matches!(verb.as_str(), "save" | "trust") { call.memory_to_fill()? } else { call.memory()? };
     let insights = &memory.insights;
@@ -103,7 +103,7 @@ fn fields(words: &mut Words) -> Result<Fields> {
     parse(given)
 }
 
-fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &Entry) -> String) -> Result<Reply> {
+fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &StoredInsight) -> String) -> Result<Reply> {
     let view = View::of(memory)?;
     let entry = view.library.get(id)?;
     Ok(Reply { text: text(&view, entry), json: view.json(entry) })
@@ -113,7 +113,7 @@ fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &Entry) -> String) 
 fn shortlist(memory: &Memory, scope: Option<Scope>, which: &str) -> Result<Reply> {
     let view = View::of(memory)?;
     let active = || view.library.entries().rev().filter(|entry| entry.state() == State::Active);
-    let (mut listed, about): (Vec<&Entry>, _) = match which {
+    let (mut listed, about): (Vec<&StoredInsight>, _) = match which {
         "review" => (
             active().filter(|entry| view.checker.check(&entry.insight).status.needs_review()).collect(),
             "whose code has changed or gone. `confirm <id>` anchors one again",
@@ -136,7 +136,7 @@ fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool)
     let (library, problems) = (&view.library, &memory.insights.folder.problems);
     let in_scope = || library.entries().rev().filter(|entry| scope.is_none_or(|scope| entry.insight.scope == scope));
     let in_state = |state| in_scope().filter(|entry| entry.state() == state).count();
-    let listed: Vec<&Entry> = in_scope()
+    let listed: Vec<&StoredInsight> = in_scope()
         .filter(|entry| match entry.state() {
             State::Trashed => in_trash,
             State::Active | State::Untrusted => !in_trash,

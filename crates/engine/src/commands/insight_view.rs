@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use throughline_base::text::{ago, clip, count, one_line};
+use throughline_memory::anchor::Status;
+use throughline_memory::insight::library::{Library, State, StoredInsight};
+use throughline_memory::insight::model::{Content, Insight};
+use throughline_memory::insight::rows::Trust;
 
 use crate::app::anchoring::Checker;
 use crate::app::memory::Memory;
-use throughline_base::text::{ago, clip, count, one_line};
-use throughline_memory::anchor::Status;
-use throughline_memory::insight::library::{Entry, Library, State};
-use throughline_memory::insight::model::{Content, Insight};
-use throughline_memory::insight::rows::Trust;
 
 pub struct View<'a> {
     memory: &'a Memory<'a>,
@@ -24,7 +24,7 @@ impl<'a> View<'a> {
         Ok(View { memory, library: memory.insights.library()?, checker: memory.checker() })
     }
 
-    pub fn line(&self, entry: &Entry) -> String {
+    pub fn line(&self, entry: &StoredInsight) -> String {
         let Insight { id, scope, archived_because, occurrences, outcomes, .. } = &*entry.insight;
         let content = &entry.stored().content;
         let mut marks = vec![format!("{scope} {}", content.kind)];
@@ -47,7 +47,7 @@ impl<'a> View<'a> {
         format!("{id} [{}] {}", marks.join(", "), clip(&one_line(&content.title), 160))
     }
 
-    pub fn details(&self, entry: &Entry) -> String {
+    pub fn details(&self, entry: &StoredInsight) -> String {
         let mut lines = vec![self.without_history(entry)];
         for (at, earlier) in entry.insight.history.iter().enumerate().rev() {
             lines.push(format!("Version {}, until {:.0}:", at + 1, earlier.replaced_at));
@@ -57,7 +57,7 @@ impl<'a> View<'a> {
     }
 
     /// The approved text, and then whatever waits to replace it.
-    pub fn without_history(&self, entry: &Entry) -> String {
+    pub fn without_history(&self, entry: &StoredInsight) -> String {
         let insight = entry.stored();
         let mut lines = vec![self.line(entry)];
         lines.extend(content_lines(&insight.content));
@@ -95,7 +95,7 @@ impl<'a> View<'a> {
         lines.join("\n")
     }
 
-    pub fn json(&self, entry: &Entry) -> Value {
+    pub fn json(&self, entry: &StoredInsight) -> Value {
         let (mut item, checked) = (json!(entry.stored()), self.checker.check(&entry.insight));
         item["id"] = json!(entry.insight.id);
         item["status"] = if entry.state() == State::Active { json!(checked.status) } else { json!(entry.state()) };

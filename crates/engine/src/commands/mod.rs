@@ -9,10 +9,10 @@ mod words;
 use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
+use throughline_base::text::hidden;
 use words::Words;
 
-use crate::app::call::Call;
-use throughline_base::text::hidden;
+use crate::app::call::EngineCall;
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(rename = "CommandDefinition")]
@@ -44,7 +44,7 @@ pub struct Reply {
     pub json: Value,
 }
 
-pub fn run(call: &Call, name: &str, input: &str) -> Result<Reply> {
+pub fn run(call: &EngineCall, name: &str, input: &str) -> Result<Reply> {
     let mut words = Words::new(input);
     let reply = match name {
         "tasks" if words.take_word("insight") => insight::run(call, words),

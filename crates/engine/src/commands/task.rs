@@ -3,18 +3,18 @@
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use super::words::{Words, missing};
-use super::{Reply, Usage};
-use crate::app::call::Call;
-use crate::app::memory::Memory;
-use crate::tools::list_tasks::line;
 use throughline_base::text::{ago, count, one_line};
 use throughline_memory::insight::library::State;
 use throughline_memory::task::checked_title;
 use throughline_memory::task::model::{Step, StepStatus, Task};
 use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::{StepEdit, StepRef};
+
+use super::words::{Words, missing};
+use super::{Reply, Usage};
+use crate::app::call::EngineCall;
+use crate::app::memory::Memory;
+use crate::tools::list_tasks::line;
 
 pub const HELP: &str =
     "Verbs: list [--all], show [id], switch <id>, new <title>, unbind, rename <id> <title>, revert <id> [version],
@@ -23,7 +23,7 @@ For the current task, with steps counted from 0:
   todos <json array>    step <i> <pending|in_progress|completed>    step-text <i> <text>    step-move <from> <to>";
 const ID: &str = "a task's id";
 
-pub(super) fn run(call: &Call, mut words: Words) -> Result<Reply> {
+pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     let verb = words.keyword().unwrap_or_else(|| "list".into());
     let memory = if verb == "new" { call.memory_to_fill()? } else { call.memory()? };
     let named = |did: &str, task: Task| {
@@ -117,7 +117,7 @@ fn step_edit(verb: &str, words: &mut Words) -> Result<StepEdit> {
     })
 }
 
-fn list(call: &Call, memory: &Memory, with_archived: bool) -> Result<Reply> {
+fn list(call: &EngineCall, memory: &Memory, with_archived: bool) -> Result<Reply> {
     let (mut rows, bound) = (memory.tasks.all()?, memory.bound_task()?);
     rows.retain(|row| !row.task.is_trashed());
     let archived = rows.iter().filter(|row| row.task.archived).count();

@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
+use throughline_base::text::terms::fold;
 
 use super::Usage;
-use throughline_base::text::terms::fold;
 
 pub struct Words<'a> {
     rest: &'a str,

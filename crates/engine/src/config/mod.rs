@@ -6,7 +6,6 @@ pub mod switches;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
 use throughline_base::layers::{self, Layered};
 use throughline_base::project::policy;
 use throughline_context::review;

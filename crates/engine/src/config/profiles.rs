@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
+use throughline_base::project::policy::{self, Policy};
+use throughline_base::text::decode::read_text;
 use yaml_rust2::Yaml;
 use yaml_rust2::parser::{Event, Parser, Tag};
 use yaml_rust2::scanner::TScalarStyle;
 
 use super::Config;
 use super::rows::{MEMORY, Row};
-use throughline_base::project::policy::{self, Policy};
-use throughline_base::text::decode::read_text;
 
 const PATCH_FILE: &str = "cordis.patch.yml";
 const MAX_DEPTH: usize = 64;

@@ -1,12 +1,12 @@
 //! The rows that our package mounts in dsh, each in place of another plugin's.
 
 use serde_json::Value;
-
-use super::Config;
 use throughline_base::layers;
 use throughline_context::budget;
 use throughline_context::review;
 use throughline_judge as judge;
+
+use super::Config;
 
 #[derive(Debug)]
 pub struct Row {

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-
-use super::Config;
 use throughline_base::project::home::{Home, create_private_dir, private_file};
 use throughline_base::text::decode::read_text;
+
+use super::Config;
 
 /// Named by its config key.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Tool, given};
-use crate::app::call::Call;
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -18,7 +18,7 @@ impl Tool for ArchiveTask {
     const DESCRIPTION: &str = "Archive a finished or dropped task.";
     const FAILS_AS_JSON: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let (memory, id) = (call.memory()?, self.task_id.trim());
         let row = memory.tasks.get(id)?;
         ensure!(row.trusted, "Task {id} waits for the user's /insight trust.");

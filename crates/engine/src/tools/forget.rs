@@ -3,16 +3,16 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::{Tool, given};
-use crate::app::call::Call;
-use crate::app::memory::Memory;
 use throughline_base::text::{clip, count};
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
 use throughline_memory::insight::Outcome;
 use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::recall::holding_all;
+
+use super::{Tool, given};
+use crate::app::call::EngineCall;
+use crate::app::memory::Memory;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {
@@ -30,7 +30,7 @@ impl Tool for Forget {
     const NAME: &str = "forget";
     const DESCRIPTION: &str = "Move one saved insight to the trash.";
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let memory = call.memory()?;
         let line =
             |insight: &Insight| format!("{} [{}] {}", insight.id, insight.scope, clip(&insight.content.title, 120));

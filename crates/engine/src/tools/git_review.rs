@@ -1,10 +1,10 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use throughline_context::review;
 
 use super::Tool;
-use crate::app::call::Call;
-use throughline_context::review;
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -17,7 +17,7 @@ impl Tool for GitReview {
                                files with line counts. No diff text.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let (overview, changed) = review::local::review(&call.conversation.cwd, &call.app.config.git, &call.cancel)?;
         call.review_with_memory(&overview, &changed)
     }

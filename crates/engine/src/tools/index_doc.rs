@@ -3,15 +3,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::query_memory::citation;
-use super::{Tool, given};
-use crate::app::call::Call;
 use throughline_base::project::{paths, root};
 use throughline_base::text::count;
 use throughline_index::format::Format;
 use throughline_index::search::hit::heading_of;
 use throughline_memory::store::{Worth, checkouts};
+
+use super::query_memory::citation;
+use super::{Tool, given};
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct IndexDoc {
@@ -23,7 +23,7 @@ impl Tool for IndexDoc {
     const NAME: &str = "index_doc";
     const DESCRIPTION: &str = "Add a git-ignored or outside document (pdf, md, rst, txt) to the search.";
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let (root, file) = self.locate(call)?;
         let path = paths::relative(&root, &file).unwrap_or_else(|| file.to_string_lossy().into_owned());
         match Format::of(&path.replace('\\', "/")) {
@@ -71,7 +71,7 @@ impl Tool for IndexDoc {
 
 impl IndexDoc {
     /// The root whose index takes the file, and the file's real path.
-    fn locate(&self, call: &Call) -> Result<(PathBuf, PathBuf)> {
+    fn locate(&self, call: &EngineCall) -> Result<(PathBuf, PathBuf)> {
         let (policy, own) = (&call.app.policy, call.search_root(given(&self.root)));
         let mut typed = call.path(&self.file_path)?;
         if let (false, Ok(root)) = (typed.exists(), &own) {

@@ -5,11 +5,11 @@ use std::time::Instant;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_index::Index;
 
 use super::Tool;
-use crate::app::call::Call;
+use crate::app::call::EngineCall;
 use crate::app::status::{IndexStatus, Skipped};
-use throughline_index::Index;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct IndexRepo {
@@ -23,7 +23,7 @@ impl Tool for IndexRepo {
     const NAME: &str = "index_repo";
     const DESCRIPTION: &str = "Index a folder now and list unreadable files. Rarely needed: query_memory does it.";
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let index = call.app.index(&call.search_root(self.root.as_deref())?)?;
         Ok(index_now(call, &index, self.reindex)?.to_string())
     }
@@ -43,7 +43,7 @@ pub struct Report {
 }
 
 /// Scans the whole checkout and waits until it is indexed.
-pub fn index_now(call: &Call, index: &Index, from_nothing: bool) -> Result<Report> {
+pub fn index_now(call: &EngineCall, index: &Index, from_nothing: bool) -> Result<Report> {
     let (started, before) = (Instant::now(), index.counts());
     if from_nothing {
         index.discard();

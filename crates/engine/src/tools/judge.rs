@@ -4,12 +4,12 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-
-use super::Tool;
-use crate::app::call::Call;
 use throughline_judge::points::Items;
 use throughline_judge::question::Question;
 use throughline_judge::{Asker, Mode, Point, ledger};
+
+use super::Tool;
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(transparent)]
@@ -21,7 +21,7 @@ impl Tool for JudgeItems {
                                Returns a probability for each, and the ids at 0.8 or more.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         when_on(call, json!({"items": [], "selected": []}), |asker| asker.select(self.0))
     }
 }
@@ -41,7 +41,7 @@ impl Tool for JudgeAsk {
     const DESCRIPTION: &str = "Put boolean, choice or score questions about one state to a small, fast model.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         when_on(call, json!({"answers": {}, "source": "fallback"}), |asker| {
             let reply = asker.answer(Point::AskTool, Mode::Active, self.state, &self.questions)?;
             let mut json = json!(reply);
@@ -65,14 +65,14 @@ impl Tool for JudgeLedger {
     const DESCRIPTION: &str = "The judge's latest decisions, oldest first.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let file = call.judge().ledger_file();
         let records = ledger::latest(&file, None, self.limit.unwrap_or(ledger::USUAL_LIMIT))?;
         Ok(json!({"path": file, "records": records}).to_string())
     }
 }
 
-fn when_on(call: &Call, mut nothing: Value, ask: impl FnOnce(&Asker) -> Result<Value>) -> Result<String> {
+fn when_on(call: &EngineCall, mut nothing: Value, ask: impl FnOnce(&Asker) -> Result<Value>) -> Result<String> {
     let judge = call.judge();
     if judge.is_on() {
         return Ok(ask(&judge.asker(&call.conversation.id, call.cancel.clone()))?.to_string());

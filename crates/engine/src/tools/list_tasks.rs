@@ -1,11 +1,11 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::{Tool, given};
-use crate::app::call::Call;
 use throughline_base::text::{ago, count, one_line};
 use throughline_memory::task::model::Task;
+
+use super::{Tool, given};
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListTasks {
@@ -17,7 +17,7 @@ impl Tool for ListTasks {
     const DESCRIPTION: &str = "List this project's tasks, latest first. Todo lists become tasks.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let memory = call.memory()?;
         let (mut tasks, bound) = (memory.tasks.trusted()?, memory.bound_task()?);
         tasks.sort_by_key(|task| task.archived);

@@ -3,10 +3,10 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use throughline_base::text::count;
 
 use super::Tool;
-use crate::app::call::Call;
-use throughline_base::text::count;
+use crate::app::call::EngineCall;
 
 const LATEST_FILES: usize = 30;
 
@@ -21,7 +21,7 @@ impl Tool for MemoryStats {
     const DESCRIPTION: &str = "Show what is indexed and saved, and anything degraded.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let root = call.search_root(self.root.as_deref())?;
         let mut text = call.status(Ok(root.clone())).to_string();
         if let Some(snapshot) = call.app.indexes.existing(&root).ok().flatten().and_then(|index| index.snapshot().ok())

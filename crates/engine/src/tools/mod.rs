@@ -23,10 +23,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-use crate::app::call::Call;
-use crate::app::model::Ask;
 use throughline_base::text::{clip, secrets};
+
+use crate::app::call::EngineCall;
+use crate::app::model::Ask;
 
 /// A fixed part of the system prompt. It must never hold stored text or `{{`, which the host reads as a variable.
 pub const GUIDANCE: &str = "Project memory (Throughline): before searching the code or docs by hand, try query_memory. \
@@ -47,7 +47,7 @@ trait Tool: DeserializeOwned + JsonSchema {
     /// Whether its callers expect a failure as `{"success": false, "error"}`.
     const FAILS_AS_JSON: bool = false;
 
-    fn run(self, call: &Call) -> Result<String>;
+    fn run(self, call: &EngineCall) -> Result<String>;
 }
 
 #[derive(Clone, Copy, Serialize, JsonSchema)]
@@ -65,7 +65,7 @@ pub struct Definition {
     #[serde(skip)]
     fails_as_json: bool,
     #[serde(skip)]
-    run: fn(&Call, Value) -> Result<String>,
+    run: fn(&EngineCall, Value) -> Result<String>,
 }
 
 const fn define<T: Tool>() -> Definition {
@@ -135,7 +135,7 @@ impl Output {
 
 impl Definition {
     /// What the model gets. The only error is the [`Ask`] of a tool that needs a model's answer first.
-    pub fn call(&self, call: &Call, arguments: Value) -> Result<Output, Ask> {
+    pub fn call(&self, call: &EngineCall, arguments: Value) -> Result<Output, Ask> {
         let outcome = call.cancel.check().and_then(|()| (self.run)(call, arguments));
         let (mut text, failed) = match outcome.map_err(anyhow::Error::downcast::<Ask>) {
             Ok(text) => (text, false),

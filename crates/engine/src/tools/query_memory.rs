@@ -1,14 +1,14 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use super::Tool;
-use crate::app::call::Call;
-use crate::app::recall::{Item, Layer, Question, Recall};
 use throughline_base::text::{clip, count, one_line};
 use throughline_index::search::hit::Hit;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::model::Task;
+
+use super::Tool;
+use crate::app::call::EngineCall;
+use crate::app::recall::{Item, Layer, Question, Recall};
 
 pub const DEFAULT_LIMIT: usize = 8;
 const MAX_LIMIT: i64 = 20;
@@ -30,7 +30,7 @@ impl Tool for QueryMemory {
         Hits cite path:line, checked against the file. No indexing step needed. Try it before grep.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let limit = self.limit.map_or(DEFAULT_LIMIT, |limit| limit.clamp(1, MAX_LIMIT) as usize);
         let found = call.recall(&Question {
             text: &self.query,
@@ -68,7 +68,7 @@ const DETAILS: [Detail; 4] = [
 ];
 
 /// The answer within `max_chars`: first with less of each item, then with fewer items.
-pub fn render(call: &Call, found: &Recall, max_chars: usize) -> String {
+pub fn render(call: &EngineCall, found: &Recall, max_chars: usize) -> String {
     let cite = call.citing(&found.root);
     // Anchors lie in the conversation's own checkout, whichever folder was searched.
     let cite_anchor = call.citing(&call.workplace().unwrap_or_default());

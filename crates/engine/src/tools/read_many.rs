@@ -1,9 +1,9 @@
 //! `read_many` as the model is told of it. It has no body here: only a host's file service may read for it.
 
 use anyhow::bail;
+use throughline_context::budget::read_many::Arguments;
 
 use super::{Definition, schema};
-use throughline_context::budget::read_many::Arguments;
 
 pub const DESCRIPTION: &str =
     "Read up to 20 text files in one call, with line numbers. Before editing a file you must still use read on it.";

@@ -2,12 +2,12 @@ use anyhow::{Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-
-use super::{Tool, given};
-use crate::app::call::Call;
 use throughline_memory::insight::Author;
 use throughline_memory::insight::fields::{Fields, refuse_members_besides};
 use throughline_memory::insight::model::Kind;
+
+use super::{Tool, given};
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Remember {
@@ -24,7 +24,7 @@ impl Tool for Remember {
     const NAME: &str = "remember";
     const DESCRIPTION: &str = "Note a problem and its solution for later conversations.";
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         refuse_members_besides(&self.strays.into(), |_| false)
             .map_err(|error| anyhow!("{error} Use `problem` and `solution`, or call save_lesson."))?;
         ensure!(

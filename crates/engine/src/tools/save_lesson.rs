@@ -2,13 +2,13 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-
-use super::{Tool, given, parse};
-use crate::app::call::Call;
 use throughline_gate as gate;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::{Author, Outcome};
+
+use super::{Tool, given, parse};
+use crate::app::call::EngineCall;
 
 #[derive(JsonSchema)]
 pub struct SaveLesson {
@@ -48,7 +48,7 @@ impl Tool for SaveLesson {
         after a real pitfall or a correction. With a trigger it is shown before the matching action. To correct one, give its id.";
     const FAILS_AS_JSON: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let Target { scope, task_id, id, root } = &self.target;
         Fields::refuse_strays(&self.arguments, &["scope", "task_id", "id", "root"])?;
         let memory = call.memory_to_fill()?;

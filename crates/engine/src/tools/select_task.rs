@@ -2,16 +2,16 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use super::{Tool, given};
-use crate::app::anchoring::Checker;
-use crate::app::call::Call;
-use crate::app::memory::Memory;
-use crate::app::tasks::insights_of;
 use throughline_base::text::clip;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::checked_title;
 use throughline_memory::task::model::Task;
+
+use super::{Tool, given};
+use crate::app::anchoring::Checker;
+use crate::app::call::EngineCall;
+use crate::app::memory::Memory;
+use crate::app::tasks::insights_of;
 
 const MAX_FILES: usize = 20;
 const MAX_INSIGHTS: usize = 12;
@@ -30,7 +30,7 @@ impl Tool for SelectTask {
     const DESCRIPTION: &str = "Resume a task in this conversation; returns its steps, files and insights.";
     const FAILS_AS_JSON: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let memory = call.memory_to_fill()?;
         let title = given(&self.title).map(checked_title).transpose()?;
         let task = match (given(&self.task_id), title) {

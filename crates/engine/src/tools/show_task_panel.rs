@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Tool;
-use crate::app::call::Call;
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ShowTaskPanel {}
@@ -15,7 +15,7 @@ impl Tool for ShowTaskPanel {
     const DESCRIPTION: &str = "Open the task panel, if the user asks.";
     const READS_ONLY: bool = true;
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         call.app.memos.with(call.conversation.owner(), |memo| memo.panel_asked_at = Some(Instant::now()));
         Ok("The panel opens wherever this conversation is in view in dsh web. Elsewhere, use list_tasks.".into())
     }

@@ -1,10 +1,10 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use throughline_memory::store::{Worth, checkouts};
 
 use super::Tool;
-use crate::app::call::Call;
-use throughline_memory::store::{Worth, checkouts};
+use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WatchRepo {
@@ -17,7 +17,7 @@ impl Tool for WatchRepo {
     const NAME: &str = "watch_repo";
     const DESCRIPTION: &str = "Refresh a folder's index in the background (on by default).";
 
-    fn run(self, call: &Call) -> Result<String> {
+    fn run(self, call: &EngineCall) -> Result<String> {
         let (app, root, watch) = (call.app, call.search_root(self.root.as_deref())?, self.watch.unwrap_or(true));
         let wish = (watch != app.config.index.watch).then_some(watch);
         if app.store.read(|connection| checkouts::wishes(connection, &root))?.watch != wish {

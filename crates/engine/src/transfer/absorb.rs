@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
-
 use throughline_base::text::{masked, sha256_hex};
 use throughline_memory::insight::Note;
 use throughline_memory::insight::model::Insight;

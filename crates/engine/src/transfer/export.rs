@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-
-use super::absorb::ONLY_HERE;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::rows::{self, Row, Trust};
 use throughline_memory::legacy::{self, OldStore};
@@ -13,6 +11,8 @@ use throughline_memory::store::projects::{GLOBAL, ProjectId};
 use throughline_memory::store::{Store, checkouts, unreadable};
 use throughline_memory::task::model::Task;
 use throughline_memory::task::rows as task_rows;
+
+use super::absorb::ONLY_HERE;
 
 #[derive(Serialize)]
 pub struct Exported {

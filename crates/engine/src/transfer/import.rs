@@ -6,9 +6,6 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use rusqlite::Connection;
 use serde::Serialize;
-
-use super::absorb::{self, Absorb};
-use crate::config::Config;
 use throughline_base::health::Health;
 use throughline_base::project::fingerprint::Fingerprint;
 use throughline_base::project::{git, paths};
@@ -17,6 +14,9 @@ use throughline_index::record::Stamp;
 use throughline_memory::legacy::{self, OldStore};
 use throughline_memory::store::projects::{self, GLOBAL, ProjectId};
 use throughline_memory::store::{self, Store, Worth, checkouts, meta};
+
+use super::absorb::{self, Absorb};
+use crate::config::Config;
 
 const MAX_REPLACEMENTS_TOLD: usize = 3;
 const MAX_BYTES_INTO_A_COPY: u64 = 1 << 20;

@@ -1,18 +1,18 @@
 //! Notices that a command failed and then worked, and whether it was the way of running it that changed.
 
 use serde::{Deserialize, Serialize};
+use throughline_base::text::secrets::mask;
+use throughline_base::text::{clip, without_escapes};
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::trigger::{Trigger, When};
+use throughline_shell::call::{Line, ParsedCall};
+use throughline_shell::listed;
+use throughline_shell::paths::{self, base_name};
 
 use super::Exit;
 use super::diagnosis::{Cause, Diagnosis, diagnose, first_complaint};
 use super::form::{Form, Step};
 use super::pattern::{ErrorPattern, Outline};
-use throughline_base::text::secrets::mask;
-use throughline_base::text::{clip, without_escapes};
-use throughline_memory::insight::fields::Fields;
-use throughline_memory::insight::trigger::{Trigger, When};
-use throughline_shell::call::{Call, Line};
-use throughline_shell::listed;
-use throughline_shell::paths::{self, base_name};
 
 /// After this many other commands, a success is no longer the answer to a failure.
 const MAX_COMMANDS_BETWEEN: u32 = 12;
@@ -87,7 +87,7 @@ pub struct Attempts(Vec<Failure>);
 
 impl Attempts {
     /// Call with every finished call. `output` is its [`super::own_output`].
-    pub fn observe(&mut self, call: &Call, output: impl FnOnce(&Exit) -> String) -> Option<Correction> {
+    pub fn observe(&mut self, call: &ParsedCall, output: impl FnOnce(&Exit) -> String) -> Option<Correction> {
         let (Some(line), Some(exit)) = (&call.line, &call.exit) else {
             self.note(call, call.line.as_ref());
             return None;
@@ -133,7 +133,7 @@ impl Attempts {
     }
 
     /// Takes in a call that is no failure.
-    fn note(&mut self, call: &Call, line: Option<&Line>) {
+    fn note(&mut self, call: &ParsedCall, line: Option<&Line>) {
         let Some(line) = line.filter(|_| !self.0.is_empty()) else {
             let may_edit = !call.writes.is_empty() || (call.changes && !call.commands.is_empty());
             return self.0.iter_mut().for_each(|failure| failure.edited |= may_edit);
@@ -150,7 +150,7 @@ impl Attempts {
         }
     }
 
-    fn note_edits(&mut self, call: &Call, form: &Form) {
+    fn note_edits(&mut self, call: &ParsedCall, form: &Form) {
         let redirects = form.steps.is_empty() && !call.writes.is_empty();
         if redirects || (call.changes && form.steps.iter().any(may_edit)) {
             self.0.iter_mut().for_each(|failure| failure.edited = true);

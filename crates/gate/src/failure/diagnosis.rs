@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+use throughline_base::text::{one_line, pattern};
 
 use super::pattern::ErrorPattern;
-use throughline_base::text::{one_line, pattern};
 
 const MAX_ERROR_BYTES: usize = 200;
 /// What a line is, its start tells.

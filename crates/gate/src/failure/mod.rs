@@ -14,10 +14,9 @@ pub use correction::{Attempts, Correction};
 pub use diagnosis::quoted_errors;
 pub use pattern::{ErrorPattern, Outline};
 use regex::Regex;
-pub use throughline_shell::call::Exit;
-
 use throughline_base::text::{self, without_escapes};
-use throughline_shell::call::Call;
+pub use throughline_shell::call::Exit;
+use throughline_shell::call::ParsedCall;
 use throughline_shell::programs;
 use throughline_shell::{Command, listed};
 
@@ -28,7 +27,7 @@ const PRINTERS: &str = "cat bat tac nl head tail less more zcat strings diff typ
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack sed awk jq yq select-string sls findstr";
 
 /// The lines that a call printed about itself, standard error first: no file that it showed, and no quoted source.
-pub fn own_output(call: &Call, exit: &Exit) -> String {
+pub fn own_output(call: &ParsedCall, exit: &Exit) -> String {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(r"^\s*(?:(?:>\s*)?[0-9]+ *[|│]|[✓✔√] |ok [0-9]|(?:raise|throw) )|(?: PASSED|\.\.\. ok)(?: |$)")
     });

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-
 use throughline_base::text::pattern;
 use throughline_base::text::terms::{fold, is_cjk};
 use throughline_shell::listed;

@@ -79,7 +79,7 @@ impl Talk {
     }
 
     fn run(&mut self, command: &str, exit_code: i64, stdout: &str) -> Delivery {
-        let mut call = Call::read("bash", &json!({ "command": command }), Path::new(ROOT), Path::new(ROOT));
+        let mut call = ParsedCall::read("bash", &json!({ "command": command }), Path::new(ROOT), Path::new(ROOT));
         call.exit = Some(Exit { exit_code, stdout: stdout.into(), ..Exit::default() });
         self.session.after_call(&self.pool, &Settings::default(), &call)
     }

@@ -12,13 +12,13 @@ mod requests;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use regex::{Regex, RegexBuilder};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::Op;
 pub use phrase::Phrase;
 use phrase::Token;
+use regex::{Regex, RegexBuilder};
+use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::terms::fold;
+
+use super::Op;
 
 /// Replaces each byte of text that does not count.
 const BLANK: char = '\u{1}';

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{BLANK, Message};
 use throughline_base::text::terms::{Run, fold, is_cjk, runs, stem};
 use throughline_shell::listed;
+
+use super::{BLANK, Message};
 
 /// Words that may come between those of a phrase: "roll it back", "upgrade all our dependencies", "升级一下依赖".
 const FILLERS: &str =

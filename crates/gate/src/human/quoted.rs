@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use throughline_base::text::terms::is_cjk;
 
 use super::{BLANK, FILE, blanked, pattern};
-use throughline_base::text::terms::is_cjk;
 
 /// The most Chinese characters taken for one file name.
 const MAX_NAME_CHARS: usize = 24;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use throughline_shell::Op;
 
 use super::{FILE, pattern};
-use throughline_shell::Op;
 
 /// What precedes an English verb that is being asked for.
 const ASKS: &str = r"(?: ^ | [\n,;.:!?\x01*-] | [^\x00-\x7F] | \b (?: please | and | then | so | now | to | let['’]?s

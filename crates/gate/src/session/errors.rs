@@ -1,12 +1,12 @@
 //! Answers a failed command with the lessons that name its error, and follows whether they helped.
 
 use serde::{Deserialize, Serialize};
+use throughline_shell::call::ParsedCall;
 
 use super::Session;
 use crate::failure::{self, Correction};
 use crate::log::Channel;
 use crate::{Pool, Settings};
-use throughline_shell::call::Call;
 
 /// A lesson that names an error, and that this conversation has been given.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct Findings {
 
 impl Session {
     /// Queues the lessons for the error that `call` ended with, if any.
-    pub(super) fn meet_errors(&mut self, pool: &Pool, settings: &Settings, call: &Call) -> Findings {
+    pub(super) fn meet_errors(&mut self, pool: &Pool, settings: &Settings, call: &ParsedCall) -> Findings {
         let mut findings = Findings::default();
         let failed = call.exit.as_ref().filter(|exit| exit.exit_code != 0);
         for found in failed.map(|exit| pool.match_failure(call, exit)).unwrap_or_default() {

@@ -1,10 +1,11 @@
 //! Stops a call once, so that its lesson is read before it takes effect.
 
+use throughline_shell::call::ParsedCall;
+
 use super::offers::Offer;
 use super::{Delivery, Seen, Session, wording};
-use crate::pool::{Entry, Match};
+use crate::pool::{Match, PooledInsight};
 use crate::{Pool, Settings};
-use throughline_shell::call::Call;
 
 /// A lesson read this many steps ago no longer counts as known.
 const REARM_STEPS: u64 = 100;
@@ -12,7 +13,7 @@ const REARM_STEPS: u64 = 100;
 const MAX_HOLDS_OF_ONE_CALL: u32 = 20;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum GateDecision {
     /// The gate has no objection. That approves nothing.
     Go,
     /// Do not run the call, and give the model the text in place of a result.
@@ -21,23 +22,23 @@ pub enum Verdict {
 
 impl Session {
     /// Call before every tool call. Neither the cooldown nor any budget applies here.
-    pub fn before_call(&mut self, pool: &Pool, settings: &Settings, call: &Call) -> Verdict {
+    pub fn before_call(&mut self, pool: &Pool, settings: &Settings, call: &ParsedCall) -> GateDecision {
         if !settings.enabled {
-            return Verdict::Go;
+            return GateDecision::Go;
         }
         self.note_for_shadow_log(call);
         if !settings.hold {
-            return Verdict::Go;
+            return GateDecision::Go;
         }
         let mut unread = pool.match_call(call, &self.guarded);
         unread.retain(|found| !self.has_read(found.entry));
         let follows_a_hold = call.changes && !self.batch.held.is_empty();
         if !follows_a_hold && !unread.iter().any(stops_the_call) {
-            return Verdict::Go;
+            return GateDecision::Go;
         }
         let times_held = self.batch.held.entry(call.fingerprint.to_string()).or_default();
         if *times_held == MAX_HOLDS_OF_ONE_CALL {
-            return Verdict::Go;
+            return GateDecision::Go;
         }
         *times_held += 1;
 
@@ -51,10 +52,10 @@ impl Session {
             self.batch.owed.extend(call.nested.then(|| (entry.insight.id.clone(), why)));
         }
         let hold = self.deliver_as(wording::hold(&offer.items), offer, settings);
-        Verdict::Hold(Delivery { held_call: Some(call.fingerprint.to_string()), ..hold })
+        GateDecision::Hold(Delivery { held_call: Some(call.fingerprint.to_string()), ..hold })
     }
 
-    fn has_read(&self, entry: &Entry) -> bool {
+    fn has_read(&self, entry: &PooledInsight) -> bool {
         let age = self.seen(entry).filter(|seen| !seen.cut).and_then(|seen| self.step.checked_sub(seen.step));
         age.is_some_and(|steps| steps < REARM_STEPS)
     }

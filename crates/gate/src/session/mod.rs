@@ -7,20 +7,20 @@ mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use errors::Findings;
+use errors::Watched;
+pub use holds::GateDecision;
+use offers::Offer;
 use serde::{Deserialize, Serialize};
+use throughline_base::text::secrets::mask;
+use throughline_memory::insight::model::Insight;
+use throughline_shell::call::ParsedCall;
+pub use wording::not_held;
 
 use super::failure::Attempts;
 use super::log::{Channel, Decision, Dropped, Record, Shadow, Spent};
-use super::pool::{self, Entry, Match, Pool};
+use super::pool::{self, Match, Pool, PooledInsight};
 use super::{Op, Settings};
-pub use errors::Findings;
-use errors::Watched;
-pub use holds::Verdict;
-use offers::Offer;
-use throughline_base::text::secrets::mask;
-use throughline_memory::insight::model::Insight;
-use throughline_shell::call::Call;
-pub use wording::not_held;
 
 /// How long an insight that did not fit goes on waiting for room.
 const WAIT_STEPS: u64 = 8;
@@ -125,7 +125,7 @@ impl Session {
     }
 
     /// Call with every result, that of a held call included. It gives the lessons that do not stop a call.
-    pub fn after_call(&mut self, pool: &Pool, settings: &Settings, call: &Call) -> Delivery {
+    pub fn after_call(&mut self, pool: &Pool, settings: &Settings, call: &ParsedCall) -> Delivery {
         if !settings.enabled || self.batch.held.contains_key(&call.fingerprint.to_string()) {
             return Delivery::default();
         }
@@ -236,16 +236,16 @@ impl Session {
     }
 
     /// What is known of the insight as it reads now.
-    fn seen(&self, entry: &Entry) -> Option<&Seen> {
+    fn seen(&self, entry: &PooledInsight) -> Option<&Seen> {
         self.seen.get(&entry.insight.id).filter(|seen| seen.version == entry.version)
     }
 
-    fn was_sent(&self, entry: &Entry, settings: &Settings) -> bool {
+    fn was_sent(&self, entry: &PooledInsight, settings: &Settings) -> bool {
         let again_after = settings.reinject_items_after;
         self.seen(entry).is_some_and(|seen| again_after == 0 || self.step.saturating_sub(seen.step) < again_after)
     }
 
-    fn note_for_shadow_log(&mut self, call: &Call) {
+    fn note_for_shadow_log(&mut self, call: &ParsedCall) {
         self.batch.ops.extend(&call.ops);
         let room = MAX_LOGGED_WRITES.saturating_sub(self.batch.writes.len());
         self.batch.writes.extend(call.writes.iter().take(room).map(|write| mask(&write.path).into()));

@@ -1,11 +1,12 @@
 //! Fits the insights that are due into one delivery, within the step's budget and the conversation's caps.
 
+use throughline_base::text::secrets::mask;
+
 use super::{Delivery, Findings, Seen, Session, Waiting, wording};
 use crate::log::{Audit, Channel, Dropped, Injected, Record};
-use crate::pool::{Entry, FOR_ERROR};
+use crate::pool::{FOR_ERROR, PooledInsight};
 use crate::settings::BudgetLog;
 use crate::{Pool, Settings};
-use throughline_base::text::secrets::mask;
 
 /// With less room than this, what is left of an insight would be of no use.
 const MIN_TRIGGER_CHARS: usize = 48;
@@ -36,7 +37,7 @@ impl Offer {
     }
 
     /// Whole, and outside every budget.
-    pub fn add_held(&mut self, entry: &Entry, why: &str) {
+    pub fn add_held(&mut self, entry: &PooledInsight, why: &str) {
         self.add(entry, Channel::Hold, why, wording::item(&entry.insight, Channel::Hold, why));
     }
 
@@ -46,7 +47,7 @@ impl Offer {
         }
     }
 
-    fn add(&mut self, entry: &Entry, channel: Channel, why: &str, text: String) {
+    fn add(&mut self, entry: &PooledInsight, channel: Channel, why: &str, text: String) {
         let insight = &entry.insight;
         let chars = text.chars().count();
         self.labels.push(if channel == Channel::Hint { channel.to_string() } else { insight.content.kind.to_string() });
@@ -92,7 +93,7 @@ impl Session {
     }
 
     /// Whether it went in.
-    fn place(&mut self, offer: &mut Offer, waiting: &mut Waiting, entry: &Entry, settings: &Settings) -> bool {
+    fn place(&mut self, offer: &mut Offer, waiting: &mut Waiting, entry: &PooledInsight, settings: &Settings) -> bool {
         let least = if waiting.channel == Channel::Hint { MIN_HINT_CHARS } else { MIN_TRIGGER_CHARS };
         let allowance = settings.max_item_chars_per_session.saturating_sub(self.spent.chars);
         let silence = match () {

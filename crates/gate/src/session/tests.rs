@@ -25,12 +25,12 @@ fn on_word(word: &str) -> Value {
     lesson(word, json!({"intents": [word]}))
 }
 
-fn bash(command: &str) -> Call {
-    Call::read("bash", &json!({"command": command}), Path::new("/p"), Path::new("/p"))
+fn bash(command: &str) -> ParsedCall {
+    ParsedCall::read("bash", &json!({"command": command}), Path::new("/p"), Path::new("/p"))
 }
 
-fn inner(command: &str) -> Call {
-    Call { nested: true, ..bash(command) }
+fn inner(command: &str) -> ParsedCall {
+    ParsedCall { nested: true, ..bash(command) }
 }
 
 impl Chat {
@@ -52,10 +52,10 @@ impl Chat {
         self.with(|session, pool, settings| session.step(pool, settings, None, 0))
     }
 
-    fn hold(&mut self, call: &Call) -> Option<Delivery> {
+    fn hold(&mut self, call: &ParsedCall) -> Option<Delivery> {
         match self.with(|session, pool, settings| session.before_call(pool, settings, call)) {
-            Verdict::Go => None,
-            Verdict::Hold(hold) => Some(hold),
+            GateDecision::Go => None,
+            GateDecision::Hold(hold) => Some(hold),
         }
     }
 
@@ -63,7 +63,7 @@ impl Chat {
         self.hold(&bash(command)).is_some()
     }
 
-    fn result(&mut self, call: &Call) -> Delivery {
+    fn result(&mut self, call: &ParsedCall) -> Delivery {
         self.with(|session, pool, settings| session.after_call(pool, settings, call))
     }
 }
@@ -183,7 +183,7 @@ fn a_hold_that_a_program_may_have_swallowed_is_told_again() {
     assert_eq!(chat.result(&inner("curl x")).text, "");
     let retries = (0..1000).take_while(|_| chat.hold(&inner("git commit")).is_some()).count();
     assert_eq!(retries, 20);
-    let outer = chat.result(&Call::read("run_code", &json!({}), Path::new("/p"), Path::new("/p")));
+    let outer = chat.result(&ParsedCall::read("run_code", &json!({}), Path::new("/p"), Path::new("/p")));
     assert_eq!(outer.ids, ["commit", "web"]);
     assert!(outer.text.contains("did not run"));
     assert_eq!(chat.step().text, "");

@@ -1,9 +1,10 @@
 //! The text that the model reads.
 
-use crate::log::Channel;
 use throughline_base::MARK;
 use throughline_base::text::secrets::mask;
 use throughline_memory::insight::model::Insight;
+
+use crate::log::Channel;
 
 pub const HEADING: &str = "[Memory Inject] Saved earlier and relevant now:";
 const AFTER_A_HOLD: &str = "Adjust the call if this applies. If it is right as it is, repeat it and it will run.";

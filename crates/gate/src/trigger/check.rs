@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_memory::insight::model::{Content, Kind};
+use throughline_shell::call::Host;
 
 use super::{Compiled, PathPattern};
 use crate::{Op, Settings};
-use throughline_memory::insight::model::{Content, Kind};
-use throughline_shell::call::Host;
 
 /// Sentences on what can never fire or was left out. Empty when the trigger works as written, or there is none.
 pub fn check(content: &Content, settings: &Settings) -> Vec<String> {

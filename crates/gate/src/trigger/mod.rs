@@ -7,21 +7,21 @@ mod tags;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value};
-
-use super::failure::{self, ErrorPattern, Outline};
-use super::human::Phrase;
-use super::settings::LegacyScope;
-use super::{Op, Settings};
 pub use check::{Action, Explanation, check, describe, explain};
 pub use command::{CommandPattern, Invocation};
 pub use path::{PathPattern, Target};
+use serde_json::{Map, Value};
 pub use tags::project_tags;
 use throughline_base::text::terms::is_cjk;
 use throughline_memory::insight::model::Content;
 use throughline_memory::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
 use throughline_shell::Links;
 use throughline_shell::call::{Host, Write};
+
+use super::failure::{self, ErrorPattern, Outline};
+use super::human::Phrase;
+use super::settings::LegacyScope;
+use super::{Op, Settings};
 
 #[derive(Default)]
 pub struct Compiled {

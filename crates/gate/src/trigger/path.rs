@@ -1,9 +1,10 @@
 //! Path patterns: `*` matches anything, `/` included; case and the kind of slash do not matter.
 
-use super::Links;
 use throughline_base::text::terms::fold;
 use throughline_shell::call::Write;
 use throughline_shell::paths::{has_drive, relative, resolve, wildcard};
+
+use super::Links;
 
 /// A written path, folded for comparison.
 pub struct Target {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
-
 use throughline_shell::read_small;
 
 type Reader = fn(&str) -> Vec<String>;

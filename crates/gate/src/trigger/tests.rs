@@ -1,17 +1,17 @@
 use std::path::Path;
 
 use serde_json::json;
+use throughline_memory::insight::model::Content;
 
 use super::*;
-use crate::Call;
-use throughline_memory::insight::model::Content;
+use crate::ParsedCall;
 
 fn content(trigger: Value) -> Content {
     serde_json::from_value(json!({"title": "t", "trigger": trigger})).unwrap()
 }
 
-fn bash(command: &str) -> Call {
-    Call::read("bash", &json!({"command": command}), Path::new("/home/app"), Path::new("/home/app"))
+fn bash(command: &str) -> ParsedCall {
+    ParsedCall::read("bash", &json!({"command": command}), Path::new("/home/app"), Path::new("/home/app"))
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::Rules;
-use crate::record::Stamp;
 use throughline_base::project::git;
 use throughline_base::project::paths::expand_home;
+
+use super::Rules;
+use crate::record::Stamp;
 
 pub struct Outside {
     pub rules: Rules,

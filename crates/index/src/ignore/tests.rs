@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
+use throughline_base::project::git;
 
 use crate::scan::{Scanner, Scope};
-use throughline_base::project::git;
 
 const FOLDERS: [&str; 7] = ["", "a/", "B/", "a/b/", "a/b/a/", "B/a.js/", "文/"];
 const NAMES: [&str; 14] =

@@ -4,7 +4,6 @@ pub mod reader;
 
 use anyhow::{Context, Result, ensure};
 use pdf_oxide::PdfDocument;
-
 use throughline_base::text::secrets;
 
 pub struct Pdf(PdfDocument);

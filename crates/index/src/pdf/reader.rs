@@ -12,10 +12,10 @@ use std::{env, thread};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-
-use super::Pdf;
 use throughline_base::child;
 use throughline_base::panics::contain;
+
+use super::Pdf;
 
 /// Less than a request has, so that a page which fits here fits there.
 const STACK_BYTES: usize = 16 << 20;

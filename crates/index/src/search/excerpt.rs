@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::rank::Ranking;
 use throughline_base::text::terms::Analyzer;
+
+use super::rank::Ranking;
 
 const MAX_LINES: usize = 6;
 /// Past this many characters no further line is added.

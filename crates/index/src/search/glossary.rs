@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-
 use throughline_base::text::terms::stem;
 
 const LONGEST_WORD: usize = 5;

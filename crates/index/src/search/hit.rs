@@ -2,6 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::project::paths::file_name;
+use throughline_base::text::terms::Analyzer;
 
 use super::definitions::fit;
 use super::excerpt::Excerpts;
@@ -9,8 +11,6 @@ use super::rank::Ranking;
 use crate::chunks::Chunk;
 use crate::record::FileRecord;
 use crate::symbols::{Symbol, SymbolKind};
-use throughline_base::project::paths::file_name;
-use throughline_base::text::terms::Analyzer;
 
 /// How far below its declaration a match may lie for the excerpt to begin with the declaration.
 const NEAR_DECLARATION: u32 = 2;

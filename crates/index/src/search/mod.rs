@@ -18,14 +18,14 @@ use hit::Hit;
 use query::Query;
 pub use rank::Files;
 use rustc_hash::FxHashMap;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::{contain, lock};
+use throughline_base::text::terms::Analyzer;
 
 use crate::chunks::Chunk;
 use crate::snapshot::{FileId, Snapshot};
 use crate::source::{self, Source};
 use crate::{FIELDS, Freshness, Index};
-use throughline_base::cancel::Cancel;
-use throughline_base::panics::{contain, lock};
-use throughline_base::text::terms::Analyzer;
 
 /// How often a search catches up with files that changed under it before it leaves them out.
 const ATTEMPTS: usize = 3;

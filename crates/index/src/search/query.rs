@@ -1,8 +1,9 @@
 //! What a question asks for. There is no syntax: any string is a query.
 
-use super::glossary;
 use throughline_base::text::stopwords::{CHINESE, is_stopword};
 use throughline_base::text::terms::{Analyzer, Run, fold, is_cjk, runs, stem, word_parts};
+
+use super::glossary;
 
 pub const MAX_QUERY_BYTES: usize = 32 * 1024;
 /// Beside a word that was asked, which weighs 1: one character of it, a pair that takes in a small word,

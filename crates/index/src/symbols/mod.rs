@@ -21,9 +21,8 @@ mod walk;
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
 use outline::{Found, Parsed};
+use serde::{Deserialize, Serialize};
 pub use shape::{Shaped, shapes};
 
 /// The thread stack that [`extract`] needs.

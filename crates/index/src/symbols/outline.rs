@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use throughline_base::text::clip;
+
 use super::lexical::{Scanner, Token, indentation, line_start};
 use super::{Language, Symbol, SymbolKind};
-use throughline_base::text::clip;
 
 const MAX_SIGNATURE_CHARS: usize = 200;
 /// How much of a declaration is read for its signature, comments included.

@@ -12,12 +12,12 @@ use ruff_python_ast::visitor::transformer::{self, Transformer};
 use ruff_python_ast::{Expr, PySourceType, Stmt};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
+use throughline_base::text::one_line;
 use tree_sitter::{Node, Tree};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Language::{self, *};
 use super::{limits, walk};
-use throughline_base::text::one_line;
 
 /// A declaration with its decorators and without its doc comment.
 pub struct Shaped {

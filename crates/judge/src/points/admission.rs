@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use throughline_base::health::Health;
+use throughline_context::shrink;
 
 use super::NO;
 use crate::cascade::MAX_CHARS_A_REQUEST;
 use crate::question::{Answers, Question, probability};
 use crate::{Asker, Inquiry, Point, Source, ToolCall, Turn};
-use throughline_base::health::Health;
-use throughline_context::shrink;
 
 const CHUNK_CHARS: usize = 3000;
 const MAX_CHUNKS: usize = 12;

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::json;
+use throughline_base::text::pattern;
+use throughline_base::text::{clip, one_line};
 
 use super::YES;
 use crate::question::{Question, probability};
 use crate::{Asker, Inquiry, Point};
-use throughline_base::text::pattern;
-use throughline_base::text::{clip, one_line};
 
 const MAX_MESSAGE_CHARS: usize = 1200;
 const MAX_LESSON_CHARS: usize = 240;

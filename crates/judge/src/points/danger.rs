@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashSet;
-
 use throughline_base::text::pattern;
-use throughline_shell::call::Call;
+use throughline_shell::call::ParsedCall;
 use throughline_shell::paths::base_name;
 use throughline_shell::{Args, Command, Dialect, listed};
 use throughline_shell::{Op, programs};
@@ -26,7 +25,7 @@ pub struct Danger {
     pub command: String,
 }
 
-pub fn find(call: &Call) -> Option<Danger> {
+pub fn find(call: &ParsedCall) -> Option<Danger> {
     let mut has_downloaded = false;
     let mut downloads = FxHashSet::default();
     call.commands.iter().find_map(|command| {
@@ -142,7 +141,7 @@ mod tests {
     use super::*;
 
     fn is_flagged(tool: &str, command: &str) -> bool {
-        find(&Call::read(tool, &json!({"command": command}), "/work".as_ref(), "/work".as_ref())).is_some()
+        find(&ParsedCall::read(tool, &json!({"command": command}), "/work".as_ref(), "/work".as_ref())).is_some()
     }
 
     #[test]

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use throughline_base::text::count;
+use throughline_context::shrink;
 
 use super::{MARK, YES, phrases};
 use crate::question::{Question, probability};
 use crate::{Asker, Host, Inquiry, Mode, Point, ToolCall};
-use throughline_base::text::count;
-use throughline_context::shrink;
 
 /// The starts of the names of tools that bring in what strangers wrote.
 const OUTSIDE_TOOLS: [&str; 7] = ["mcp", "web_fetch", "webfetch", "web_search", "websearch", "fetch", "browser"];

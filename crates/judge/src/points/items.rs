@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use throughline_base::text::{clip, count};
 
 use super::YES;
 use crate::question::{Answers, Kind, MAX_QUESTIONS, Question, probability};
 use crate::{Asker, Inquiry, Point};
-use throughline_base::text::{clip, count};
 
 const MAX_ITEM_CHARS: usize = 2000;
 /// Twenty longer ones would not fit in a chat model's reply.
@@ -55,7 +55,7 @@ impl JsonSchema for Id {
     }
 }
 
-struct Entry {
+struct NumberedItem {
     id: String,
     wire_id: String,
     text: String,
@@ -73,8 +73,8 @@ impl Asker<'_> {
             "`question.criteria` is over the limit of {MAX_ITEM_CHARS} characters."
         );
         let entries = self.entries(items)?;
-        let filled: Vec<&Entry> = entries.iter().filter(|entry| !entry.text.is_empty()).collect();
-        let ask = |Entry { wire_id: id, .. }: &&Entry| {
+        let filled: Vec<&NumberedItem> = entries.iter().filter(|entry| !entry.text.is_empty()).collect();
+        let ask = |NumberedItem { wire_id: id, .. }: &&NumberedItem| {
             let instructions =
                 format!("Judge the item `{id}` of `items` alone. Is the answer to `question` yes for it?");
             (id.clone(), Question { kind: Kind::Boolean, instructions, criteria: None })
@@ -91,14 +91,14 @@ impl Asker<'_> {
             questions: filled.iter().map(ask).collect(),
             listed_under: Some("items"),
         });
-        let is_selected = |answers: &Answers, entry: &Entry| probability(answers, &entry.wire_id) >= Some(YES);
+        let is_selected = |answers: &Answers, entry: &NumberedItem| probability(answers, &entry.wire_id) >= Some(YES);
         let verdict = self.decide(&hearing, json!({"items": entries.len(), "unavailable": true}), |answers| {
             let selected = entries.iter().filter(|entry| is_selected(answers, entry)).count();
             Some(json!({"items": entries.len(), "selected": selected}))
         });
 
         let (heard, answers) = (&hearing.heard, &hearing.heard.answers);
-        let judged = |entry: &Entry| {
+        let judged = |entry: &NumberedItem| {
             json!({"id": entry.id, "probability": probability(answers, &entry.wire_id),
                 "selected": is_selected(answers, entry), "truncated": entry.truncated})
         };
@@ -121,7 +121,7 @@ impl Asker<'_> {
         Ok(result)
     }
 
-    fn entries(&self, items: Vec<Item>) -> Result<Vec<Entry>> {
+    fn entries(&self, items: Vec<Item>) -> Result<Vec<NumberedItem>> {
         let mut seen = FxHashSet::default();
         let entry = |(at, Item { id, text }): (usize, Item)| {
             let id = match id {
@@ -138,7 +138,7 @@ impl Asker<'_> {
                 && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
                 && !id.starts_with('_')
                 && self.filter().text(&id) == id;
-            Ok(Entry {
+            Ok(NumberedItem {
                 wire_id: if is_plain { id.clone() } else { format!("_{at}") },
                 id,
                 truncated: text.trim().chars().nth(MAX_ITEM_CHARS).is_some(),

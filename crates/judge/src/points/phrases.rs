@@ -5,7 +5,6 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-
 use throughline_base::text::terms::fold;
 
 /// The start of a sentence, of a comment or of a JSON value, and the words that lead into an order.

@@ -5,14 +5,14 @@ use std::thread;
 
 use regex::Regex;
 use serde_json::json;
+use throughline_base::text::pattern;
+use throughline_base::text::terms::fold;
 
 use super::{MARK, NO, YES};
 use crate::decision::Hearing;
 use crate::question::{Answers, Question, probability};
 use crate::turn::MAX_MESSAGE_CHARS;
 use crate::{Asker, Inquiry, Point, Turn};
-use throughline_base::text::pattern;
-use throughline_base::text::terms::fold;
 
 const MAX_COMPLETION_NUDGES: u8 = 1;
 const MAX_CONTINUATION_NUDGES: u8 = 2;

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-
-use super::fingerprint::Fingerprint;
-use super::outlines::{Definition, Outline, Outlines};
-use super::{Anchor, Checked, Sighting, Status};
 use throughline_base::project::paths::{self, file_name};
 use throughline_base::text::secrets::is_secret_file;
 use throughline_index::role::Role;
 use throughline_index::search::definitions::definitions;
 use throughline_index::search::query::Name;
 use throughline_index::snapshot::Snapshot;
+
+use super::fingerprint::Fingerprint;
+use super::outlines::{Definition, Outline, Outlines};
+use super::{Anchor, Checked, Sighting, Status};
 
 /// How many other files are read in search of one anchor.
 const MAX_CANDIDATES: usize = 32;

@@ -8,13 +8,13 @@ use std::{fs, thread};
 
 use anyhow::{Result, anyhow};
 use lru::LruCache;
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::fingerprint::Fingerprint;
 use throughline_base::panics::{contain, lock};
 use throughline_base::text::decode::decode;
 use throughline_index::record::Stamp;
 use throughline_index::symbols::{self, Language, Shaped};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::fingerprint::Fingerprint;
 
 const MAX_CACHED: NonZero<usize> = NonZero::new(2048).unwrap();
 

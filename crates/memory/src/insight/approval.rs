@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::library::{Entry, Library, State};
+use super::library::{Library, State, StoredInsight};
 use super::model::Insight;
 use super::rows::{self, Trust};
 use super::shared::BESIDE_OWN;
@@ -11,7 +11,7 @@ use super::versions::lost_between;
 use super::{Insights, Note, Outcome};
 use crate::store::Worth;
 
-impl Entry {
+impl StoredInsight {
     /// Whether it, or a change to it, has not been approved for every project that it is meant for.
     pub fn awaits_approval(&self) -> bool {
         self.trust != Trust::Everywhere || !self.insight.proposals.is_empty()
@@ -33,13 +33,13 @@ impl Entry {
 
 impl Library {
     /// The shared file that waits to replace `entry`.
-    pub fn successor_of(&self, entry: &Entry) -> Option<&Entry> {
+    pub fn successor_of(&self, entry: &StoredInsight) -> Option<&StoredInsight> {
         let successor = self.successors.get(&entry.key).and_then(|key| self.entries.get(key))?;
         if successor.state() == State::Untrusted { Some(successor) } else { None }
     }
 
     /// The insight that the shared file `entry` would replace.
-    pub fn predecessor_of(&self, entry: &Entry) -> Option<&Entry> {
+    pub fn predecessor_of(&self, entry: &StoredInsight) -> Option<&StoredInsight> {
         let (key, _) = self.successors.iter().find(|(_, successor)| **successor == entry.key)?;
         self.entries.get(key).map(AsRef::as_ref)
     }
@@ -47,7 +47,7 @@ impl Library {
 
 impl Insights<'_> {
     /// Approves, as they read now, the waiting insights and changes that `chosen` picks.
-    pub fn trust(&self, chosen: impl Fn(&Library, &Entry) -> bool) -> Result<Vec<Outcome>> {
+    pub fn trust(&self, chosen: impl Fn(&Library, &StoredInsight) -> bool) -> Result<Vec<Outcome>> {
         self.write(Worth::Precious, |connection, library| {
             let mut approved = Vec::new();
             for entry in library.entries().filter(|entry| entry.awaits_approval() && chosen(library, entry)) {
@@ -56,7 +56,7 @@ impl Insights<'_> {
                 let mut replaced = None;
                 if row.trust != Trust::Everywhere {
                     row.trust = Trust::Everywhere;
-                    replaced = library.predecessor_of(entry).map(Entry::stored);
+                    replaced = library.predecessor_of(entry).map(StoredInsight::stored);
                     if let Some(earlier) = replaced {
                         insight.succeed(earlier);
                     }

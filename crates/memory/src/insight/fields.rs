@@ -4,10 +4,10 @@ use anyhow::{Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use throughline_base::text::{clip, masked, secrets};
 
 use super::model::{Content, Kind};
 use super::trigger::Trigger;
-use throughline_base::text::{clip, masked, secrets};
 
 const MAX_BYTES: usize = 32 * 1024;
 /// A trigger needs three levels. JSON readers give up at 128, which must leave room for history and exports.

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::{Context, Result};
 use lru::LruCache;
 use rusqlite::Connection;
+use throughline_base::panics::lock;
+use throughline_base::text::terms::Analyzer;
 
 use super::likeness::Subject;
 use super::model::{Insight, Scope};
@@ -15,8 +17,6 @@ use super::rows::{self, Row, Trust};
 use super::shared::{BESIDE_OWN, Folder, SharedFile};
 use crate::store::meta::{self, Version};
 use crate::store::projects::{GLOBAL, ProjectId};
-use throughline_base::panics::lock;
-use throughline_base::text::terms::Analyzer;
 
 const MAX_CACHED: NonZero<usize> = NonZero::new(8).unwrap();
 
@@ -33,7 +33,7 @@ pub enum State {
 
 serde_plain::derive_display_from_serialize!(State);
 
-pub struct Entry {
+pub struct StoredInsight {
     pub key: i64,
     pub trust: Trust,
     /// Whether its trust reaches the library's project.
@@ -47,18 +47,18 @@ pub struct Entry {
     subject: OnceLock<Subject>,
 }
 
-impl Entry {
-    fn new(key: i64, trust: Trust, project: ProjectId, stored: Insight) -> Entry {
+impl StoredInsight {
+    fn new(key: i64, trust: Trust, project: ProjectId, stored: Insight) -> StoredInsight {
         let trusted = [Trust::Everywhere, Trust::OnlyIn(project)].contains(&trust);
         let stored = Arc::new(stored);
         let insight = stored.as_changed_in(project).map_or_else(|| stored.clone(), Arc::new);
-        Entry { key, trust, trusted, insight, stored, terms: OnceLock::new(), subject: OnceLock::new() }
+        StoredInsight { key, trust, trusted, insight, stored, terms: OnceLock::new(), subject: OnceLock::new() }
     }
 
     /// The same row, listed under another id.
-    pub(super) fn renamed(&self, id: String) -> Entry {
+    pub(super) fn renamed(&self, id: String) -> StoredInsight {
         let (insight, stored) = (Arc::new(Insight { id, ..Insight::clone(&self.insight) }), self.stored.clone());
-        Entry { insight, stored, terms: OnceLock::new(), subject: OnceLock::new(), ..*self }
+        StoredInsight { insight, stored, terms: OnceLock::new(), subject: OnceLock::new(), ..*self }
     }
 
     /// Without any change that waits for approval.
@@ -103,7 +103,7 @@ impl Entry {
 #[derive(Clone, Default)]
 pub struct Library {
     version: Version,
-    pub(super) entries: BTreeMap<i64, Arc<Entry>>,
+    pub(super) entries: BTreeMap<i64, Arc<StoredInsight>>,
     /// Whether it has ever held the mirror of a shared file.
     has_mirrors: bool,
     /// The checkout's shared files, by the key of the entry that stands for each.
@@ -118,20 +118,20 @@ pub struct Library {
 
 impl Library {
     /// Oldest first.
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &StoredInsight> {
         self.entries.values().map(Arc::as_ref)
     }
 
-    pub fn served(&self, task: Option<&str>) -> impl DoubleEndedIterator<Item = &Entry> {
+    pub fn served(&self, task: Option<&str>) -> impl DoubleEndedIterator<Item = &StoredInsight> {
         self.entries().filter(move |entry| entry.is_served(task))
     }
 
     /// If the project and the global scope both have this id, the project's.
-    pub fn find(&self, id: &str) -> Option<&Entry> {
+    pub fn find(&self, id: &str) -> Option<&StoredInsight> {
         self.entries().filter(|entry| entry.insight.id == id).min_by_key(|entry| entry.insight.scope)
     }
 
-    pub fn get(&self, id: &str) -> Result<&Entry> {
+    pub fn get(&self, id: &str) -> Result<&StoredInsight> {
         self.find(id).with_context(|| format!("No insight has the id {id}."))
     }
 
@@ -151,7 +151,7 @@ impl Library {
             let before = self.entries.remove(&key);
             if owner == project || owner == GLOBAL {
                 self.has_mirrors |= insight.mirrors.is_some();
-                self.entries.insert(key, Arc::new(Entry::new(key, trust, project, insight)));
+                self.entries.insert(key, Arc::new(StoredInsight::new(key, trust, project, insight)));
             }
             if before.as_deref().map(as_served) != self.entries.get(&key).map(|entry| as_served(entry)) {
                 self.edition = version;
@@ -162,7 +162,7 @@ impl Library {
     }
 }
 
-fn as_served(entry: &Entry) -> impl PartialEq {
+fn as_served(entry: &StoredInsight) -> impl PartialEq {
     let insight = &entry.insight;
     (entry.state(), insight.scope, &insight.task_id, &insight.source_task_ids, &insight.content, &insight.published)
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
-use super::library::{Entry, State};
+use super::library::{State, StoredInsight};
 use super::model::{Insight, Scope};
 use super::proposal::Proposal;
 use super::rows::{self, Row, Trust};
@@ -16,7 +16,7 @@ use crate::store::Worth;
 
 impl Insights<'_> {
     /// Returns the insight as this project then sees it.
-    fn change(&self, id: &str, change: impl Fn(&mut Row, &Entry) -> Result<()>) -> Result<Insight> {
+    fn change(&self, id: &str, change: impl Fn(&mut Row, &StoredInsight) -> Result<()>) -> Result<Insight> {
         self.write(Worth::Precious, |connection, library| {
             let entry = library.get(id)?;
             let mut row = entry.to_row();
@@ -121,7 +121,7 @@ impl Insights<'_> {
         self.write(Worth::Precious, |connection, library| {
             let (entry, stored) = (library.get(id)?, self.libraries.current(connection, self.project)?);
             let is_a_version =
-                |other: &Entry| other.insight.mirrors.is_some() || other.insight.scope == entry.insight.scope;
+                |other: &StoredInsight| other.insight.mirrors.is_some() || other.insight.scope == entry.insight.scope;
             for other in stored.entries() {
                 if other.key == entry.key || (other.insight.id == id && is_a_version(other)) {
                     rows::erase(connection, other.key)?;
@@ -180,8 +180,8 @@ impl Insights<'_> {
                 row.trust = Trust::Everywhere;
             }
             rows::put(connection, self.project, &row)?;
-            let is_there = |other: &&Entry| other.key != entry.key && other.insight.scope == row.insight.scope;
-            let compared = |other| (other, entry.subject().compare(Entry::subject(other), self.settings));
+            let is_there = |other: &&StoredInsight| other.key != entry.key && other.insight.scope == row.insight.scope;
+            let compared = |other| (other, entry.subject().compare(StoredInsight::subject(other), self.settings));
             let neighbours = library.entries().filter(is_there).map(compared).collect();
             let notes = neighbour_notes(neighbours, row.insight.task_id.as_deref());
             Ok(Outcome { insight: row.insight, action: "moved", notes })

@@ -2,13 +2,13 @@
 //! "staging" for "production" makes another lesson. A wrong merge hides advice, while a missed one only leaves two
 //! insights that name each other, so every doubt ends in `Similar`.
 
+use throughline_base::text::stopwords::is_stopword;
+use throughline_base::text::terms::{Run, fold, runs, stem};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Settings;
 use super::model::{Content, Kind};
 use super::wording::Wording;
-use throughline_base::text::stopwords::is_stopword;
-use throughline_base::text::terms::{Run, fold, runs, stem};
 
 /// How many telling words a stated mistake needs before it is one point and not a field of them. It needs more
 /// when it also serves as the title, since it is then the only thing that the two saves share.

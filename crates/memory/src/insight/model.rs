@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use throughline_base::text::{clip, one_line};
 
 use super::outcomes::Outcomes;
 use super::proposal::Proposal;
 use super::trigger::Trigger;
 use crate::anchor::Anchor;
 use crate::store::projects::ProjectId;
-use throughline_base::text::{clip, one_line};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

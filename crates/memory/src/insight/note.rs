@@ -4,7 +4,6 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-
 use throughline_base::text;
 
 #[derive(Serialize, JsonSchema)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::library::{Entry, Library, State};
+use super::library::{Library, State, StoredInsight};
 use super::model::{Content, Insight, Scope};
 use super::rows;
 use super::{Author, Insights, Save, fields::Fields};
@@ -34,16 +34,17 @@ impl Outcomes {
 
 impl Library {
     /// Those that recur first, then the latest.
-    pub fn drafts(&self) -> Vec<&Entry> {
-        let mut drafts: Vec<&Entry> = self.entries().rev().filter(|entry| entry.state() == State::Draft).collect();
+    pub fn drafts(&self) -> Vec<&StoredInsight> {
+        let mut drafts: Vec<&StoredInsight> =
+            self.entries().rev().filter(|entry| entry.state() == State::Draft).collect();
         drafts.sort_by_key(|entry| Reverse(entry.insight.occurrences.max(1)));
         drafts
     }
 
     /// The lessons in use that do not work, the worst first.
-    pub fn failing(&self) -> Vec<&Entry> {
-        let fails = |entry: &&Entry| entry.state() == State::Active && entry.insight.outcomes.does_not_work();
-        let mut failing: Vec<&Entry> = self.entries().rev().filter(fails).collect();
+    pub fn failing(&self) -> Vec<&StoredInsight> {
+        let fails = |entry: &&StoredInsight| entry.state() == State::Active && entry.insight.outcomes.does_not_work();
+        let mut failing: Vec<&StoredInsight> = self.entries().rev().filter(fails).collect();
         failing.sort_by_key(|entry| Reverse(entry.insight.outcomes.came_back));
         failing
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_index::search::query::Query;
 
-use super::library::Entry;
+use super::library::StoredInsight;
 use super::ranking::{Terms, rank, texts_of};
 
 /// A match on less of the query than this is a shared word, not an answer.
@@ -13,7 +13,7 @@ const MIN_COVERAGE: f32 = 0.12;
 const MIN_SHARE: f32 = 0.3;
 
 pub struct Recalled<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a StoredInsight,
     pub score: f32,
     /// How much of what was asked it holds, from 0 to 1.
     pub coverage: f32,
@@ -22,7 +22,7 @@ pub struct Recalled<'a> {
 }
 
 /// The entries that answer any of `queries`, best first.
-pub fn recall<'a>(entries: &[&'a Entry], queries: &[Query]) -> Vec<Recalled<'a>> {
+pub fn recall<'a>(entries: &[&'a StoredInsight], queries: &[Query]) -> Vec<Recalled<'a>> {
     let mut found: Vec<Recalled> = queries.iter().flat_map(|query| matches(entries, query)).collect();
     // Of two that fit alike, the later is likelier to be right.
     found.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.entry.key.cmp(&a.entry.key)));
@@ -33,7 +33,10 @@ pub fn recall<'a>(entries: &[&'a Entry], queries: &[Query]) -> Vec<Recalled<'a>>
 }
 
 /// The entries that hold every word of `query`, and those that merely come close. Both best first.
-pub fn holding_all<'a>(entries: &[&'a Entry], query: Query) -> (Vec<&'a Entry>, Vec<&'a Entry>) {
+pub fn holding_all<'a>(
+    entries: &[&'a StoredInsight],
+    query: Query,
+) -> (Vec<&'a StoredInsight>, Vec<&'a StoredInsight>) {
     let (mut whole, mut close) = (Vec::new(), Vec::new());
     for found in matches(entries, &query) {
         if found.holds_all {
@@ -47,16 +50,17 @@ pub fn holding_all<'a>(entries: &[&'a Entry], query: Query) -> (Vec<&'a Entry>, 
 
 /// What a search box lists for `typed`: the entries that hold every word, then those that hold each as far as it has
 /// been typed, then those that hold most. Only if there are none does it list whatever a model would be given.
-pub fn search<'a>(entries: &[&'a Entry], typed: &str) -> Vec<&'a Entry> {
+pub fn search<'a>(entries: &[&'a StoredInsight], typed: &str) -> Vec<&'a StoredInsight> {
     let (query, folded) = (Query::parse(typed), fold(typed).to_lowercase());
     let words: FxHashSet<&str> = folded.split_whitespace().collect();
-    let holds_as_typed = |entry: &&Entry| {
+    let holds_as_typed = |entry: &&StoredInsight| {
         let texts: Vec<&str> = texts_of(&entry.insight.content).into_iter().map(|(_, text)| text).collect();
         let text = fold(&texts.join("\n")).to_lowercase();
         entry.insight.id == typed.trim() || words.iter().all(|word| text.contains(word))
     };
     let ranked = matches(entries, &query);
-    let mut found: Vec<&Entry> = ranked.iter().filter(|found| found.holds_all).map(|found| found.entry).collect();
+    let mut found: Vec<&StoredInsight> =
+        ranked.iter().filter(|found| found.holds_all).map(|found| found.entry).collect();
     found.extend(entries.iter().copied().filter(holds_as_typed));
     found.extend(ranked.iter().filter(|found| found.coverage > 0.5).map(|found| found.entry));
     if found.is_empty() {
@@ -68,7 +72,7 @@ pub fn search<'a>(entries: &[&'a Entry], typed: &str) -> Vec<&'a Entry> {
 }
 
 /// Best first.
-fn matches<'a>(entries: &[&'a Entry], query: &Query) -> Vec<Recalled<'a>> {
+fn matches<'a>(entries: &[&'a StoredInsight], query: &Query) -> Vec<Recalled<'a>> {
     let mut analyzer = Analyzer::default();
     let insights: Vec<&Terms> = entries.iter().map(|entry| entry.terms(&mut analyzer)).collect();
     let weighted: Vec<(&str, f32)> = query.terms.iter().map(|term| (term.text.as_str(), term.weight)).collect();

@@ -5,16 +5,16 @@ use std::cmp::Reverse;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
+use throughline_base::text::{clip, one_line};
 
 use super::fields::Fields;
-use super::library::{Entry, State};
+use super::library::{State, StoredInsight};
 use super::likeness::{Likeness, Subject, gist};
 use super::model::{Content, Insight, Scope};
 use super::rows::{self, Row, Trust};
 use super::{Insights, Note};
 use crate::store::Worth;
 use crate::store::projects::GLOBAL;
-use throughline_base::text::{clip, one_line};
 
 const MAX_NEIGHBOURS_SHOWN: usize = 2;
 
@@ -162,7 +162,7 @@ impl Insights<'_> {
         Row { key: None, trust: self.trust_of(save.author, save.scope), insight }
     }
 
-    fn merge(&self, twin: &Entry, save: &Save, now: Timestamp) -> Result<(Row, &'static str, Vec<Note>)> {
+    fn merge(&self, twin: &StoredInsight, save: &Save, now: Timestamp) -> Result<(Row, &'static str, Vec<Note>)> {
         let mut row = twin.to_row();
         let notes = self.rewrite(&mut row, twin, save.author, |old| save.fields.merged_into(old))?;
         let (insight, changed) = (&mut row.insight, !notes.is_empty());
@@ -221,13 +221,13 @@ impl Insights<'_> {
     }
 }
 
-fn is_compared(entry: &Entry, author: Author) -> bool {
+fn is_compared(entry: &StoredInsight, author: Author) -> bool {
     // Reflection must not bring back what the user has put away, or repeat its own drafts.
     author.guesses() || entry.state() == State::Active
 }
 
 /// The insight that the save goes into: one that it repeats, or else the only one that it corrects.
-fn twin_among<'a>(neighbours: &[(&'a Entry, Likeness)], save: &Save) -> Option<&'a Entry> {
+fn twin_among<'a>(neighbours: &[(&'a StoredInsight, Likeness)], save: &Save) -> Option<&'a StoredInsight> {
     let those = |wanted: Likeness| {
         let alike = neighbours.iter().filter(move |(_, likeness)| *likeness == wanted);
         alike.map(|(entry, _)| *entry).filter(move |entry| may_go_into(entry, wanted, save))
@@ -244,7 +244,7 @@ fn twin_among<'a>(neighbours: &[(&'a Entry, Likeness)], save: &Save) -> Option<&
 
 /// What holds for one task or project does not correct an insight of a wider scope or of another task, and no save
 /// changes a shared file's.
-fn may_go_into(twin: &Entry, likeness: Likeness, save: &Save) -> bool {
+fn may_go_into(twin: &StoredInsight, likeness: Likeness, save: &Save) -> bool {
     let (content, scope) = (&twin.insight.content, twin.insight.scope);
     let adds_nothing = || save.fields.merged_into(content).is_ok_and(|merged| merged == *content);
     if twin.insight.mirrors.is_some() {
@@ -257,10 +257,10 @@ fn may_go_into(twin: &Entry, likeness: Likeness, save: &Save) -> bool {
 }
 
 /// Names the closest of the insights that were kept apart from a new or moved one.
-pub(super) fn neighbour_notes(mut neighbours: Vec<(&Entry, Likeness)>, task: Option<&str>) -> Vec<Note> {
+pub(super) fn neighbour_notes(mut neighbours: Vec<(&StoredInsight, Likeness)>, task: Option<&str>) -> Vec<Note> {
     neighbours.retain(|(entry, likeness)| *likeness != Likeness::Unrelated && entry.is_served(task));
     neighbours.sort_by_key(|(entry, likeness)| (*likeness != Likeness::Opposed, *likeness, Reverse(entry.key)));
-    let note = |(entry, likeness): (&Entry, Likeness)| {
+    let note = |(entry, likeness): (&StoredInsight, Likeness)| {
         let Insight { id, content, .. } = &*entry.insight;
         let lines: Vec<String> = [content.title.clone()].into_iter().chain(content.detail_lines()).collect();
         let (id, says) = (id.clone(), clip(&one_line(&lines.join("; ")), 300).into());

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::Connection;
 
-use super::library::{Entry, Library, State};
+use super::library::{Library, State, StoredInsight};
 use super::model::Scope;
 use super::rows::{self, Row, Trust};
 use super::{Author, Insights, Note};
@@ -27,7 +27,7 @@ impl Insights<'_> {
             Scope::Global => (self.settings.max_global_procedures, "insight.maxGlobalProcedures"),
         };
         let (days, now) = (self.settings.decay_days, Timestamp::now());
-        let has_decayed = |entry: &&Entry| {
+        let has_decayed = |entry: &&StoredInsight| {
             let idle_days = entry.insight.last_active().duration_until(now).as_secs_f64() / SECONDS_A_DAY;
             scope == Scope::Project && days > 0.0 && idle_days > days && entry.insight.content.trigger.is_none()
         };
@@ -36,7 +36,7 @@ impl Insights<'_> {
         let others = others.filter(|entry| {
             library.file_of(entry).is_none() && entry.insight.mirrors.is_none() && library.successor_of(entry).is_none()
         });
-        let (decayed, mut live): (Vec<&Entry>, Vec<&Entry>) =
+        let (decayed, mut live): (Vec<&StoredInsight>, Vec<&StoredInsight>) =
             others.filter(|entry| entry.state() == State::Active).partition(has_decayed);
         let excess = if cap == 0 { 0 } else { (live.len() + 1).saturating_sub(cap) };
         if scope == Scope::Global && author != Author::User {

@@ -5,15 +5,15 @@
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use throughline_base::text::{clip, count, one_line};
 
-use super::library::Entry;
+use super::library::StoredInsight;
 use super::model::{Content, Insight, Scope};
 use super::note::Lost;
 use super::proposal::Proposal;
 use super::rows::{self, Row, Trust};
 use super::{Author, Insights, Note, Outcome};
 use crate::store::Worth;
-use throughline_base::text::{clip, count, one_line};
 
 const MAX_QUOTED_CHARS: usize = 200;
 
@@ -23,7 +23,7 @@ impl Insights<'_> {
     pub(super) fn rewrite(
         &self,
         row: &mut Row,
-        entry: &Entry,
+        entry: &StoredInsight,
         author: Author,
         change: impl FnOnce(&Content) -> Result<Content>,
     ) -> Result<Vec<Note>> {
@@ -53,7 +53,7 @@ impl Insights<'_> {
         &self,
         id: &str,
         version: Option<usize>,
-        still_fits: impl Fn(&Entry) -> Result<()>,
+        still_fits: impl Fn(&StoredInsight) -> Result<()>,
     ) -> Result<Outcome> {
         self.write(Worth::Precious, |connection, library| {
             let entry = library.get(id)?;

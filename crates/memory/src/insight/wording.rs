@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::xxh3_64;
-
 use throughline_base::text::terms::{fold, is_cjk, stem};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Beside these, any word that ends in `n't`.
 const NEGATIONS: &[&str] = &[

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use tempfile::NamedTempFile;
+use throughline_base::text::sha256_hex;
 
 use super::fields::digest;
 use super::insights::REAL_SOURCE;
@@ -15,7 +16,6 @@ use super::notes::{COPY_SOURCE, is_copy};
 use super::{BINDINGS, GLOBAL, INSIGHTS, NOTES, OldStore, TASKS, TRASH, documents, file};
 use crate::insight::model::{Insight, Kind, Scope};
 use crate::task::model::Task;
-use throughline_base::text::sha256_hex;
 
 /// Writes `store` into `dir`, each file atomically, and lists the files. What a file held before is kept beside it
 /// as `<name>.<digest>.bak`. There is a `global.json` only when there are global insights.

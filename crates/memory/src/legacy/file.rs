@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::{Map, Value};
+use throughline_base::text::decode::decode;
 
 use super::fields::{Fields, Problems};
 use super::json;
-use throughline_base::text::decode::decode;
 
 const MAX_BYTES: u64 = 256 << 20;
 /// An object with one of these is an item, and not a part of one.

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use throughline_base::project::home::{create_private_dir, private_file};
 
 use super::backups::Backups;
 use super::faults::{is_busy, is_damage};
 use super::wait::Wait;
 use super::{meta, network, schema};
-use throughline_base::project::home::{create_private_dir, private_file};
 
 pub struct Database {
     pub connection: Connection,

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::{fmt, io};
 
 use rusqlite::ErrorCode;
-
 use throughline_base::project::home::{in_plain_words, why_unwritable};
 
 /// Damage that SQLite itself does not report.

@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::{Connection, TransactionBehavior};
+use throughline_base::health::Health;
+use throughline_base::panics::lock;
 
 use super::backups::{self, Backups};
 use super::database::{self, Database};
@@ -12,8 +14,6 @@ use super::faults::{Damaged, Unwritable, is_busy, is_damage, is_of_the_disk};
 use super::read_only::{self, Stamps};
 use super::wait::Wait;
 use super::{Worth, schema};
-use throughline_base::health::Health;
-use throughline_base::panics::lock;
 
 const BACKUPS: &str = "backups";
 

@@ -23,11 +23,10 @@ use file::StoreFile;
 pub use records::{all_or_nothing, json_column, json_text, unreadable};
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
-use wait::Wait;
-
 use throughline_base::health::Health;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
+use wait::Wait;
 
 /// What a write would cost the user if a power cut or a damaged file took it.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, Params};
 use serde::Serialize;
+use throughline_base::panics::lock;
+use throughline_base::project::fingerprint::Fingerprint;
 
 use super::recognition::{clone_of, is_still_there, recognise};
 use super::wait::Wait;
 use super::{Purpose, Request, Store, Unwritable, Worth, json_column, meta};
-use throughline_base::panics::lock;
-use throughline_base::project::fingerprint::Fingerprint;
 
 pub type ProjectId = i64;
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::projects::Place;
 use throughline_base::project::fingerprint::{Fingerprint, folder_mark};
 use throughline_base::project::{git, git_files};
+
+use super::projects::Place;
 
 /// `places` are newest first, and `here` is complete with what git knows about `root`.
 pub fn recognise<'a>(here: &Fingerprint, root: &Path, places: &'a [Place]) -> Option<&'a Place> {

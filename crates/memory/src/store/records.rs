@@ -4,11 +4,11 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use throughline_base::text::masked;
 
 use super::faults::{is_damage, is_of_the_disk};
 use super::projects::{GLOBAL, ProjectId};
 use super::{Store, Worth};
-use throughline_base::text::masked;
 
 /// The JSON to store for `record`, with its secrets masked. Fails if it could not be read back.
 pub fn json_text<T: Serialize + DeserializeOwned>(record: &T) -> Result<String> {

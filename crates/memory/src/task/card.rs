@@ -1,10 +1,10 @@
 //! What a model is told about tasks without asking.
 
 use serde::{Deserialize, Serialize};
+use throughline_base::text::{clip, count, one_line};
 
 use super::model::{StepStatus, Task};
 use crate::insight::model::Insight;
-use throughline_base::text::{clip, count, one_line};
 
 /// With more steps than this, the finished ones are only counted.
 const MAX_STEPS_WITH_FINISHED: usize = 12;

@@ -16,10 +16,10 @@ use model::Task;
 use rows::Row;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
+use throughline_base::text::masked;
 
 use crate::store::projects::ProjectId;
 use crate::store::{Conflict, Store, Worth};
-use throughline_base::text::masked;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

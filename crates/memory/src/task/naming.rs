@@ -1,9 +1,10 @@
 //! Names a new task after the request that led to it, if that states a goal.
 
-use super::model::Step;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Analyzer, fold, is_cjk};
 use throughline_base::text::{clip, one_line, secrets};
+
+use super::model::Step;
 
 const MAX_TITLE_CHARS: usize = 80;
 const MAX_SENTENCES_READ: usize = 6;

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
+use throughline_base::text::{count, masked};
 
 use super::model::{Step, StepStatus, Task};
 use crate::store::Conflict;
-use throughline_base::text::{count, masked};
 
 /// The step that someone means.
 #[derive(Deserialize, JsonSchema)]

@@ -5,11 +5,12 @@ mod files;
 mod names;
 mod table;
 
+pub use files::patched_paths;
+use table::Outcome;
+
 use super::Op;
 use super::paths::{base_name, is_sink};
 use super::{Args, Command, listed};
-pub use files::patched_paths;
-use table::Outcome;
 
 #[derive(Debug, Default)]
 pub struct Effects {

@@ -30,7 +30,6 @@ use std::sync::LazyLock;
 use aho_corasick::Anchored;
 use aho_corasick::automaton::{Automaton, StateID};
 use aho_corasick::dfa::DFA;
-
 pub use files::is_secret_file;
 
 /// Raise this when the filter changes what it masks, so that indexes are built anew.

@@ -2,19 +2,19 @@
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
+use throughline_base::text::{count, one_line};
+use throughline_memory::insight::library::{Library, StoredInsight};
+use throughline_memory::insight::model::Scope;
+use throughline_memory::store::{Worth, projects};
+use throughline_memory::task::model::Step;
 
 use super::PAGE;
 use crate::app::memory::Memory;
 use crate::commands::insight_view::View;
 use crate::commands::words::Words;
 use crate::commands::{Reply, Usage};
-use throughline_base::text::{count, one_line};
-use throughline_memory::insight::library::{Entry, Library};
-use throughline_memory::insight::model::Scope;
-use throughline_memory::store::{Worth, projects};
-use throughline_memory::task::model::Step;
 
-fn is_due_in(scope: Option<Scope>, entry: &Entry) -> bool {
+fn is_due_in(scope: Option<Scope>, entry: &StoredInsight) -> bool {
     entry.is_due_for_approval() && scope.is_none_or(|scope| entry.insight.scope == scope)
 }
 
@@ -26,7 +26,7 @@ fn covers_tasks(scope: Option<Scope>) -> bool {
 /// All that `trust` with the same scope would approve, in full.
 pub(super) fn waiting(memory: &Memory, scope: Option<Scope>) -> Result<Reply> {
     let view = View::of(memory)?;
-    let entries: Vec<&Entry> = view.library.entries().rev().filter(|entry| is_due_in(scope, entry)).collect();
+    let entries: Vec<&StoredInsight> = view.library.entries().rev().filter(|entry| is_due_in(scope, entry)).collect();
     let mut tasks = memory.tasks.all()?;
     tasks.retain(|row| !row.trusted && covers_tasks(scope));
     let mut lines =
@@ -62,7 +62,7 @@ pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> 
     if always {
         set_always(memory, true)?;
     }
-    let is_chosen = |library: &Library, entry: &Entry| {
+    let is_chosen = |library: &Library, entry: &StoredInsight| {
         let Some(id) = only else { return is_due_in(scope, entry) };
         // A changed shared file is listed beside the text in use, and the id of either names it.
         let is_its_change = entry.stored().id == id && library.predecessor_of(entry).is_some() && !entry.is_put_away();
@@ -84,7 +84,7 @@ pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> 
         lines.push(format!("{} [{}{trashed}] {}", insight.id, insight.scope, one_line(&insight.content.title)));
         lines.extend(outcome.sentences().iter().map(|sentence| format!("  {sentence}")));
     }
-    let insights_wait = memory.insights.library()?.entries().any(Entry::is_due_for_approval);
+    let insights_wait = memory.insights.library()?.entries().any(StoredInsight::is_due_for_approval);
     if insights_wait || memory.tasks.all()?.iter().any(|row| !row.trusted) {
         lines.push("More is waiting: `waiting` shows it.".into());
     }

@@ -2,6 +2,8 @@
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
+use throughline_base::text::terms::is_cjk;
+use throughline_base::text::{masked, one_line, secrets, sha256_hex};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{BESIDE_OWN, front_matter};
@@ -10,8 +12,6 @@ use crate::insight::fields::Fields;
 use crate::insight::model::{Content, Insight, Kind, Scope};
 use crate::insight::trigger::Trigger;
 use crate::store::projects::ProjectId;
-use throughline_base::text::terms::is_cjk;
-use throughline_base::text::{masked, one_line, secrets, sha256_hex};
 
 const FENCE: &str = "---";
 const STEPS: &str = "Steps";

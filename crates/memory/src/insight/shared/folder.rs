@@ -11,13 +11,13 @@ use lru::LruCache;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
-use xxhash_rust::xxh3::Xxh3;
-
-use super::document::{Document, Malformed};
 use throughline_base::panics::lock;
 use throughline_base::text::decode::read_text;
 use throughline_base::text::secrets;
 use throughline_index::record::Stamp;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::document::{Document, Malformed};
 
 pub const FOLDER: &str = ".throughline";
 /// Room for an insight of 32 KB in any encoding.

@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use throughline_base::text::clip;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 use yaml_rust2::{YamlEmitter, YamlLoader};
 
 use super::document::Malformed;
-use throughline_base::text::clip;
 
 const MAX_DEPTH: usize = 8;
 /// The `---` that stands above the YAML.

@@ -13,18 +13,17 @@ mod tests;
 mod view;
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
-use rusqlite::Connection;
-
 pub use document::Document;
 pub use folder::{FOLDER, FileProblem, Folder, Folders, SharedFile};
+use jiff::Timestamp;
+use rusqlite::Connection;
+use throughline_base::text::count;
 
 use super::Insights;
-use super::library::{Entry, Library, State};
+use super::library::{Library, State, StoredInsight};
 use super::model::{Insight, Scope};
 use super::rows::{self, Row, Trust};
 use crate::store::{Worth, all_or_nothing, meta, projects};
-use throughline_base::text::count;
 
 /// Ends the id of a mirror while it is listed beside the insight that is in use under that id.
 pub const BESIDE_OWN: &str = ".shared";
@@ -34,7 +33,7 @@ impl Insights<'_> {
     /// Mirrors the files that are new to the store.
     pub fn take_in_shared(&self) -> Result<()> {
         let library = self.library()?;
-        let waits = |entry: &Entry| entry.insight.mirrors.is_some() && entry.is_due_for_approval();
+        let waits = |entry: &StoredInsight| entry.insight.mirrors.is_some() && entry.is_due_for_approval();
         let always = |connection: &Connection| projects::trusts_always(connection, self.project);
         if !library.unmirrored.is_empty() {
             self.write(Worth::Bookkeeping, |connection, library| {
@@ -63,7 +62,7 @@ impl Insights<'_> {
     }
 
     /// The row to change in place of `entry`'s. A mirror must go on saying what its file does, so it gets a private copy.
-    pub(super) fn own_row(&self, connection: &Connection, entry: &Entry) -> Result<Row> {
+    pub(super) fn own_row(&self, connection: &Connection, entry: &StoredInsight) -> Result<Row> {
         let Some(version) = &entry.insight.mirrors else { return Ok(entry.to_row()) };
         let Insight { id, content, anchors, .. } = &*entry.insight;
         ensure!(
@@ -132,7 +131,7 @@ fn mirror(file: &SharedFile, stored: &Library, trusts_always: bool) -> Row {
     let names = |anchors: &[crate::anchor::Anchor]| {
         Vec::from_iter(anchors.iter().map(|one| (one.file.clone(), one.symbol.clone())))
     };
-    let is_approved = earlier().any(|Entry { trusted, insight, .. }| {
+    let is_approved = earlier().any(|StoredInsight { trusted, insight, .. }| {
         *trusted && !insight.draft && insight.content == *content && names(&insight.anchors) == names(anchors)
     });
     let last = earlier().rfind(|entry| entry.insight.mirrors.is_some()).map(|entry| &entry.insight);

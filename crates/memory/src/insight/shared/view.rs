@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{BESIDE_OWN, Folder, SharedFile};
-use crate::insight::library::{Entry, Library};
+use crate::insight::library::{Library, StoredInsight};
 use crate::insight::model::Scope;
 
 impl Library {
-    pub fn file_of(&self, entry: &Entry) -> Option<&SharedFile> {
+    pub fn file_of(&self, entry: &StoredInsight) -> Option<&SharedFile> {
         self.files.get(&entry.key).map(Arc::as_ref)
     }
 
-    pub(super) fn shared(&self) -> impl Iterator<Item = &Entry> {
+    pub(super) fn shared(&self) -> impl Iterator<Item = &StoredInsight> {
         self.files.keys().filter_map(|key| self.entries.get(key)).map(Arc::as_ref)
     }
 
@@ -21,7 +21,7 @@ impl Library {
         let mut seen = self.clone();
         seen.edition.epoch ^= folder.digest as i64;
         seen.entries.retain(|_, entry| entry.insight.mirrors.is_none());
-        let mut by_id: FxHashMap<&str, Vec<&Arc<Entry>>> =
+        let mut by_id: FxHashMap<&str, Vec<&Arc<StoredInsight>>> =
             folder.files.iter().map(|file| (file.document.id.as_str(), Vec::new())).collect();
         for entry in self.entries.values() {
             if let Some(versions) = by_id.get_mut(entry.insight.id.as_str()) {
@@ -66,10 +66,10 @@ impl Library {
 }
 
 /// Of the private copy and the approved mirrors among the `versions` of one id, the one that was taken up last.
-pub(super) fn last_approved<'a>(versions: &[&'a Arc<Entry>]) -> Option<&'a Arc<Entry>> {
-    let is_own = |entry: &&Arc<Entry>| entry.insight.mirrors.is_none() && entry.insight.scope == Scope::Project;
+pub(super) fn last_approved<'a>(versions: &[&'a Arc<StoredInsight>]) -> Option<&'a Arc<StoredInsight>> {
+    let is_own = |entry: &&Arc<StoredInsight>| entry.insight.mirrors.is_none() && entry.insight.scope == Scope::Project;
     let own = versions.iter().copied().find(is_own);
-    let is_approved_mirror = |entry: &&Arc<Entry>| {
+    let is_approved_mirror = |entry: &&Arc<StoredInsight>| {
         let Some(version) = &entry.insight.mirrors else { return false };
         // A version that the private copy was made from lives on in that copy.
         entry.trusted && own.is_none_or(|own| !own.insight.published.contains(version))
