@@ -87,7 +87,7 @@ impl Endpoint for GetIndex {
     type Reply = Option<IndexState>;
 
     fn answer(self, call: &EngineCall) -> Result<Option<IndexState>> {
-        let Some(index) = call.app.indexes.existing(&call.workplace()?)? else { return Ok(None) };
+        let Some(index) = call.app.indexes.existing(&call.search_root(None)?)? else { return Ok(None) };
         let progress = index.scan_progress()?.map(|(read, planned)| Progress { read, planned });
         let IndexStatus { files, documents, symbols, indexed_at, mut troubles, .. } =
             IndexStatus::of(&index, &*index.snapshot()?);
@@ -105,7 +105,7 @@ impl Endpoint for StartIndexing {
     type Reply = ();
 
     fn answer(self, call: &EngineCall) -> Result<()> {
-        let index = call.app.index(&call.workplace()?)?;
+        let index = call.app.index(&call.search_root(None)?)?;
         index.suspect("");
         index.refresh(Some(Instant::now()), &call.cancel).map(drop)
     }
