@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 const OVERDUE_MS = 3000
 
 /**
- * Keeps the events of one conversation and its subagents in order. Saves follow each other however long they take.
+ * Keeps the events of one conversation and its subagents in order. Each save waits for the end of the one before.
  * Nothing else waits for one that is overdue, so a locked store delays no hold and no search for long.
  */
 export class Queue {

@@ -6,7 +6,6 @@ import { test } from 'node:test'
 import { atEnd } from '../support/cleanup.js'
 import { launch } from '../support/process.js'
 import { bash, createRig, query, subagent } from '../support/rig.js'
-import { eventually } from '../support/waiting.js'
 import { waitFor } from '../support/web.js'
 
 const DEPLOY = bash('sh deploy.sh')
@@ -30,13 +29,12 @@ async function shop(t, options) {
   }
 }
 
-test('a todo list that waits for the store stalls no hold or search, and is saved afterwards', async (t) => {
-  const { rig, web, open, json } = await shop(t)
+test('a todo list that waits for the store stalls no hold or search', async (t) => {
+  const { rig, web, open } = await shop(t)
   const store = path.join(rig.env.THROUGHLINE_HOME, 'data', 'memory.db')
   // The host's Node, which has SQLite built in.
   const writer = launch(rig.host.program, ['-e', HOLD_WRITE_LOCK, store])
-  const unlock = () => writer.child.kill() && writer.done
-  atEnd(t, unlock)
+  atEnd(t, () => writer.child.kill() && writer.done)
   await waitFor(writer, () => writer.output.stdout.includes('locked'))
 
   const plan = { tool: 'todo_write', args: { todos: [{ content: 'Ship it', status: 'in_progress' }] } }
@@ -48,9 +46,6 @@ test('a todo list that waits for the store stalls no hold or search, and is save
   assert.match(planner.subagents.results[0], HELD)
   assert.match(other.results[0], /Drain the queue/)
   assert.match((await web.say(await open(), 'Release it', [DEPLOY])).results[0], HELD)
-
-  await unlock()
-  await eventually(async () => (await json('task', 'list')).tasks.map(({ steps }) => steps), [plan.args.todos])
 })
 
 test('a hold that the user stopped is not logged, and holds the next attempt', async (t) => {

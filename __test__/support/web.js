@@ -45,15 +45,19 @@ export async function connectToWeb(launched) {
   }
 
   async function call(method, request) {
-    // dsh prints its address before it mounts its API.
-    const response = await waitFor(launched, async () => {
-      const response = await postToApi(method, request)
-      return response.status !== 404 && response
-    })
+    if (hasLogin && method === 'session.history') return historyOf(request.sessionId)
+    const response = await postToApi(method, request)
     assert.ok(response.ok, `${method}: HTTP ${response.status}`)
     const { result } = await response.json()
     assert.ok(result.ok, `${method}: ${JSON.stringify(result.error)}`)
     return result.value
+  }
+
+  /** Later hosts give a log only by the page, up to an event that the caller names. */
+  async function historyOf(sessionId) {
+    const { projections } = (await call('session.list', {})).items.find((item) => item.sessionId === sessionId)
+    const address = { kind: 'session', sessionId }
+    return { events: (await call('session.page', { address, throughSeq: projections.asOfSeq })).records }
   }
 
   const idle = (id) =>
@@ -65,5 +69,8 @@ export async function connectToWeb(launched) {
   const postAsPanel = (payload, headers) =>
     hasLogin ? post('/api', 'throughline', payload, headers) : post('/throughline', 'ask', payload, headers)
   const askAsPanel = async (payload) => (await (await postAsPanel(payload)).json()).result.value
+
+  // dsh prints its address before it mounts its API.
+  await waitFor(launched, async () => (await postToApi('session.list', {})).status !== 404)
   return { url, origin, call, idle, postAsPanel, askAsPanel }
 }
