@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use throughline_engine::app::recall::Layer;
-use throughline_engine::commands;
+use throughline_engine::commands::{self, Words};
 use throughline_engine::tools::query_memory::DEFAULT_LIMIT;
 
 use super::hook::Dialect;
@@ -56,10 +56,10 @@ pub enum Command {
     },
     /// List, resume, edit and archive tasks
     #[command(after_help = commands::task::HELP)]
-    Task(Verb),
+    Task(TaskVerb),
     /// List, edit, approve and delete insights
     #[command(after_help = commands::insight::HELP)]
-    Insight(Verb),
+    Insight(InsightVerb),
     /// Read a store of dsh-project-memory, or an export [default: this project's old store]
     Import { dir: Option<PathBuf> },
     /// Write this project's memory and the global insights as JSON files
@@ -113,20 +113,57 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Verb {
+pub struct TaskVerb {
     /// A verb and its arguments [default: list]
     #[arg(value_name = "VERB")]
-    pub words: Vec<String>,
+    arguments: Vec<String>,
+    /// With list: also what is archived
+    #[arg(long)]
+    all: bool,
+    /// Only the tasks that were worked on since then
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// Only the tasks that have not been worked on since then
+    #[arg(long, value_name = "WHEN")]
+    older_than: Option<String>,
+}
+
+impl TaskVerb {
+    pub fn words(&self) -> Words<'_> {
+        Words::of_arguments(&self.arguments)
+            .with_flag("--all", self.all)
+            .with_value("--since", self.since.as_deref())
+            .with_value("--older-than", self.older_than.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct InsightVerb {
+    /// A verb and its arguments [default: list]
+    #[arg(value_name = "VERB")]
+    arguments: Vec<String>,
     /// With list: also what is archived or a draft
     #[arg(long)]
-    pub all: bool,
-    /// With insight list and save
+    all: bool,
+    /// The same as a scope after the verb
     #[arg(long, value_parser = ["task", "project", "global"], ignore_case = true)]
-    pub scope: Option<String>,
-    #[arg(long, hide = true)]
-    pub always: bool,
-    #[arg(long, hide = true)]
-    pub ask: bool,
+    scope: Option<String>,
+    /// With trust: also approve whatever this repository brings later
+    #[arg(long)]
+    always: bool,
+    /// With trust: undo --always
+    #[arg(long)]
+    ask: bool,
+}
+
+impl InsightVerb {
+    pub fn words(&self) -> Words<'_> {
+        Words::of_arguments(&self.arguments)
+            .with_flag("--all", self.all)
+            .with_flag("--always", self.always)
+            .with_flag("--ask", self.ask)
+            .with_value("--scope", self.scope.as_deref())
+    }
 }
 
 #[derive(Subcommand)]

@@ -15,7 +15,8 @@ use throughline_engine::commands::Reply;
 use throughline_engine::config::profiles;
 use throughline_engine::config::rows::BUDGET;
 
-use super::{Printed, judge, repair};
+use super::printed::Printed;
+use super::{judge, repair};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -13,8 +13,8 @@ use throughline_engine::commands::Reply;
 use throughline_gate::{self as gate, log, replay};
 use throughline_memory::insight::library::State;
 
-use super::Printed;
 use super::args::Gate;
+use super::printed::Printed;
 
 pub fn run(call: &EngineCall, command: &Gate) -> Result<Printed> {
     // For trying calls out, the folder need not exist.

@@ -10,8 +10,8 @@ use throughline_engine::commands::{Reply, Usage};
 use throughline_judge::provider::Record;
 use throughline_judge::{Files, HOW_TO_SET_UP, Host, Judge, Mode, Point, ledger, points};
 
-use super::Printed;
 use super::gate::read;
+use super::printed::Printed;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -9,6 +9,7 @@ mod indexing;
 mod judge;
 mod mcp;
 mod moving;
+mod printed;
 mod repair;
 mod sessions;
 mod settings;
@@ -21,8 +22,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use args::{Args, Command, Verb};
+use args::{Args, Command};
 use clap::Parser;
+use printed::Printed;
 use serde_json::{Value, json};
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::Home;
@@ -36,18 +38,6 @@ use throughline_engine::commands::{self, Reply, Usage};
 use throughline_engine::tools::{self, query_memory};
 use throughline_index::pdf;
 use throughline_memory::task::rows::COMMAND_LINE;
-
-/// What a command prints, and whether it is bad news.
-struct Printed {
-    reply: Reply,
-    failed: bool,
-}
-
-impl From<Reply> for Printed {
-    fn from(reply: Reply) -> Printed {
-        Printed { reply, failed: false }
-    }
-}
 
 /// `script` is the file that Node was given.
 pub fn run(args: Vec<String>, script: &Path) -> i32 {
@@ -149,8 +139,8 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
             let output = tool.call(call, arguments).map_err(anyhow::Error::msg)?;
             Printed { failed: output.failed, reply: Reply { json: json!(output), text: output.text } }
         }
-        Command::Task(verb) => commands::run(call, "task", &verb.typed())?.into(),
-        Command::Insight(verb) => commands::run(call, "insight", &verb.typed())?.into(),
+        Command::Task(verb) => commands::run(call, "task", verb.words())?.into(),
+        Command::Insight(verb) => commands::run(call, "insight", verb.words())?.into(),
         Command::Import { dir } => moving::import(call, dir.as_deref())?.into(),
         Command::Export { dir } => moving::export(call, dir)?.into(),
         Command::Project(project) => moving::project(call, project)?.into(),
@@ -167,25 +157,4 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
         Command::InstallSkill(options) => skill::install(options)?.into(),
         Command::Bench { queries } => bench::run(call, queries.as_deref())?.into(),
     })
-}
-
-impl Verb {
-    /// The command as it would be typed after the slash command.
-    fn typed(&self) -> String {
-        let (verb, rest) = self.words.split_first().map_or(("list", &[][..]), |(verb, rest)| (verb, rest));
-        let scopes = usize::from(
-            rest.first().is_some_and(|word| word.parse::<throughline_memory::insight::model::Scope>().is_ok()),
-        );
-        let flags = [(self.all, "--all"), (self.always, "--always"), (self.ask, "--ask")]
-            .into_iter()
-            .filter_map(|(set, flag)| set.then_some(flag));
-        let scope = self.scope.iter().map(String::as_str).chain(rest[..scopes].iter().map(String::as_str));
-        [verb]
-            .into_iter()
-            .chain(scope)
-            .chain(flags)
-            .chain(rest[scopes..].iter().map(String::as_str))
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
 }

@@ -118,7 +118,8 @@ fn call_tool(call: &EngineCall, ToolRequest { name, arguments }: ToolRequest) ->
 
 fn command(call: &EngineCall, CommandRequest { name, input }: CommandRequest) -> Result<Output> {
     call.memo(|memo| memo.last_command_was_bare = input.trim().is_empty());
-    let Output { text, failed } = Output::of(commands::run(call, &name, &input).map(|reply| reply.text));
+    let Output { text, failed } =
+        Output::of(commands::run(call, &name, commands::Words::of_line(&input)).map(|reply| reply.text));
     let mut lines = call.app.store.take_notices();
     lines.push(text);
     Ok(Output { text: lines.join("\n"), failed })

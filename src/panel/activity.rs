@@ -11,7 +11,7 @@ use throughline_gate::log::{self, Audit, Channel, Line};
 use throughline_memory::insight::library::StoredInsight;
 use throughline_memory::insight::outcomes::Outcomes;
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetActivity {

@@ -7,7 +7,7 @@ use throughline_context::budget::overrides::Change;
 use throughline_context::budget::report::{FeatureName, Report};
 use throughline_engine::app::call::EngineCall;
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetBudget {}

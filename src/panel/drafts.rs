@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use throughline_engine::app::call::EngineCall;
 use throughline_memory::insight::model::Scope;
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetDrafts {}

@@ -10,7 +10,7 @@ use throughline_memory::insight::model::{Content, Scope};
 use throughline_memory::insight::{Author, Note, Outcome};
 use throughline_memory::store::Conflict;
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 use super::form::Form;
 use super::insights::digest_of;
 

@@ -22,8 +22,9 @@ use throughline_memory::insight::rows::Trust;
 use throughline_memory::insight::shared::FileProblem;
 use throughline_memory::store::projects::ProjectId;
 
+use super::digest::digest;
+use super::endpoint::Endpoint;
 use super::form::Form;
-use super::{Endpoint, digest};
 
 const PAGE_SIZE: usize = 30;
 

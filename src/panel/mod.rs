@@ -2,7 +2,9 @@
 
 mod activity;
 mod budget;
+mod digest;
 mod drafts;
+mod endpoint;
 mod form;
 mod insight_changes;
 mod insights;
@@ -14,10 +16,10 @@ mod triggers;
 mod verdicts;
 
 use anyhow::{Context, Result};
+use endpoint::Endpoint;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use throughline_base::panics::contain;
 use throughline_base::text::masked::HoldsSecret;
 use throughline_base::text::secrets;
@@ -26,14 +28,6 @@ use throughline_engine::app::sharing::ReadOnly;
 use throughline_engine::tools::parse;
 use throughline_memory::store::Conflict;
 use throughline_memory::task::steps::RepeatedStep;
-
-/// An endpoint is its arguments.
-trait Endpoint: DeserializeOwned + JsonSchema {
-    const NAME: &str;
-    type Reply: Serialize + JsonSchema;
-
-    fn answer(self, call: &EngineCall) -> Result<Self::Reply>;
-}
 
 struct Definition {
     name: &'static str,
@@ -126,11 +120,6 @@ pub fn answer(call: &EngineCall, PanelRequest { endpoint, arguments }: PanelRequ
         Ok(value) => PanelReply::Value(value),
         Err(error) => PanelReply::Error(error.into()),
     }
-}
-
-/// Short, and safe in a JavaScript string.
-fn digest(value: &impl Serialize) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(json!(value).to_string().as_bytes()))
 }
 
 #[cfg(test)]

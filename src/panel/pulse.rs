@@ -9,7 +9,9 @@ use throughline_base::project::paths;
 use throughline_engine::app::call::EngineCall;
 use throughline_index::record::Stamp;
 
-use super::{Endpoint, activity, budget, digest, verdicts};
+use super::digest::digest;
+use super::endpoint::Endpoint;
+use super::{activity, budget, verdicts};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetPulse {}

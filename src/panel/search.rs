@@ -12,7 +12,7 @@ use throughline_engine::app::status::{IndexStatus, Skipped};
 use throughline_index::search::Files;
 use throughline_index::search::hit::Hit;
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 const MAX_HITS: usize = 20;
 const MAX_TROUBLES: usize = 50;

@@ -15,7 +15,7 @@ use throughline_memory::task::model::{Step, Task};
 use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::StepEdit;
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 const MAX_INSIGHTS: usize = 20;
 

@@ -13,7 +13,7 @@ use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::{Content, Insight, Kind};
 use throughline_memory::insight::trigger::{Guard, Trigger, When};
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 const MAX_WRITES_SHOWN: usize = 8;
 

@@ -9,7 +9,7 @@ use throughline_engine::app::call::EngineCall;
 use throughline_judge::ledger::LedgerRecord;
 use throughline_judge::{FailureKind, Mode, Point, Source, Usage};
 
-use super::Endpoint;
+use super::endpoint::Endpoint;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetVerdicts {

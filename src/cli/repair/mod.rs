@@ -4,6 +4,7 @@
 //! formats before 3. So a conversation from a dsh before 0.1.5 stops opening once dsh is upgraded.
 
 mod contents;
+mod log;
 mod swap;
 #[cfg(test)]
 mod tests;
@@ -13,19 +14,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use contents::Encoding;
+use log::{Log, entries_of, unmigrated_log};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use throughline_base::project::home::{self, Home};
 
-const FIRST_SAFE_FORMAT: u32 = 3;
 /// In our cache. With it, a log is unpacked only when it has changed.
 const VERDICTS_FILE: &str = "checked-conversations.json";
-
-pub struct Log {
-    pub file: PathBuf,
-    encoding: Encoding,
-}
 
 #[derive(Serialize)]
 pub struct Repaired {
@@ -98,32 +93,6 @@ pub fn repair(logs: &[Log]) -> (Vec<Repaired>, Vec<Failure>) {
     (repaired, failures)
 }
 
-fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-/// dsh keeps a conversation's earlier formats beside the latest, and reads only the latest.
-fn unmigrated_log(folder: &Path) -> Option<Log> {
-    let logs = entries_of(folder).filter_map(|file| {
-        let (format, encoding) = parse_name(file.file_name()?.to_str()?)?;
-        Some((format, Log { file, encoding }))
-    });
-    let (format, latest) = logs.max_by_key(|(format, _)| *format)?;
-    if format < FIRST_SAFE_FORMAT { Some(latest) } else { None }
-}
-
-/// A log is called `session.jsonl` in format 0 and `session.v2.jsonl` in format 2, each with or without `.zstd`.
-fn parse_name(name: &str) -> Option<(u32, Encoding)> {
-    let (name, encoding) = match name.strip_suffix(".zstd") {
-        Some(name) => (name, Encoding::Zstd),
-        None => (name, Encoding::Plain),
-    };
-    match name.strip_prefix("session")?.strip_suffix(".jsonl")? {
-        "" => Some((0, encoding)),
-        format => Some((format.strip_prefix(".v")?.parse().ok()?, encoding)),
-    }
-}
-
 /// `None` for a log that this user cannot read, which their dsh cannot read either.
 fn check(log: &Log, known: Option<&Inspection>) -> Option<Inspection> {
     let metadata = fs::metadata(&log.file).ok().filter(fs::Metadata::is_file)?;
@@ -133,11 +102,4 @@ fn check(log: &Log, known: Option<&Inspection>) -> Option<Inspection> {
     }
     let affected = contents::is_affected(&fs::read(&log.file).ok()?, log.encoding);
     Some(Inspection { bytes, modified, affected })
-}
-
-impl Log {
-    /// Another file in the conversation's folder. dsh passes over the names that it does not know.
-    fn beside(&self, suffix: &str) -> PathBuf {
-        self.file.with_added_extension(suffix)
-    }
 }

@@ -16,7 +16,8 @@ use anyhow::{Context, Result, bail};
 use throughline_base::project::home;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Log, contents};
+use super::contents;
+use super::log::Log;
 
 /// dsh's own name for the lock. It is released when its holder ends, and the file is never removed.
 const LOCK_FILE: &str = "session.lock";

@@ -5,6 +5,7 @@ use std::time::Duration;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use tempfile::TempDir;
 
+use super::contents::Encoding;
 use super::*;
 
 const HEADER: &str = "{\"type\":\"session\",\"version\":0}\n";

@@ -33,13 +33,13 @@ impl EngineCall<'_> {
     fn trust_extended_by(&self, words: &[String]) -> Option<&'static str> {
         let args = Args::parse(words, OPTIONS_WITH_VALUES);
         let has = |option: &str| args.options.iter().any(|(name, _)| *name == option);
-        // A verb may come in one word with its arguments, since the command joins its words before it reads them.
+        // An operand may be the value of an unquoted variable, which the shell will split into several words.
         let joined = fold(&args.operands.join(" ")).to_lowercase();
         let words: Vec<&str> = joined.split_whitespace().collect();
         let scopes = args.options.iter().filter(|(name, _)| *name == "scope").filter_map(|(_, scope)| *scope);
         let names_global = scopes.chain(words.get(2).copied()).any(|scope| scope.eq_ignore_ascii_case("global"));
-        // Ids are case-sensitive, and a scope may stand before one.
-        let mut typed = args.operands.iter().flat_map(|operand| operand.split_whitespace()).skip(2);
+        // The id is taken whole and in its own case, as the command takes it. A scope may stand before it.
+        let mut typed = args.operands.iter().copied().skip(2);
         let id = typed.find(|word| word.to_lowercase().parse::<Scope>().is_err()).unwrap_or_default();
         let is_known = |test: fn(&StoredInsight) -> bool| !has("root") && self.insight_is(id, test);
 

@@ -13,7 +13,6 @@ use throughline_memory::task::model::Step;
 
 use super::App;
 use super::conversation::{Conversation, Memo};
-use super::memory::Memory;
 use super::model::{Answer, Ask};
 use super::peers::Peers;
 
@@ -110,16 +109,6 @@ impl<'a> EngineCall<'a> {
             let absolute = root.join(path);
             paths::relative(&cwd, &absolute).unwrap_or_else(|| absolute.display().to_string())
         }
-    }
-
-    /// The tasks and insights of the conversation's project, for reading or changing what is there.
-    pub fn memory(&self) -> Result<Memory<'_>> {
-        Memory::open(self, false)
-    }
-
-    /// The same, for adding to them.
-    pub fn memory_to_fill(&self) -> Result<Memory<'_>> {
-        Memory::open(self, true)
     }
 
     pub fn memo<T>(&self, work: impl FnOnce(&mut Memo) -> T) -> T {

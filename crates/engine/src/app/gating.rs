@@ -16,8 +16,8 @@ use throughline_memory::store::meta::Version;
 use throughline_memory::store::projects::ProjectId;
 
 use super::books::LateWrite;
-use super::deliveries::Sent;
 use super::memory::Memory;
+use super::outbox::Sent;
 
 const MAX_POOLS: NonZero<usize> = NonZero::new(16).unwrap();
 

@@ -24,16 +24,20 @@ pub struct Memory<'a> {
     pub tasks: Tasks<'a>,
 }
 
-impl<'a> Memory<'a> {
-    /// Unless it is opened `to_fill`, it waits for no other process that is writing.
-    pub(super) fn open(call: &'a EngineCall<'a>, to_fill: bool) -> Result<Memory<'a>> {
-        if to_fill {
-            Memory::caught_up(call, true)
-        } else {
-            call.app.store.without_waiting(|| Memory::caught_up(call, false))
-        }
+impl EngineCall<'_> {
+    /// The tasks and insights of the conversation's project, for reading or changing what is there. Opening them
+    /// waits for no other process that is writing.
+    pub fn memory(&self) -> Result<Memory<'_>> {
+        self.app.store.without_waiting(|| Memory::caught_up(self, false))
     }
 
+    /// The same, for adding to them. This registers the project if it is new, and so may wait.
+    pub fn memory_to_fill(&self) -> Result<Memory<'_>> {
+        Memory::caught_up(self, true)
+    }
+}
+
+impl<'a> Memory<'a> {
     /// Takes in old stores and shared files that are new.
     fn caught_up(call: &'a EngineCall<'a>, to_fill: bool) -> Result<Memory<'a>> {
         let (app, root) = (call.app, call.workplace()?);

@@ -10,6 +10,7 @@ pub mod gating;
 mod judging;
 pub mod memory;
 pub mod model;
+mod outbox;
 pub mod peers;
 pub mod planning;
 pub mod recall;
@@ -26,7 +27,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use conversation::Memos;
-use deliveries::{Sent, Unsettled};
+use outbox::{Sent, Unsettled};
 use throughline_base::health::Health;
 use throughline_base::project::home::Home;
 use throughline_base::project::policy::Policy;

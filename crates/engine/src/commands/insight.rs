@@ -11,9 +11,9 @@ use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::shared::BESIDE_OWN;
 use throughline_memory::insight::{Author, Outcome};
 
-use super::insight_view::View;
+use super::insight_view::{PAGE, View};
+use super::reply::{Reply, Usage};
 use super::words::Words;
-use super::{Reply, Usage};
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
 use crate::app::sharing::Written;
@@ -24,15 +24,16 @@ pub const HELP: &str =
   edit <id> <json>, revert <id> [version], confirm <id>, share <id>, promote <id>, demote <id> [task id], archive <id>,
   delete <id>, trash, restore <id>, purge <id>, waiting [scope], trust [scope | <id> | --always | --ask]";
 const ID: &str = "an insight's id";
-/// How many lines of a list are put before a person at once.
-const PAGE: usize = 50;
 
 pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     let verb = words.keyword().unwrap_or_else(|| "list".into());
     let memory = if matches!(verb.as_str(), "save" | "trust") { call.memory_to_fill()? } else { call.memory()? };
     let insights = &memory.insights;
     // Ids are unique, so a scope before one is accepted and not needed.
-    let scope: Option<Scope> = words.take();
+    let scope: Option<Scope> = match words.parsed_option("--scope") {
+        Some(scope) => Some(scope.to_lowercase().parse()?),
+        None => words.take(),
+    };
     let with_notes = |outcome: Outcome| {
         let notes = outcome.sentences();
         (outcome.insight, notes)
@@ -129,7 +130,7 @@ fn shortlist(memory: &Memory, scope: Option<Scope>, which: &str) -> Result<Reply
 }
 
 fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool) -> Result<Reply> {
-    let all = words.take_word("--all") || words.take_word("all");
+    let all = words.flag("--all") || words.take_word("all");
     let (offset, limit): (usize, Option<usize>) = (words.take().unwrap_or(0), words.take());
     words.end()?;
     let view = View::of(memory)?;

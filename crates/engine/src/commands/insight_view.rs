@@ -116,3 +116,6 @@ fn content_lines(content: &Content) -> impl Iterator<Item = String> {
     let title = [format!("title: {}", content.title)].into_iter();
     title.chain(content.detail_lines()).chain(lists).chain(trigger).map(|line| format!("  {line}"))
 }
+
+/// How many lines of a list are put before a person at once.
+pub(super) const PAGE: usize = 50;

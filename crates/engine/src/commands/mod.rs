@@ -3,14 +3,15 @@
 pub mod budget;
 pub mod insight;
 mod insight_view;
+mod reply;
 pub mod task;
 mod words;
 
 use anyhow::{Result, bail};
+pub use reply::{Reply, Usage};
 use serde::Serialize;
-use serde_json::Value;
 use throughline_base::text::hidden;
-use words::Words;
+pub use words::Words;
 
 use crate::app::call::EngineCall;
 
@@ -38,14 +39,7 @@ pub const COMMANDS: &[Definition] = &[
     },
 ];
 
-/// An answer for people, and the same for programs. The first line of `text` stands alone: dsh may show no more.
-pub struct Reply {
-    pub text: String,
-    pub json: Value,
-}
-
-pub fn run(call: &EngineCall, name: &str, input: &str) -> Result<Reply> {
-    let mut words = Words::new(input);
+pub fn run(call: &EngineCall, name: &str, mut words: Words) -> Result<Reply> {
     let reply = match name {
         "tasks" if words.take_word("insight") => insight::run(call, words),
         "tasks" | "task" => task::run(call, words),
@@ -53,14 +47,4 @@ pub fn run(call: &EngineCall, name: &str, input: &str) -> Result<Reply> {
         _ => bail!("There is no command /{name}."),
     }?;
     Ok(Reply { text: hidden::reveal(&reply.text), ..reply })
-}
-
-/// The input was not understood, as opposed to understood and refused.
-#[derive(Debug)]
-pub struct Usage(pub String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(&self.0)
-    }
 }

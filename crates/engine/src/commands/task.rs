@@ -10,8 +10,8 @@ use throughline_memory::task::model::{Step, StepStatus, Task};
 use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::{StepEdit, StepRef};
 
+use super::reply::{Reply, Usage};
 use super::words::{Words, missing};
-use super::{Reply, Usage};
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
 use crate::tools::list_tasks::line;
@@ -31,7 +31,7 @@ pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     };
     let done = match verb.as_str() {
         "list" => {
-            let with_archived = words.take_word("--all") || words.take_word("all");
+            let with_archived = words.flag("--all") || words.take_word("all");
             return words.end().and_then(|()| list(call, &memory, with_archived));
         }
         "show" => {

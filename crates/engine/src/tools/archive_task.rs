@@ -3,7 +3,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Tool, given};
+use super::arguments::given;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

@@ -10,7 +10,8 @@ use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::recall::holding_all;
 
-use super::{Tool, given};
+use super::arguments::given;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
 

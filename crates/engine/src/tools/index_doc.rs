@@ -9,8 +9,9 @@ use throughline_index::format::Format;
 use throughline_index::search::hit::heading_of;
 use throughline_memory::store::{Worth, checkouts};
 
+use super::arguments::given;
 use super::query_memory::citation;
-use super::{Tool, given};
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

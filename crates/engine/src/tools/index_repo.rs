@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_index::Index;
 
-use super::Tool;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::status::{IndexStatus, Skipped};
 

@@ -8,7 +8,7 @@ use throughline_judge::points::Items;
 use throughline_judge::question::Question;
 use throughline_judge::{Asker, Mode, Point, ledger};
 
-use super::Tool;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

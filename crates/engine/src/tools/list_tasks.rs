@@ -4,7 +4,8 @@ use serde::Deserialize;
 use throughline_base::text::{ago, count, one_line};
 use throughline_memory::task::model::Task;
 
-use super::{Tool, given};
+use super::arguments::given;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

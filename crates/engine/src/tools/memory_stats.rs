@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use throughline_base::text::count;
 
-use super::Tool;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 const LATEST_FILES: usize = 30;

@@ -1,6 +1,7 @@
 //! The tools that a model can call, defined once for every host.
 
 mod archive_task;
+mod arguments;
 pub mod forget;
 mod git_review;
 mod index_doc;
@@ -15,15 +16,17 @@ pub mod save_lesson;
 mod schema;
 mod select_task;
 mod show_task_panel;
+mod tool;
 mod watch_repo;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
+pub use arguments::parse;
 pub use git_review::GitReview;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use throughline_base::text::{clip, secrets};
+use tool::Tool;
 
 use crate::app::call::EngineCall;
 use crate::app::model::Ask;
@@ -36,19 +39,6 @@ pub const GUIDANCE: &str = "Project memory (Throughline): before searching the c
     read the lesson, then adjust or repeat the call.";
 
 const CUT_NOTICE: &str = "\n[cut at maxOutputChars]";
-
-/// A tool is its arguments.
-trait Tool: DeserializeOwned + JsonSchema {
-    const NAME: &str;
-    const DESCRIPTION: &str;
-    /// Its name where another plugin has taken the first.
-    const FALLBACK_NAME: Option<&str> = None;
-    const READS_ONLY: bool = false;
-    /// Whether its callers expect a failure as `{"success": false, "error"}`.
-    const FAILS_AS_JSON: bool = false;
-
-    fn run(self, call: &EngineCall) -> Result<String>;
-}
 
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -164,39 +154,6 @@ impl Definition {
         }
         Ok(Output { text, failed })
     }
-}
-
-/// Reads arguments as hosts hand them over: unchecked, with `null` for what was left out, or as broken JSON text.
-pub fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    let mut arguments = match arguments {
-        Value::Null => json!({}),
-        Value::String(text) => serde_json::from_str(&text).context("The arguments are not valid JSON")?,
-        given => given,
-    };
-    if !arguments.is_object() {
-        bail!("The arguments must be a JSON object.");
-    }
-    drop_nulls(&mut arguments);
-    serde_path_to_error::deserialize(&arguments).map_err(|error| {
-        let (field, problem) = (error.path().to_string(), clip(&error.inner().to_string(), 300).into_owned());
-        if field == "." {
-            anyhow!("Invalid arguments: {problem}.")
-        } else {
-            anyhow!("Invalid argument `{field}`: {problem}.")
-        }
-    })
-}
-
-fn drop_nulls(value: &mut Value) {
-    if let Value::Object(members) = value {
-        members.retain(|_, member| !member.is_null());
-        members.values_mut().for_each(drop_nulls);
-    }
-}
-
-/// Models send an empty string for an argument that they mean to leave out.
-fn given(argument: &Option<String>) -> Option<&str> {
-    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
 #[cfg(test)]

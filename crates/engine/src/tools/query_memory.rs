@@ -6,7 +6,7 @@ use throughline_index::search::hit::Hit;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::model::Task;
 
-use super::Tool;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::recall::{Item, Layer, Question, Recall};
 

@@ -6,7 +6,8 @@ use throughline_memory::insight::Author;
 use throughline_memory::insight::fields::{Fields, refuse_members_besides};
 use throughline_memory::insight::model::Kind;
 
-use super::{Tool, given};
+use super::arguments::given;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,7 +7,8 @@ use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::{Author, Outcome};
 
-use super::{Tool, given, parse};
+use super::arguments::{given, parse};
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(JsonSchema)]

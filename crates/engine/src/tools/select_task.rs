@@ -7,7 +7,8 @@ use throughline_memory::insight::model::Insight;
 use throughline_memory::task::checked_title;
 use throughline_memory::task::model::Task;
 
-use super::{Tool, given};
+use super::arguments::given;
+use super::tool::Tool;
 use crate::app::anchoring::Checker;
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;

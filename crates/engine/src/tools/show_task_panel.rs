@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Tool;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

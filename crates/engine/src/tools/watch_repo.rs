@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use throughline_memory::store::{Worth, checkouts};
 
-use super::Tool;
+use super::tool::Tool;
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]

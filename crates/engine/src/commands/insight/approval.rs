@@ -8,11 +8,10 @@ use throughline_memory::insight::model::Scope;
 use throughline_memory::store::{Worth, projects};
 use throughline_memory::task::model::Step;
 
-use super::PAGE;
 use crate::app::memory::Memory;
-use crate::commands::insight_view::View;
+use crate::commands::insight_view::{PAGE, View};
+use crate::commands::reply::{Reply, Usage};
 use crate::commands::words::Words;
-use crate::commands::{Reply, Usage};
 
 fn is_due_in(scope: Option<Scope>, entry: &StoredInsight) -> bool {
     entry.is_due_for_approval() && scope.is_none_or(|scope| entry.insight.scope == scope)
@@ -43,7 +42,7 @@ pub(super) fn waiting(memory: &Memory, scope: Option<Scope>) -> Result<Reply> {
 }
 
 pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> Result<Reply> {
-    let (always, ask) = (words.take_word("--always"), words.take_word("--ask"));
+    let (always, ask) = (words.flag("--always"), words.flag("--ask"));
     ensure!(!(always && ask), Usage("Give `--always` or `--ask`, not both.".into()));
     if let (Some(scope @ (Scope::Task | Scope::Global)), true) = (scope, always || ask) {
         bail!(Usage(format!("`--always` and `--ask` are about this repository, and do not go with `{scope}`.")));
