@@ -5,10 +5,12 @@ import { test } from 'node:test'
 import { filesAt } from '../scripts/lib/files.js'
 import { ROOT } from '../scripts/lib/paths.js'
 
+const NAMES = ['README.md', 'README.zh-CN.md', 'CHANGELOG.md', 'docs']
+
 const read = (file) => fs.readFileSync(file, 'utf8')
 
 test('every link in the docs leads to a file, and to a heading where it names one', () => {
-  const pages = ['README.md', 'README.zh-CN.md', 'docs'].flatMap((name) => filesAt(path.join(ROOT, name)))
+  const pages = NAMES.flatMap((name) => filesAt(path.join(ROOT, name)))
   const anchorsOf = (page) =>
     Array.from(read(page).matchAll(/^#+ (.+)$/gm), ([, title]) =>
       title
