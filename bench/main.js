@@ -54,10 +54,10 @@ await script(async () => {
   if (absent) throw new Error(`The corpus ${absent.name} is not at ${absent.dir}.`)
 
   if (sides.includes('ours')) await buildAddon()
-  /** @type {import('./report.js').Result[]} */
+  /** @type {import('./samples.js').Result[]} */
   const results = []
   for (const corpus of corpora) {
-    /** @type {import('./report.js').Result} */
+    /** @type {import('./samples.js').Result} */
     const result = { corpus }
     results.push(result)
     for (const side of sides) if (side === 'ours' || !corpus.isLarge) result[side] = await measure(side, corpus, capMs)

@@ -2,10 +2,7 @@
 import { MEGABYTE, megabytes, milliseconds, number, table } from './markdown.js'
 import { percentile } from './samples.js'
 
-/**
- * @import { Result } from './report.js'
- * @import { Metric } from './samples.js'
- */
+/** @import { Metric, Result } from './samples.js' */
 
 /**
  * @param {Result} result

@@ -4,10 +4,7 @@ import { MEGABYTE, megabytes, milliseconds, number, table } from './markdown.js'
 import { peerSection } from './peer-report.js'
 import { percentile } from './samples.js'
 
-/**
- * @import { Figures, Metric } from './samples.js'
- * @typedef {{ corpus: import('./corpora.js').Corpus, ours?: Figures, old?: Figures }} Result
- */
+/** @import { Figures, Metric, Result } from './samples.js' */
 
 /**
  * @typedef {object} Row

@@ -36,6 +36,8 @@
  * @property {string[]} notes
  */
 
+/** @typedef {{ corpus: import('./corpora.js').Corpus, ours?: Figures, old?: Figures }} Result */
+
 /**
  * The nearest-rank percentile.
  * @param {number[] | undefined} values

@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
-use throughline_base::text::decode::{read_text, utf8};
 use throughline_base::text::{count, one_line};
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
@@ -14,6 +13,7 @@ use throughline_gate::{self as gate, log, replay};
 use throughline_memory::insight::library::State;
 
 use super::args::Gate;
+use super::input::read;
 use super::printed::Printed;
 
 pub fn run(call: &EngineCall, command: &Gate) -> Result<Printed> {
@@ -31,16 +31,6 @@ pub fn run(call: &EngineCall, command: &Gate) -> Result<Printed> {
         Gate::Check => check(call).map(Printed::from),
         Gate::Log { limit } => show_log(call, *limit).map(Printed::from),
     }
-}
-
-/// JSON from a file in any encoding, or for `-` from standard input in UTF-8.
-pub(super) fn read(file: &Path) -> Result<String> {
-    if file != Path::new("-") {
-        return read_text(file).with_context(|| format!("{} cannot be read", file.display()));
-    }
-    let mut bytes = Vec::new();
-    io::copy(&mut io::stdin(), &mut bytes)?;
-    Ok(utf8(&bytes).context("Standard input must be UTF-8")?.to_owned())
 }
 
 /// A line that cannot be read is named on standard error, and the rest are still answered.

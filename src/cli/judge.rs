@@ -10,7 +10,7 @@ use throughline_engine::commands::{Reply, Usage};
 use throughline_judge::provider::Record;
 use throughline_judge::{Files, HOW_TO_SET_UP, Host, Judge, Mode, Point, ledger, points};
 
-use super::gate::read;
+use super::input::read;
 use super::printed::Printed;
 
 #[derive(clap::Subcommand)]

@@ -6,6 +6,7 @@ mod doctor;
 mod gate;
 mod hook;
 mod indexing;
+mod input;
 mod judge;
 mod mcp;
 mod moving;
@@ -132,7 +133,7 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
         }
         Command::Call { tool, arguments } => {
             let arguments = match arguments.as_deref() {
-                Some("-") => Value::String(gate::read("-".as_ref())?),
+                Some("-") => Value::String(input::read("-".as_ref())?),
                 given => given.map_or(Value::Null, Value::from),
             };
             let tool = tools::find(tool).map_err(|unknown| anyhow!(Usage(unknown.to_string())))?;

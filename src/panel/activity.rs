@@ -9,7 +9,7 @@ use throughline_base::health::Problem;
 use throughline_engine::app::call::EngineCall;
 use throughline_gate::log::{self, Audit, Channel, Line};
 use throughline_memory::insight::library::StoredInsight;
-use throughline_memory::insight::outcomes::Outcomes;
+use throughline_memory::insight::model::Outcomes;
 
 use super::endpoint::Endpoint;
 

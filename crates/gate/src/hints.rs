@@ -8,9 +8,9 @@ use throughline_base::text::terms::{Analyzer, Run, fold, runs};
 use throughline_memory::insight::model::Content;
 use throughline_memory::insight::ranking::{Hit, Ranked, Terms, rank, short_phrases};
 
-use super::Settings;
 use super::log::{Candidate, Channel, Decision};
-use super::pool::PooledInsight;
+use crate::pooled::PooledInsight;
+use crate::settings::Settings;
 
 /// Ranked insights that are judged and logged. No step has room for more.
 const MAX_CANDIDATES: usize = 16;

@@ -29,6 +29,7 @@ mod hints;
 mod human;
 pub mod log;
 mod pool;
+mod pooled;
 pub mod replay;
 mod session;
 mod settings;

@@ -9,8 +9,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::jsonl;
 use throughline_base::text::secrets::mask;
+use throughline_shell::Op;
 
-use super::{Op, Settings};
+use crate::settings::Settings;
 
 const AUDIT_FILE: &str = "injection-audit.jsonl";
 const SHADOW_FILE: &str = "admission-shadow.jsonl";

@@ -5,32 +5,20 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use throughline_base::text::{clip, one_line};
-use throughline_memory::insight::model::{Content, Insight, Kind};
+use throughline_memory::insight::model::{Insight, Kind};
+use throughline_shell::Op;
 use throughline_shell::call::{Host, ParsedCall, Write};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::failure::{self, Exit, Outline};
 use super::hints::{HintIndex, Ranking};
 use super::human::{Message, Phrase};
-use super::trigger::{Compiled, Facts, Invocation, PathPattern, Target, errors_of};
-use super::{Op, Settings};
+use super::trigger::{Invocation, PathPattern, Target};
+use crate::pooled::{PooledInsight, version};
+use crate::settings::Settings;
+use crate::trigger::{Compiled, Facts, errors_of};
 
 /// How the reason begins when a lesson comes for its error.
 pub(super) const FOR_ERROR: &str = "error:";
-
-pub(super) struct PooledInsight {
-    pub insight: Arc<Insight>,
-    /// Changes with the text that the model would read.
-    pub version: u64,
-    trigger: Compiled,
-    may_hint: bool,
-}
-
-impl PooledInsight {
-    pub fn names_an_error(&self) -> bool {
-        !self.trigger.errors.is_empty()
-    }
-}
 
 /// Why an insight is due.
 pub(super) struct Match<'a> {
@@ -61,17 +49,6 @@ pub struct Pool {
     intents: Vec<(usize, String)>,
     /// Built for the first message, so that a process that only sees calls never pays for it.
     hint_index: OnceLock<HintIndex>,
-}
-
-pub(super) fn version(content: &Content) -> u64 {
-    let mut hasher = Xxh3::new();
-    let details = content.details().map(|(_, text)| text).chain(content.steps.iter().map(String::as_str));
-    for text in std::iter::once(content.title.as_str()).chain(details) {
-        hasher.update(text.as_bytes());
-        hasher.update(b"\n");
-    }
-    // JSON numbers keep 53 bits when a session's state passes through JavaScript.
-    hasher.digest() >> 11
 }
 
 impl Pool {

@@ -7,8 +7,13 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_memory::insight::model::{Content, Insight};
+use throughline_shell::Op;
+use throughline_shell::call::{Exit, ParsedCall};
 
-use super::{Delivery, Exit, GateDecision, Op, ParsedCall, Pool, Session, Settings, project_tags};
+use crate::pool::Pool;
+use crate::session::{Delivery, GateDecision, Session};
+use crate::settings::Settings;
+use crate::trigger::project_tags;
 
 /// Steps after the last call, so that the cooldown cannot hide a lesson.
 const IDLE_STEPS: usize = 2;

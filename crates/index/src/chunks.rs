@@ -7,7 +7,7 @@ use throughline_base::text::clip;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::headings::Heading;
-use super::symbols::Symbol;
+use crate::symbols::Symbol;
 
 /// A piece of a file. The index keeps where it lies, not what it says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

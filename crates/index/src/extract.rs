@@ -13,13 +13,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::{self, Chunk};
 use super::format::{Format, Skip, is_minified};
-use super::headings;
 use super::mentions::mentions;
 use super::pdf::reader;
 use super::record::{FileRecord, Stamp};
 use super::role::Role;
 use super::settings::{Settings, limit};
-use super::symbols::{self, Outline};
+use super::{headings, symbols};
+use crate::symbols::Outline;
 
 /// How much of a document's beginning counts as saying what it is about.
 const LEAD_BYTES: usize = 600;

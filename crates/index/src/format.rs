@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use throughline_base::project::paths::file_name;
 use throughline_base::text::secrets::is_secret_file;
 
-use super::symbols::Language;
+use crate::symbols::Language;
 
 const BINARY_EXTENSIONS: &str = "7z a aac apk avi avif bin bmp bz2 ckpt class db dll dmg doc docx dylib ear eot exe flac gif gguf gz heic \
     icns ico iso jar jpeg jpg lib mkv mo mov mp3 mp4 node npy npz o ogg onnx otf parquet pkl png ppt pptx psd pt pyc pyd rar \

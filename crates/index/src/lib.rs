@@ -30,7 +30,7 @@ mod worker;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 pub use extract::definition_key;
@@ -45,12 +45,6 @@ use throughline_base::project::paths;
 
 /// One host process can serve any number of workspaces; each open index costs a thread, memory and watches.
 const MAX_OPEN: NonZero<usize> = NonZero::new(8).unwrap();
-
-fn cores() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(12));
-    *CORES
-}
 
 /// The indexes that this process has open.
 pub struct Indexes {

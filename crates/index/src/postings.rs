@@ -1,13 +1,34 @@
 //! The documents that hold one term, read a block at a time.
 
+use anyhow::Result;
+use tantivy::Term;
 use tantivy::postings::BlockSegmentPostings;
+use tantivy::schema::{Field, IndexRecordOption};
 
+use super::schema::FIELDS;
 use super::snapshot::{DocId, Snapshot};
 
 pub struct Postings<'a> {
-    pub(super) snapshot: &'a Snapshot,
+    snapshot: &'a Snapshot,
     /// Each with the first [`DocId`] of its segment, and that of the next.
-    pub(super) segments: Vec<(DocId, DocId, BlockSegmentPostings)>,
+    segments: Vec<(DocId, DocId, BlockSegmentPostings)>,
+}
+
+impl Snapshot {
+    pub fn postings(&self, field: Field, term: &str) -> Result<Postings<'_>> {
+        let term = Term::from_field_text(field, term);
+        let mut segments = Vec::new();
+        for (segment, base) in self.searcher.segment_readers().iter().zip(&self.bases) {
+            let block = segment.inverted_index(field)?.read_block_postings(&term, IndexRecordOption::WithFreqs)?;
+            segments.extend(block.map(|block| (*base, base + segment.max_doc() as usize, block)));
+        }
+        Ok(Postings { snapshot: self, segments })
+    }
+
+    /// The chunks of a file, in order.
+    pub fn chunks_of(&self, path: &str) -> Result<Vec<DocId>> {
+        Ok(self.postings(FIELDS.key, path)?.docs().into_iter().skip(1).collect())
+    }
 }
 
 impl Postings<'_> {

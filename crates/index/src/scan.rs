@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, DirEntry};
 use std::io::{self, ErrorKind};
+use std::num::NonZero;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,9 +17,10 @@ use throughline_base::project::{git, paths};
 use throughline_base::text::secrets::is_secret_file;
 
 use super::format::{Format, Skip};
-use super::ignore::{Outside, Rules};
+use super::ignore::Outside;
 use super::record::Stamp;
 use super::settings::{Settings, limit};
+use crate::ignore::Rules;
 
 /// Version control's own data, and stores of memory, which reach a model only under the trust rules.
 const NEVER_ENTERED: [&str; 6] = [".git", ".hg", ".svn", ".jj", ".dsh-project-memory", ".throughline"];
@@ -142,8 +144,7 @@ impl Scanner {
         let walk = Walk { scanner: self, scope, excluded, files_seen: AtomicUsize::new(0) };
         let max_files = limit(self.settings.max_scan_files);
         // Starting and stopping threads takes longer than a few folders do.
-        let threads =
-            scope.is_everything().then(|| rayon::ThreadPoolBuilder::new().num_threads(super::cores()).build());
+        let threads = scope.is_everything().then(|| rayon::ThreadPoolBuilder::new().num_threads(cores()).build());
         let mut listing = Listing::default();
         let rules = self.rules_from_outside(scope);
         let mut level = vec![Pending { on_disk: self.root.clone(), path: Some(String::new()), depth: 0, rules }];
@@ -273,4 +274,10 @@ impl Walk<'_> {
 
 fn stamp(path: &str, metadata: impl FnOnce() -> Option<fs::Metadata>) -> Option<Stamp> {
     if Format::of(path).is_ok() { metadata().map(|metadata| Stamp::of(&metadata)) } else { Some(Stamp::UNREAD) }
+}
+
+pub(crate) fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(12));
+    *CORES
 }

@@ -1,11 +1,10 @@
 //! A steady view of an index, with its chunks and files numbered across segments.
 
 use anyhow::{Context, Result};
-use tantivy::schema::{Field, IndexRecordOption, Value};
-use tantivy::{DocAddress, ReloadPolicy, Searcher, TantivyDocument, Term};
+use tantivy::schema::{Field, Value};
+use tantivy::{DocAddress, ReloadPolicy, Searcher, TantivyDocument};
 
 use super::chunks::Chunk;
-use super::postings::Postings;
 use super::record::FileRecord;
 use super::schema::{FIELDS, RECORD};
 
@@ -16,9 +15,9 @@ pub type FileId = usize;
 const DELETED: u32 = u32::MAX;
 
 pub struct Snapshot {
-    searcher: Searcher,
+    pub(super) searcher: Searcher,
     /// The first [`DocId`] of each segment.
-    bases: Vec<DocId>,
+    pub(super) bases: Vec<DocId>,
     owners: Vec<u32>,
     pub files: Vec<FileRecord>,
     /// How many of the files are not skipped.
@@ -91,21 +90,6 @@ impl Snapshot {
 
     pub fn file(&self, path: &str) -> Option<&FileRecord> {
         self.files.iter().find(|file| file.path == path)
-    }
-
-    pub fn postings(&self, field: Field, term: &str) -> Result<Postings<'_>> {
-        let term = Term::from_field_text(field, term);
-        let mut segments = Vec::new();
-        for (segment, base) in self.searcher.segment_readers().iter().zip(&self.bases) {
-            let block = segment.inverted_index(field)?.read_block_postings(&term, IndexRecordOption::WithFreqs)?;
-            segments.extend(block.map(|block| (*base, base + segment.max_doc() as usize, block)));
-        }
-        Ok(Postings { snapshot: self, segments })
-    }
-
-    /// The chunks of a file, in order.
-    pub fn chunks_of(&self, path: &str) -> Result<Vec<DocId>> {
-        Ok(self.postings(FIELDS.key, path)?.docs().into_iter().skip(1).collect())
     }
 
     pub fn chunk(&self, doc: DocId) -> Result<Chunk> {

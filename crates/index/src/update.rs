@@ -21,7 +21,8 @@ use super::role::Role;
 use super::scan::{Listing, Scanner, Scope};
 use super::schema::{self, FIELDS};
 use super::snapshot::Snapshot;
-use super::{cores, symbols};
+use super::symbols;
+use crate::scan::cores;
 
 /// How often a long run publishes what it has, for the queries that cannot wait for all of it.
 const COMMIT_EVERY: Duration = Duration::from_secs(4);

@@ -14,8 +14,12 @@ use super::outage::Outage;
 use super::point::Capability;
 use super::provider::{Protocol, Provider, Route};
 use super::question::{Answers, Kind, Question};
-use super::wire::{self, Batch, Completion, Response, Usage};
-use super::{Asker, Failure, FailureKind, Inquiry, Point, http};
+use super::wire::{Batch, Response, Usage};
+use super::{http, wire};
+use crate::asker::{Asker, Inquiry};
+use crate::failure::{Failure, FailureKind};
+use crate::host_model::{HostModel, HostQuestion};
+use crate::point::Point;
 
 const MAX_QUESTIONS_A_REQUEST: usize = 20;
 pub const MAX_CHARS_A_REQUEST: usize = 60_000;
@@ -23,19 +27,6 @@ const MAX_REQUESTS_AT_ONCE: usize = 8;
 /// What a judge gets of the time that is left, if another comes after it.
 const SHARE_OF_TIME: f64 = 0.6;
 const CANCEL_CHECK: Duration = Duration::from_millis(50);
-
-/// A way to the host's own models.
-pub trait HostModel: Send + Sync {
-    fn complete(&self, question: HostQuestion) -> Result<Completion, Failure>;
-}
-
-pub struct HostQuestion {
-    pub prompt: String,
-    pub provider: Option<String>,
-    pub model: Option<String>,
-    pub max_tokens: u32,
-    pub limit: Duration,
-}
 
 /// What one judge did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

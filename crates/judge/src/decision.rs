@@ -1,45 +1,18 @@
 //! From an inquiry to an outcome: the mode decides whether the answers count, and the ledger keeps what happened.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use throughline_base::cancel::Cancel;
-use throughline_base::text::{clip, one_line};
+use serde::Serialize;
+use serde_json::json;
+use throughline_base::text::one_line;
 
-use super::cascade::{Heard, HostModel};
-use super::ledger::{self, LedgerRecord};
-use super::outgoing::Filter;
-use super::provider::Provider;
-use super::question::{Answers, Question};
-use super::{Judge, Mode, Point};
-
-/// A judge at work for one event of one conversation.
-pub struct Asker<'a> {
-    pub(super) judge: &'a Judge,
-    conversation: String,
-    pub(super) cancel: Cancel,
-    pub(super) host_model: Option<Arc<dyn HostModel>>,
-    filter: OnceLock<Filter>,
-}
-
-pub struct Inquiry {
-    pub point: Point,
-    /// What it is about, in a few words for the ledger.
-    pub subject: Option<String>,
-    pub state: Value,
-    pub questions: Vec<(String, Question)>,
-    /// The member of the state that has a text for each question id. A request carries only the texts it asks about.
-    pub listed_under: Option<&'static str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Source {
-    Judge,
-    Fallback,
-}
+use crate::asker::{Asker, Inquiry};
+use crate::cascade::Heard;
+use crate::ledger::{self, LedgerRecord, Source};
+use crate::point::Mode;
+use crate::provider::Provider;
+use crate::question::Answers;
 
 /// An inquiry with whatever answers it got.
 pub(super) struct Hearing {
@@ -54,30 +27,7 @@ pub(super) struct Ruling<T> {
     pub reason: Option<String>,
 }
 
-impl Judge {
-    pub fn asker(&self, conversation: &str, cancel: Cancel) -> Asker<'_> {
-        Asker { judge: self, conversation: conversation.into(), cancel, host_model: None, filter: OnceLock::new() }
-    }
-}
-
 impl Asker<'_> {
-    pub fn with_host_model(self, host_model: Option<Arc<dyn HostModel>>) -> Self {
-        Asker { host_model, ..self }
-    }
-
-    pub(super) fn filter(&self) -> &Filter {
-        self.filter.get_or_init(|| Filter::new(&self.judge.providers))
-    }
-
-    /// At most `max` characters of `text`, without its secrets.
-    pub(super) fn excerpt(&self, text: &str, max: usize) -> String {
-        clip(&self.filter().text(text), max).into_owned()
-    }
-
-    pub(super) fn is_off(&self, point: Point) -> bool {
-        self.judge.mode(point) == Mode::Off
-    }
-
     pub(super) fn hear(&self, inquiry: Inquiry) -> Hearing {
         let (mode, judges) = (self.judge.mode(inquiry.point), self.judge.route(inquiry.point));
         self.hear_from(&judges, inquiry, mode)

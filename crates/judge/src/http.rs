@@ -9,7 +9,7 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, Error};
 
 use super::provider::Endpoint;
-use super::{Failure, FailureKind};
+use crate::failure::{Failure, FailureKind};
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 

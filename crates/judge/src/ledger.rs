@@ -1,7 +1,7 @@
 //! One line for each decision, fallbacks included.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -9,15 +9,25 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use throughline_base::health::Health;
 use throughline_base::jsonl;
+use throughline_base::project::paths;
 
 pub use super::cascade::Tier;
 use super::outgoing::Filter;
-use super::{Judge, Mode, Point, Source, Usage};
+use crate::judge::Judge;
+use crate::point::{Mode, Point};
+use crate::wire::Usage;
 
-pub(super) const FILE: &str = "judge-ledger.ndjson";
+const FILE: &str = "judge-ledger.ndjson";
 pub const USUAL_LIMIT: usize = 20;
 const MAX_STRING_CHARS: usize = 200;
 const HEAD_CHARS: usize = 80;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Judge,
+    Fallback,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,6 +60,14 @@ pub struct LedgerRecord {
 }
 
 /// A ledger that cannot be written costs no decision.
+impl Judge {
+    pub fn ledger_file(&self) -> PathBuf {
+        let chosen = self.settings.ledger.path.as_deref().filter(|path| !path.trim().is_empty());
+        // Joined, so that a relative path does not end up in the user's project.
+        self.home.logs().join(chosen.map_or(FILE.into(), paths::expand_home))
+    }
+}
+
 pub(super) fn record(judge: &Judge, filter: &Filter, entry: &LedgerRecord, state: &Value) {
     let (settings, file) = (&judge.settings.ledger, judge.ledger_file());
     let mut line = filter.json(&json!(entry));

@@ -13,7 +13,7 @@ use throughline_base::project::home::{Home, create_private_dir};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::provider::Provider;
-use super::{Failure, FailureKind};
+use crate::failure::{Failure, FailureKind};
 
 const FAILURES_BEFORE_PAUSE: u32 = 2;
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_mins(1);

@@ -12,7 +12,7 @@ use throughline_base::layers::{self, Layered};
 use throughline_base::text::decode::read_text;
 use throughline_base::text::secrets;
 
-use super::{Mode, Point};
+use crate::point::{Mode, Point};
 
 pub type Milliseconds = Bounded<1, 600_000>;
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::Write;
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::json;
-use throughline_base::project::home::private_file;
+use serde_json::{Value, json};
+use throughline_base::project::home::{Home, private_file};
 
 use super::outage::Outage;
 use super::*;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::provider::{Protocol, Provider};
-use super::{Failure, FailureKind};
+use crate::failure::{Failure, FailureKind};
 
 pub const MAX_TOKENS: u32 = 512;
 /// Places where a JSON object might start that are tried in one reply.

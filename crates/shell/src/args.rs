@@ -1,6 +1,6 @@
 //! Tells a command's options from its operands.
 
-use super::listed;
+use crate::word_list::listed;
 
 #[derive(Debug, Default)]
 pub struct Args<'a> {

@@ -6,7 +6,9 @@ use tree_sitter::Node;
 
 use super::functions::Functions;
 use super::tree::{self, Visitor, children, text_of};
-use super::{Item, UNKNOWN, Variables};
+use crate::item::Item;
+use crate::paths::UNKNOWN;
+use crate::variables::Variables;
 
 const MAX_BRACE_WORDS: usize = 32;
 const MAX_BRACE_BYTES: usize = 512;

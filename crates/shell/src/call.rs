@@ -10,8 +10,13 @@ use serde_json::Value;
 use throughline_base::text::secrets::mask;
 
 use super::paths::{self, UNKNOWN};
-use super::programs::{self, Effects};
-use super::{Command, Dialect, Links, Op, listed};
+use super::programs;
+use crate::command::{Command, Dialect};
+use crate::links::Links;
+use crate::op::Op;
+use crate::programs::Effects;
+use crate::reader;
+use crate::word_list::listed;
 
 /// Paths that one call is followed for.
 const MAX_WRITES: usize = 4096;
@@ -183,7 +188,7 @@ impl Reader {
     fn shell(&mut self, arguments: &Value, dialect: Dialect, cwd: &str) {
         let workdir = ["workdir", "cwd"].iter().find_map(|key| arguments[key].as_str()).unwrap_or(".");
         let (text, folder) = (&command_line(arguments), paths::resolve(cwd, workdir));
-        let script = super::parse(text, dialect, &folder);
+        let script = reader::parse(text, dialect, &folder);
         // Some hosts give every command as the argument of a shell.
         let typed = match given_command(arguments).as_array().map(Vec::as_slice) {
             Some([_, flag, Value::String(inner)]) if flag == "-c" || flag == "-lc" => inner.trim(),

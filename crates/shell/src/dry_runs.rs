@@ -1,6 +1,7 @@
 //! Dry runs that a variable turns on.
 
-use super::{UNKNOWN, listed};
+use crate::paths::UNKNOWN;
+use crate::word_list::listed;
 
 /// Which programs have been told to pretend. Each kind reads its own variable: `DRY_RUN=1 git push` does push.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::Item;
+use crate::item::Item;
 
 #[derive(Default)]
 pub struct Functions {

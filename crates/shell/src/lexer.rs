@@ -6,7 +6,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Dialect, Item, UNKNOWN, Variables, listed};
+use crate::command::Dialect;
+use crate::item::Item;
+use crate::paths::UNKNOWN;
+use crate::variables::Variables;
+use crate::word_list::listed;
 
 /// Words that may stand before a command without being one.
 const KEYWORDS: &str = "if then elif else do while until ! { } fi done esac try finally call";

@@ -8,8 +8,10 @@ use serde_json::Value;
 use throughline_base::text::decode::read_text;
 
 use super::wrappers::Inner;
-use super::{Args, Command, Dialect, MAX_COMMAND_BYTES, UNKNOWN, listed};
-use crate::paths::{self, wildcard};
+use crate::args::Args;
+use crate::command::{Command, Dialect, MAX_COMMAND_BYTES};
+use crate::paths::{self, UNKNOWN, wildcard};
+use crate::word_list::listed;
 
 /// Folders looked at for one call.
 const MAX_FOLDERS: usize = 512;

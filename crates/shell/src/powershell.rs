@@ -6,7 +6,10 @@ use tree_sitter::Node;
 use super::functions::Functions;
 use super::lexer::{self, Token};
 use super::tree::{self, Visitor, text_of};
-use super::{Dialect, Item, UNKNOWN, Variables};
+use crate::command::Dialect;
+use crate::item::Item;
+use crate::paths::UNKNOWN;
+use crate::variables::Variables;
 
 /// The text of a command includes the commands inside it, so each level is one more pass over them.
 const MAX_NESTING: usize = 12;

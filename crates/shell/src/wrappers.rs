@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::lexer::is_assignment;
-use super::{Args, Command, Dialect, UNKNOWN, listed};
-use crate::paths::base_name;
+use crate::args::Args;
+use crate::command::{Command, Dialect};
+use crate::paths::{UNKNOWN, base_name};
+use crate::word_list::listed;
 
 pub enum Runs {
     Words(Vec<String>),

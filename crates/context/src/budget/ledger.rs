@@ -6,15 +6,17 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use lru::LruCache;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
 use throughline_base::MARK;
 use throughline_base::text::{clip, one_line, secrets};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::entry::{LogEntry, Message, Role, ToolSchema, Usage};
-use super::report::{LargeResult, Step};
+use super::settings::Settings;
 use super::tally::{Effect, Effects, Sizes, Source};
-use super::{Settings, toolset};
+use super::toolset;
 
 const MAX_STEPS: usize = 500;
 const MAX_OPEN_CALLS: NonZero<usize> = NonZero::new(256).unwrap();
@@ -302,4 +304,26 @@ fn skill_catalogue(text: &str) -> Option<&str> {
     const END: &str = "</available_skills>";
     let rest = &text[text.find("<available_skills>")?..];
     Some(&rest[..rest.find(END)? + END.len()])
+}
+
+/// One request to the model.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "BudgetStep")]
+pub struct Step {
+    /// Counted from 1 over the whole conversation.
+    pub step: usize,
+    pub turn: usize,
+    /// The sum of `sizes`.
+    pub chars: usize,
+    pub sizes: Sizes,
+    pub usage: Option<Usage>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct LargeResult {
+    pub tool: String,
+    /// The command, path or pattern, with secrets masked.
+    pub label: String,
+    pub step: usize,
+    pub chars: usize,
 }

@@ -13,6 +13,7 @@ mod summary;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod tokens;
 pub mod toolset;
 
 use std::num::NonZero;
@@ -29,14 +30,12 @@ use serde_json::Value;
 pub use settings::Settings;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
+pub use tokens::{CHARS_PER_TOKEN, tokens};
 
 use crate::shrink;
 
 /// A ledger that is dropped is made again from the conversation's log.
 const MAX_LEDGERS: NonZero<usize> = NonZero::new(64).unwrap();
-
-/// For comparing sizes, not for billing.
-pub const CHARS_PER_TOKEN: f64 = 2.2;
 
 pub struct Budget {
     /// The row's config, which the saved overrides outrank.
@@ -131,8 +130,4 @@ impl Budget {
         let ledger = lock(&self.ledgers).get(conversation)?.clone();
         Some(work(&mut lock(&ledger)))
     }
-}
-
-pub fn tokens(chars: i64) -> i64 {
-    (chars as f64 / CHARS_PER_TOKEN).round() as i64
 }

@@ -15,7 +15,7 @@ use throughline_base::text::clip;
 use throughline_base::text::decode::read_text;
 use throughline_base::text::terms::fold;
 
-use super::Settings;
+use super::settings::Settings;
 
 /// Deeper than any key.
 const MAX_KEY_PARTS: usize = 8;

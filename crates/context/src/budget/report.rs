@@ -6,9 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{ToolSchema, Usage};
-use super::ledger::{Ledger, MAX_LARGEST};
+use super::ledger::{LargeResult, Ledger, MAX_LARGEST, Step};
+use super::settings::Settings;
 use super::tally::{Amount, Effect, Sizes};
-use super::{CHARS_PER_TOKEN, Settings, tokens};
+use super::tokens::{CHARS_PER_TOKEN, tokens};
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -41,19 +42,6 @@ pub struct Report {
     pub remarks: Vec<String>,
 }
 
-/// One request to the model.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(rename = "BudgetStep")]
-pub struct Step {
-    /// Counted from 1 over the whole conversation.
-    pub step: usize,
-    pub turn: usize,
-    /// The sum of `sizes`.
-    pub chars: usize,
-    pub sizes: Sizes,
-    pub usage: Option<Usage>,
-}
-
 /// The system prompt and tool table, which every request starts with.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -77,15 +65,6 @@ pub struct ToolTable {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ToolSize {
     pub name: String,
-    pub chars: usize,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct LargeResult {
-    pub tool: String,
-    /// The command, path or pattern, with secrets masked.
-    pub label: String,
-    pub step: usize,
     pub chars: usize,
 }
 
@@ -200,7 +179,8 @@ impl Report {
 }
 
 fn features(ledger: &Ledger, settings: &Settings) -> Vec<Feature> {
-    use {Effect::*, FeatureName::*};
+    use Effect::*;
+    use FeatureName::*;
     [
         (Tail, settings.tail.enabled, Some(Shrunk), CouldShrink),
         (Dedup, settings.dedup.enabled, Some(Pointer), CouldPoint),

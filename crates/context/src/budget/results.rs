@@ -9,10 +9,10 @@ use serde_json::Value;
 use throughline_base::project::home::Home;
 use throughline_base::project::paths;
 
-use super::settings::Tail;
+use super::settings::{Settings, Tail};
 use super::shell_text::{self, CutStream};
 use super::tally::Effect;
-use super::{Budget, Settings, debug_log};
+use super::{Budget, debug_log};
 use crate::shrink::{self, Shrunk};
 
 /// A call that succeeded, and whose result is all text.

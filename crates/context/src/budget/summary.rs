@@ -4,8 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use throughline_base::text::count;
 
-use super::report::{Feature, FeatureName, Report, Step, ToolSize};
-use super::tokens;
+use super::ledger::Step;
+use super::report::{Feature, FeatureName, Report, ToolSize};
+use super::tokens::tokens;
 
 /// `~1,234`: characters as estimated tokens.
 fn about(chars: impl TryInto<i64>) -> String {

@@ -8,8 +8,8 @@ use throughline_base::bounded::Bounded;
 use throughline_base::project::paths;
 use throughline_shell::listed;
 
-use super::CHARS_PER_TOKEN;
 use super::entry::ToolSchema;
+use super::tokens::CHARS_PER_TOKEN;
 
 /// Never hidden: the shell, file, search, todo and question tools, and the only ways to run code or leave plan mode.
 const ESSENTIAL: &str = "bash pwsh ops_bash read write edit glob grep ops_glob ops_grep ops_inspect_local_file \

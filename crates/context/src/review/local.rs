@@ -9,7 +9,9 @@ use anyhow::{Result, ensure};
 use throughline_base::cancel::Cancel;
 use throughline_base::project::git;
 
-use super::{ENVIRONMENT, Next, Run, Settings, changed_paths, next};
+use super::run::Run;
+use super::settings::Settings;
+use super::{ENVIRONMENT, Next, changed_paths, next};
 
 /// The overview, and every changed path.
 pub fn review(folder: &Path, settings: &Settings, cancel: &Cancel) -> Result<(String, Vec<String>)> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::Run;
+use super::run::Run;
 
 const SCOPE: &str = "The whole working tree and index, not only the changes of this session.";
 const NOTES: [&str; 4] = [

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use throughline_base::text::pattern;
 
-use super::lines::{Line, pattern};
+use super::lines::Line;
 use super::signal::Signal;
 
 const CODE_OPENINGS: [&str; 12] =

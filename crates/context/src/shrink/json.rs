@@ -1,16 +1,14 @@
 //! Folds the routine members of long JSON. What stays is the original text, cut only between members.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
 use throughline_base::text::count;
 
-use super::lines::pattern;
 use super::outliers::{Column, MAX_COLUMNS};
 use super::shrunk::Shrunk;
+use super::signal::reports_failure;
 use super::template::hash;
 
 /// Each level is one more pass over the text, and one more call on the stack. What lies deeper stays whole.
@@ -22,20 +20,6 @@ const MIN_TABLE_MEMBERS: usize = 40;
 const MAX_FAILURES_IN_LIST: usize = 200;
 /// What is shown of a list when nothing in the text has failed.
 const LISTING_BYTES: usize = 2000;
-
-static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?xi-u) "(?:status|state|result|outcome|level|severity|action|conclusion|type|kind|phase)"\s*:\s*
-            "(?:fail|error|fatal|critical|broken|crash|timed_?out|unhealthy)
-        | "(?:ok|success|pass|passed|valid|healthy)"\s*:\s*false | "severity"\s*:\s*2\b
-        | "(?:err|errors?|exception|failures?|failed|errorCount|failureMessages)"\s*:\s*
-            (?:true|[1-9]|"[\w\x20]|[\[{]\s*["{])"#,
-    )
-});
-
-pub fn reports_failure(json: &str) -> bool {
-    FAILURE.is_match(json)
-}
 
 /// For one JSON value that spans lines, with the host's lines after it. `None` for any other text.
 pub fn shrink_document(text: &str) -> Option<Shrunk> {

@@ -3,9 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-pub use throughline_base::text::{pattern, without_escapes};
+use throughline_base::text::pattern;
 
-use super::json;
 use super::signal::{self, Signal};
 
 /// Bounds memory where lines are only a byte or two long.
@@ -36,7 +35,7 @@ impl<'a> Line<'a> {
         let margin = start[prefix..].bytes().take_while(|byte| matches!(byte, b' ' | b'\t'));
         let indent = if logged { 0 } else { margin.map(|byte| if byte == b'\t' { 8 } else { 1 }).sum() };
         let signal = match signal::of(body, logged) {
-            Signal::Plain if body.starts_with('{') && json::reports_failure(text) => Signal::Failure,
+            Signal::Plain if body.starts_with('{') && signal::reports_failure(text) => Signal::Failure,
             signal => signal,
         };
         Line { text, number, times: 1, prefix: prefix as u16, indent, signal, logged }

@@ -3,6 +3,7 @@
 //! `command` says what must pass whole. `lines` reads the rest, each line with its `signal` and `template`. `select`
 //! chooses among the lines of a run or a log, `page` among those of a document, and `json` among the members of JSON.
 
+mod choice;
 mod command;
 mod dense;
 mod failures;
@@ -19,11 +20,13 @@ mod signal;
 mod stack;
 mod template;
 
+use choice::choose;
 use command::Prints;
 pub use command::{applies, is_chosen};
 pub use full_text::{folder as full_text_folder, keep_full_text, remove_old_full_texts};
 pub use refine::{fold, fold_and_thin, lines_to_show};
 pub use shrunk::{Shrunk, head_and_tail, is_shrunk};
+use throughline_base::text::without_escapes;
 
 pub const MAX_OUTPUT_BYTES: usize = 64 * 1024 * 1024;
 /// Below this, one read of the full text costs more than shrinking saves.
@@ -38,7 +41,7 @@ pub fn shrink(command: &str, exit_code: Option<i32>, text: &str) -> Option<Shrun
     if prints == Prints::WhatWasAskedFor {
         return None;
     }
-    let plain = lines::without_escapes(text);
+    let plain = without_escapes(text);
     let shrunk = match json::shrink_document(&plain) {
         Some(shrunk) => shrunk,
         None => {
@@ -48,17 +51,6 @@ pub fn shrink(command: &str, exit_code: Option<i32>, text: &str) -> Option<Shrun
     };
     // A small saving is not worth the chance that something mattered.
     (shrunk.longest_len() <= text.len() / 5 * 4).then(|| shrunk.exited(exit_code))
-}
-
-/// The lines to keep, or `None` if all of them matter.
-fn choose(lines: &[lines::Line], prints: Prints, exit_code: Option<i32>) -> Option<Vec<bool>> {
-    let failed = exit_code.is_some_and(|code| code != 0);
-    Some(match page::select(lines) {
-        _ if prints == Prints::History && !failed => select::newest(lines),
-        Some(keep) if !failed => keep,
-        _ if dense::is_dense(lines, failed) => return None,
-        _ => select::select(lines, failed),
-    })
 }
 
 #[cfg(test)]

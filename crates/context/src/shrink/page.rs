@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use throughline_base::text::pattern;
 
-use super::lines::{Line, pattern};
+use super::lines::Line;
 use super::signal::Signal;
 
 /// Links in a row that make a menu. A shorter list may be the answer, as on a page of search results.

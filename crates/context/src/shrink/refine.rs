@@ -1,12 +1,15 @@
 //! For a caller that knows better than the rules which lines are wanted.
 
-use super::shrunk::Thinner;
+use throughline_base::text::without_escapes;
+
+use super::choice::choose;
+use super::shrunk::{Shrunk, Thinner};
 use super::signal::Signal;
-use super::{Shrunk, choose, command, failures, json, lines};
+use super::{command, failures, json, lines};
 
 /// For each line of `text`, whether `shrink` would show it. `None` if that would not go by lines.
 pub fn lines_to_show(command: &str, exit_code: Option<i32>, text: &str) -> Option<Vec<bool>> {
-    let plain = lines::without_escapes(text);
+    let plain = without_escapes(text);
     let lines = lines::read(&plain).filter(|_| json::shrink_document(&plain).is_none())?;
     let mut shown = vec![true; text.lines().count()];
     if let Some(keep) = choose(&lines, command::prints(command), exit_code) {
@@ -27,7 +30,7 @@ pub fn fold_and_thin(text: &str, exit_code: Option<i32>, wanted: &[bool]) -> Opt
 }
 
 fn fold_with(text: &str, exit_code: Option<i32>, wanted: &[bool], thin: Thinner) -> Option<Shrunk> {
-    let plain = lines::without_escapes(text);
+    let plain = without_escapes(text);
     let lines = lines::read(&plain)?;
     let mut failures = failures::find(&lines);
     failures.retain(|failure| !failure.is_repeat);

@@ -5,8 +5,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-
-use super::lines::pattern;
+use throughline_base::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {
@@ -153,4 +152,18 @@ pub fn is_total(body: &str) -> bool {
 pub fn is_remark(body: &str) -> bool {
     static REMARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\S+:[0-9]+: )?(?:note|help|附注)[:：]"));
     REMARK.is_match(body)
+}
+
+static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?xi-u) "(?:status|state|result|outcome|level|severity|action|conclusion|type|kind|phase)"\s*:\s*
+            "(?:fail|error|fatal|critical|broken|crash|timed_?out|unhealthy)
+        | "(?:ok|success|pass|passed|valid|healthy)"\s*:\s*false | "severity"\s*:\s*2\b
+        | "(?:err|errors?|exception|failures?|failed|errorCount|failureMessages)"\s*:\s*
+            (?:true|[1-9]|"[\w\x20]|[\[{]\s*["{])"#,
+    )
+});
+
+pub fn reports_failure(json: &str) -> bool {
+    FAILURE.is_match(json)
 }

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashSet;
+use throughline_base::text::pattern;
 
-use super::lines::{Line, pattern};
+use super::lines::Line;
 use super::signal::Signal;
 
 const MAX_OWN_FRAMES: usize = 16;

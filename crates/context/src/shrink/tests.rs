@@ -79,7 +79,7 @@ fn name(number: usize) -> String {
 /// Every line shown is a marker or a piece of the original, in order, and the markers account for the rest.
 #[track_caller]
 fn assert_faithful(text: &str, shown: &str) {
-    let plain = lines::without_escapes(text);
+    let plain = without_escapes(text);
     let mut rest = &*plain;
     let mut accounted = 0;
     for line in shown.lines().filter(|line| !line.starts_with("[throughline]")) {

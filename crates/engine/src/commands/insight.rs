@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use throughline_base::text::count;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::library::{State, StoredInsight};
-use throughline_memory::insight::model::Scope;
-use throughline_memory::insight::shared::BESIDE_OWN;
+use throughline_memory::insight::model::{BESIDE_OWN, Scope};
 use throughline_memory::insight::{Author, Outcome};
 
 use super::insight_view::{PAGE, View};

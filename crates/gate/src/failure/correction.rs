@@ -5,11 +5,10 @@ use throughline_base::text::secrets::mask;
 use throughline_base::text::{clip, without_escapes};
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::trigger::{Trigger, When};
-use throughline_shell::call::{Line, ParsedCall};
+use throughline_shell::call::{Exit, Line, ParsedCall};
 use throughline_shell::listed;
 use throughline_shell::paths::{self, base_name};
 
-use super::Exit;
 use super::diagnosis::{Cause, Diagnosis, diagnose, first_complaint};
 use super::form::{Form, Step};
 use super::pattern::{ErrorPattern, Outline};

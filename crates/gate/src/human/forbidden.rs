@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::pattern::pattern;
 
 /// Where an order can begin: at the start of a clause, or after a subject who takes part in the conversation.
 const OPENING: &str = r"(?: ^ | [^\w_] | \b (?: and | but | so | then | please | just | also | i | we | you ) _ ) _*";

@@ -4,26 +4,21 @@
 //! file names (`quoted`), then what is directly forbidden (`forbidden`). Every other word counts, whatever its sense
 //! and whether it is asked for or only asked about, because a stray lesson costs less than a missed one.
 
+mod blanks;
 mod forbidden;
+mod pattern;
 mod phrase;
 mod quoted;
 mod requests;
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
+use blanks::{BLANK, blanked};
 pub use phrase::Phrase;
 use phrase::Token;
-use regex::{Regex, RegexBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::terms::fold;
-
-use super::Op;
-
-/// Replaces each byte of text that does not count.
-const BLANK: char = '\u{1}';
-/// Replaces each byte of a file name.
-const FILE: char = '\u{2}';
+use throughline_shell::Op;
 
 pub struct Message {
     pub ops: BTreeSet<Op>,
@@ -50,6 +45,11 @@ impl Message {
             || !quoted::file_names(&text).is_empty()
     }
 
+    /// The values of the phrases that the message holds. `phrases` is keyed by [`Phrase::key`].
+    pub fn find<T: Copy + Ord>(&self, phrases: &FxHashMap<String, Vec<(Phrase, T)>>) -> BTreeSet<T> {
+        phrase::find(&self.tokens, phrases)
+    }
+
     pub fn read(text: &str) -> Message {
         let plain = |c: char| {
             if c == '\r' {
@@ -74,27 +74,6 @@ impl Message {
             tokens: phrase::tokens(&written, &allowed),
         }
     }
-}
-
-/// `text` with every byte of `ranges` replaced by `filler`.
-fn blanked(text: &str, ranges: impl IntoIterator<Item = Range<usize>>, filler: char) -> String {
-    let mut ranges: Vec<_> = ranges.into_iter().collect();
-    ranges.sort_by_key(|range| range.start);
-    let mut out = String::with_capacity(text.len());
-    for range in ranges {
-        out.push_str(&text[out.len()..range.start.max(out.len())]);
-        out.extend(std::iter::repeat_n(filler, range.end.saturating_sub(out.len())));
-    }
-    out.push_str(&text[out.len()..]);
-    out
-}
-
-/// Compiles a pattern in which white space is ignored, `_` is a space, and `\b` and `\w` know only ASCII, so that
-/// an English word is found in the middle of Chinese.
-fn pattern(source: &str) -> Regex {
-    let source = source.replace('_', r"\x20").replace(r"\b", r"(?-u:\b)").replace(r"\w", r"[0-9A-Za-z\x5F]");
-    let source = source.replace(r"\d", "[0-9]");
-    RegexBuilder::new(&source).ignore_whitespace(true).build().expect("the patterns are constants")
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::terms::{Run, fold, is_cjk, runs, stem};
 use throughline_shell::listed;
 
-use super::{BLANK, Message};
+use super::blanks::BLANK;
 
 /// Words that may come between those of a phrase: "roll it back", "upgrade all our dependencies", "升级一下依赖".
 const FILLERS: &str =
@@ -111,20 +111,18 @@ impl Phrase {
     }
 }
 
-impl Message {
-    /// The values of the phrases that the message holds. `phrases` is keyed by [`Phrase::key`].
-    pub fn find<T: Copy + Ord>(&self, phrases: &FxHashMap<String, Vec<(Phrase, T)>>) -> BTreeSet<T> {
-        let mut found = BTreeSet::new();
-        for (at, token) in self.tokens.iter().enumerate() {
-            if token.is_forbidden {
-                continue;
-            }
-            for (phrase, value) in phrases.get(&token.stem).into_iter().flatten() {
-                if phrase.starts(&self.tokens[at..]) {
-                    found.insert(*value);
-                }
+/// The values of the phrases among `tokens`. `phrases` is keyed by [`Phrase::key`].
+pub fn find<T: Copy + Ord>(tokens: &[Token], phrases: &FxHashMap<String, Vec<(Phrase, T)>>) -> BTreeSet<T> {
+    let mut found = BTreeSet::new();
+    for (at, token) in tokens.iter().enumerate() {
+        if token.is_forbidden {
+            continue;
+        }
+        for (phrase, value) in phrases.get(&token.stem).into_iter().flatten() {
+            if phrase.starts(&tokens[at..]) {
+                found.insert(*value);
             }
         }
-        found
     }
+    found
 }

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use throughline_base::text::terms::is_cjk;
 
-use super::{BLANK, FILE, blanked, pattern};
+use super::blanks::{BLANK, FILE, blanked};
+use super::pattern::pattern;
 
 /// The most Chinese characters taken for one file name.
 const MAX_NAME_CHARS: usize = 24;

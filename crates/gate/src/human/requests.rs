@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use throughline_shell::Op;
 
-use super::{FILE, pattern};
+use super::blanks::FILE;
+use super::pattern::pattern;
 
 /// What precedes an English verb that is being asked for.
 const ASKS: &str = r"(?: ^ | [\n,;.:!?\x01*-] | [^\x00-\x7F] | \b (?: please | and | then | so | now | to | let['’]?s

@@ -1,34 +1,13 @@
 //! Answers a failed command with the lessons that name its error, and follows whether they helped.
 
-use serde::{Deserialize, Serialize};
 use throughline_shell::call::ParsedCall;
 
-use super::Session;
-use crate::failure::{self, Correction};
+use super::delivery::Findings;
+use super::state::{Session, Watched};
+use crate::failure;
 use crate::log::Channel;
-use crate::{Pool, Settings};
-
-/// A lesson that names an error, and that this conversation has been given.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Watched {
-    version: u64,
-    /// The step whose request first carried it.
-    read_at: u64,
-    /// It has come with its error since the last compaction.
-    pub answered: bool,
-    came_back: bool,
-}
-
-/// What a call has shown that outlasts the conversation.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Findings {
-    /// Lessons that name an error, and that this conversation gets for the first time.
-    pub first_shown: Vec<String>,
-    /// Lessons whose error occurred after the model had read them. Each is named once in a conversation.
-    pub came_back: Vec<String>,
-    pub correction: Option<Box<Correction>>,
-}
+use crate::pool::Pool;
+use crate::settings::Settings;
 
 impl Session {
     /// Queues the lessons for the error that `call` ended with, if any.

@@ -2,10 +2,13 @@
 
 use throughline_shell::call::ParsedCall;
 
+use super::delivery::Delivery;
 use super::offers::Offer;
-use super::{Delivery, Seen, Session, wording};
-use crate::pool::{Match, PooledInsight};
-use crate::{Pool, Settings};
+use super::state::{Seen, Session};
+use super::wording;
+use crate::pool::{Match, Pool};
+use crate::pooled::PooledInsight;
+use crate::settings::Settings;
 
 /// A lesson read this many steps ago no longer counts as known.
 const REARM_STEPS: u64 = 100;

@@ -1,99 +1,29 @@
 //! What one conversation has been told, and so what it is told next.
 
+mod delivery;
 mod errors;
 mod holds;
 mod offers;
+mod state;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-pub use errors::Findings;
-use errors::Watched;
+pub use delivery::{Delivery, Findings};
 pub use holds::GateDecision;
 use offers::Offer;
-use serde::{Deserialize, Serialize};
+use state::Seen;
+pub use state::Session;
 use throughline_base::text::secrets::mask;
 use throughline_memory::insight::model::Insight;
 use throughline_shell::call::ParsedCall;
 pub use wording::not_held;
 
-use super::failure::Attempts;
 use super::log::{Channel, Decision, Dropped, Record, Shadow, Spent};
-use super::pool::{self, Match, Pool, PooledInsight};
-use super::{Op, Settings};
+use super::pool::{Match, Pool};
+use super::pooled;
+use crate::settings::Settings;
 
 /// How long an insight that did not fit goes on waiting for room.
 const WAIT_STEPS: u64 = 8;
-const MAX_LOGGED_WRITES: usize = 16;
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Delivery {
-    /// What the model reads. Empty when there is nothing to say; there may still be records.
-    pub text: String,
-    /// The insights in `text`.
-    pub ids: Vec<String>,
-    pub records: Vec<Record>,
-    /// A line for the user's terminal, as `budgetLog` asks.
-    pub notice: Option<String>,
-    pub findings: Findings,
-    /// The fingerprint of the call that it holds.
-    held_call: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Seen {
-    version: u64,
-    /// The step whose request carries it. Until that step begins, the model has not read it.
-    step: u64,
-    /// What it took from the conversation's caps.
-    chars: usize,
-    /// Shortened to fit, so a matching call is still held.
-    cut: bool,
-    held: bool,
-    /// Kept through a compaction only so that the retry runs.
-    compacted: bool,
-}
-
-/// An insight that is due, and goes out as soon as there is room.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Waiting {
-    id: String,
-    channel: Channel,
-    why: String,
-    since: u64,
-    from_call: bool,
-    /// Why it last stayed behind, so that the log says so once.
-    reason: Option<String>,
-}
-
-/// The calls since the last step.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Batch {
-    /// How often each call was held, by its fingerprint.
-    held: BTreeMap<String, u32>,
-    /// Lessons (id and reason) whose hold went to a program, which may have swallowed it.
-    owed: Vec<(String, String)>,
-    ops: BTreeSet<Op>,
-    writes: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Session {
-    step: u64,
-    seen: BTreeMap<String, Seen>,
-    waiting: Vec<Waiting>,
-    /// Intents (id and reason) of the latest message whose guard waits for a call to satisfy it.
-    guarded: Vec<(String, String)>,
-    batch: Batch,
-    spent: Spent,
-    last_notice: Option<String>,
-    watched: BTreeMap<String, Watched>,
-    attempts: Attempts,
-}
 
 impl Session {
     /// Call before every request to the model. `human_text` is what a person wrote since the last one, and
@@ -177,7 +107,7 @@ impl Session {
 
     /// The model gets the whole of `insight` with its next request by other means: it saved or recalled it.
     pub fn saw(&mut self, insight: &Insight) {
-        let version = pool::version(&insight.content);
+        let version = pooled::version(&insight.content);
         let was_read = |seen: &Seen| seen.version == version && !seen.cut && seen.step <= self.step;
         // Seeing it again must not make it unread for the rest of this batch.
         let step = self.step + u64::from(!self.seen.get(&insight.id).is_some_and(was_read));
@@ -219,36 +149,6 @@ impl Session {
         shadow.candidates_total = reading.hints.total;
         shadow.candidates = reading.hints.candidates.into_iter().map(|(_, hint)| hint).collect();
         near_misses
-    }
-
-    fn queue(&mut self, found: Match, channel: Channel, settings: &Settings, from_call: bool) {
-        let id = &found.entry.insight.id;
-        if self.was_sent(found.entry, settings) {
-            return;
-        }
-        match self.waiting.iter_mut().find(|waiting| waiting.id == *id) {
-            Some(waiting) => waiting.from_call |= from_call,
-            None => {
-                let (id, why, since) = (id.clone(), found.why, self.step);
-                self.waiting.push(Waiting { id, channel, why, since, from_call, reason: None });
-            }
-        }
-    }
-
-    /// What is known of the insight as it reads now.
-    fn seen(&self, entry: &PooledInsight) -> Option<&Seen> {
-        self.seen.get(&entry.insight.id).filter(|seen| seen.version == entry.version)
-    }
-
-    fn was_sent(&self, entry: &PooledInsight, settings: &Settings) -> bool {
-        let again_after = settings.reinject_items_after;
-        self.seen(entry).is_some_and(|seen| again_after == 0 || self.step.saturating_sub(seen.step) < again_after)
-    }
-
-    fn note_for_shadow_log(&mut self, call: &ParsedCall) {
-        self.batch.ops.extend(&call.ops);
-        let room = MAX_LOGGED_WRITES.saturating_sub(self.batch.writes.len());
-        self.batch.writes.extend(call.writes.iter().take(room).map(|write| mask(&write.path).into()));
     }
 }
 

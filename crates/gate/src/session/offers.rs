@@ -2,11 +2,13 @@
 
 use throughline_base::text::secrets::mask;
 
-use super::{Delivery, Findings, Seen, Session, Waiting, wording};
+use super::delivery::{Delivery, Findings};
+use super::state::{Seen, Session, Waiting};
+use super::wording;
 use crate::log::{Audit, Channel, Dropped, Injected, Record};
-use crate::pool::{FOR_ERROR, PooledInsight};
-use crate::settings::BudgetLog;
-use crate::{Pool, Settings};
+use crate::pool::{FOR_ERROR, Pool};
+use crate::pooled::PooledInsight;
+use crate::settings::{BudgetLog, Settings};
 
 /// With less room than this, what is left of an insight would be of no use.
 const MIN_TRIGGER_CHARS: usize = 48;

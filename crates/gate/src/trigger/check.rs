@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use throughline_memory::insight::model::{Content, Kind};
+use throughline_shell::Op;
 use throughline_shell::call::Host;
 
-use super::{Compiled, PathPattern};
-use crate::{Op, Settings};
+use super::compiled::{Compiled, errors_of};
+use super::path::PathPattern;
+use crate::settings::Settings;
 
 /// Sentences on what can never fire or was left out. Empty when the trigger works as written, or there is none.
 pub fn check(content: &Content, settings: &Settings) -> Vec<String> {
@@ -74,7 +76,7 @@ pub enum Action {
 /// `None` if the insight has no trigger that can fire.
 pub fn explain(content: &Content, settings: &Settings) -> Option<Explanation> {
     let trigger = &content.trigger.clone().unwrap_or_default();
-    let compiled = Compiled { errors: super::errors_of(content), ..Compiled::new(trigger, settings) };
+    let compiled = Compiled { errors: errors_of(content), ..Compiled::new(trigger, settings) };
     if !compiled.can_fire() || obstacle(&compiled).is_some() {
         return None;
     }

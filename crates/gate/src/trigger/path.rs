@@ -1,10 +1,9 @@
 //! Path patterns: `*` matches anything, `/` included; case and the kind of slash do not matter.
 
 use throughline_base::text::terms::fold;
+use throughline_shell::Links;
 use throughline_shell::call::Write;
 use throughline_shell::paths::{has_drive, relative, resolve, wildcard};
-
-use super::Links;
 
 /// A written path, folded for comparison.
 pub struct Target {

@@ -1,10 +1,12 @@
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use throughline_memory::insight::model::Content;
 
+use super::command::CommandPattern;
 use super::*;
 use crate::ParsedCall;
+use crate::settings::{LegacyScope, Settings};
 
 fn content(trigger: Value) -> Content {
     serde_json::from_value(json!({"title": "t", "trigger": trigger})).unwrap()

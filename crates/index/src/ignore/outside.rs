@@ -6,7 +6,7 @@ use std::{env, fs};
 use throughline_base::project::git;
 use throughline_base::project::paths::expand_home;
 
-use super::Rules;
+use super::rules::Rules;
 use crate::record::Stamp;
 
 pub struct Outside {
@@ -21,8 +21,7 @@ impl Outside {
         let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
         let repository = git::common_dir(top).unwrap_or_else(|| top.join(".git"));
         let config = Config::read(top);
-        let mut outside =
-            Outside { rules: Rules { ignore_case: config.ignore_case, ..Rules::default() }, sources: Vec::new() };
+        let mut outside = Outside { rules: Rules::new(config.ignore_case), sources: Vec::new() };
         let usual = [expand_home("~/.gitconfig"), user_folder().join("config"), repository.join("config")];
         for file in usual.iter().chain(&config.files) {
             outside.note(file);

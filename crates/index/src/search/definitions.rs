@@ -4,9 +4,10 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::query::Name;
+use crate::extract::definition_key;
+use crate::schema::FIELDS;
 use crate::snapshot::{DocId, Snapshot};
 use crate::symbols::{Symbol, SymbolKind};
-use crate::{FIELDS, definition_key};
 
 /// Definitions of one name that are looked at; the rest are given this fit unseen.
 const MAX_DEFINITIONS: usize = 48;

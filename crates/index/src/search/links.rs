@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use super::Checked;
+use super::checked::Checked;
 use super::hit::{Hit, Reference, heading_of};
+use crate::extract::definition_key;
 use crate::mentions::mentions;
 use crate::role::Role;
+use crate::schema::FIELDS;
 use crate::snapshot::{DocId, Snapshot};
-use crate::{FIELDS, definition_key};
 
 const MAX_SYMBOLS: usize = 5;
 const MAX_DOCUMENTS: usize = 2;

@@ -1,6 +1,7 @@
 //! From a question to checked hits in a checkout's code and documents.
 
 mod bm25;
+mod checked;
 pub mod definitions;
 mod excerpt;
 mod glossary;
@@ -14,6 +15,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::Result;
+use checked::Checked;
 use hit::Hit;
 use query::Query;
 pub use rank::Files;
@@ -22,10 +24,9 @@ use throughline_base::cancel::Cancel;
 use throughline_base::panics::{contain, lock};
 use throughline_base::text::terms::Analyzer;
 
-use crate::chunks::Chunk;
-use crate::snapshot::{FileId, Snapshot};
-use crate::source::{self, Source};
-use crate::{FIELDS, Freshness, Index};
+use crate::live::{Freshness, Index};
+use crate::schema::FIELDS;
+use crate::snapshot::Snapshot;
 
 /// How often a search catches up with files that changed under it before it leaves them out.
 const ATTEMPTS: usize = 3;
@@ -128,34 +129,4 @@ fn lacks_a_name(snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) -> 
         }
     }
     Ok(false)
-}
-
-/// Compares the files of one answer with the index, and notes those that differ.
-struct Checked<'a> {
-    index: &'a Index,
-    snapshot: &'a Snapshot,
-    sources: FxHashMap<FileId, Option<Source>>,
-    stale: Vec<String>,
-}
-
-impl Checked<'_> {
-    fn text_of(&mut self, file: FileId, chunk: &Chunk) -> Option<String> {
-        let alone = source::read_alone(self.index.root(), &self.snapshot.files[file], chunk);
-        alone.or_else(|| self.source(file)?.text_of(chunk))
-    }
-
-    fn source(&mut self, file: FileId) -> Option<&Source> {
-        let record = &self.snapshot.files[file];
-        let read = || {
-            let source = Source::checked(self.index.root(), record);
-            self.stale.extend(source.is_none().then(|| record.path.clone()));
-            source
-        };
-        self.sources.entry(file).or_insert_with(read).as_ref()
-    }
-
-    /// For a file that is only referred to, whose text is not needed.
-    fn is_unchanged(&mut self, file: FileId) -> bool {
-        source::has_same_stamp(self.index.root(), &self.snapshot.files[file]) || self.source(file).is_some()
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Language;
+use super::language::Language;
 use super::lexical::{first_word, indentation, is_word};
 
 #[derive(Clone, Copy)]

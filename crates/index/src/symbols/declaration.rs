@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::Language::{self, *};
-use super::SymbolKind::{self, *};
 use super::grammars::Role;
+use super::language::Language;
+use super::language::Language::*;
 use super::lexical::is_upper_case;
+use super::symbol::SymbolKind;
+use super::symbol::SymbolKind::*;
 
 /// How many names of a declaration such as `int a, b, c` are read. Each one repeats the signature.
 const MAX_NAMES: usize = 32;

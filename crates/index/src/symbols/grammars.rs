@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::Language;
-use super::SymbolKind::{self, *};
+use super::language::Language;
+use super::symbol::SymbolKind;
+use super::symbol::SymbolKind::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

@@ -6,9 +6,11 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType, Span};
 
+use super::language::Language;
 use super::lexical::is_upper_case;
+use super::limits;
 use super::outline::{Found, Parsed, container_name};
-use super::{Language, SymbolKind as Kind, limits};
+use super::symbol::SymbolKind as Kind;
 
 pub fn parse(language: Language, text: &str) -> Parsed {
     if !limits::fits_oxc(language, text) {

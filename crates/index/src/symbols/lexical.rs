@@ -2,7 +2,8 @@
 
 use memchr::{memchr, memmem, memrchr};
 
-use super::Language::{self, *};
+use super::language::Language;
+use super::language::Language::*;
 
 /// How many searches for the end of a multi-line token may fail in one text. It keeps the scan linear.
 const MAX_FAILED_SEARCHES: u8 = 32;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use super::language::Language;
 use super::lexical::{is_word, mask};
-use super::{Language, STACK_BYTES};
 
 /// Optimised, oxc and ruff were measured to use at most about 2 KB for one token. Unoptimised frames are larger.
 const STACK_BYTES_PER_TOKEN: usize = if cfg!(debug_assertions) { 32 << 10 } else { 4 << 10 };
@@ -86,3 +86,6 @@ fn fits_ruby_scanner(text: &str) -> bool {
     }
     heredoc_bytes == 0 || heredoc_bytes + 5 * text.matches("#{").count() < 1000
 }
+
+/// The thread stack that the parsers need.
+pub const STACK_BYTES: usize = 256 << 20;

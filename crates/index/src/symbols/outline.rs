@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use throughline_base::text::clip;
 
+use super::language::Language;
 use super::lexical::{Scanner, Token, indentation, line_start};
-use super::{Language, Symbol, SymbolKind};
+use super::symbol::{Symbol, SymbolKind};
 
 const MAX_SIGNATURE_CHARS: usize = 200;
 /// How much of a declaration is read for its signature, comments included.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::language::Language;
 use super::lexical::{blank, first_word, indentation, is_upper_case, is_word, line_end, mask};
 use super::outline::Found;
-use super::{Language, SymbolKind};
+use super::symbol::SymbolKind;
 
 const MAX_ARGUMENT_BYTES: usize = 512;
 /// White space that does not add to the indentation of its line.

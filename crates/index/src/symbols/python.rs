@@ -6,10 +6,11 @@ use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Decorator, Expr, Identifier, PySourceType, Stmt};
 use ruff_text_size::Ranged;
 
-use super::SymbolKind::{self, *};
 use super::lexical::{is_upper_case, line_start};
 use super::limits;
 use super::outline::{Found, Parsed, container_name};
+use super::symbol::SymbolKind;
+use super::symbol::SymbolKind::*;
 
 pub fn parse(text: &str) -> Parsed {
     if !limits::fits_ruff(text) {

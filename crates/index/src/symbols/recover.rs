@@ -8,9 +8,11 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
+use super::language::Language;
 use super::lexical::{indentation, mask};
 use super::outline::{Found, Parsed};
-use super::{Language, SymbolKind, blocks};
+use super::symbol::SymbolKind;
+use super::{blocks, parser};
 
 const MAX_DEPTH: usize = 8;
 const MAX_HEADER_BYTES: usize = 4 << 10;
@@ -88,7 +90,7 @@ impl Wrapper {
     fn parse(&self, language: Language, text: &str, piece: Range<usize>, ending: &str, deadline: Instant) -> Parsed {
         let Some(code) = text.get(piece.clone()) else { return Parsed::default() };
         let mut parsed =
-            super::parse(language, &[&self.before, code, "\n", ending, "\n", &self.after].concat(), deadline);
+            parser::parse(language, &[&self.before, code, "\n", ending, "\n", &self.after].concat(), deadline);
         let own = self.before.len()..self.before.len() + piece.len();
         parsed.found.retain(|found| {
             own.contains(&found.name.start) && !(self.is_partial && found.kind == SymbolKind::Constant)

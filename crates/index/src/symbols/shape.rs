@@ -16,7 +16,9 @@ use throughline_base::text::one_line;
 use tree_sitter::{Node, Tree};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::Language::{self, *};
+use super::declarations::declarations;
+use super::language::Language;
+use super::language::Language::*;
 use super::{limits, walk};
 
 /// A declaration with its decorators and without its doc comment.
@@ -30,7 +32,7 @@ pub struct Shaped {
 
 /// The shape of all of `source`, and its declarations in order. It needs [`super::STACK_BYTES`].
 pub fn shapes(language: Language, source: &str) -> (Option<u64>, Vec<Shaped>) {
-    let (mut found, _) = super::declarations(language, source, super::limits::time_allowance(source));
+    let (mut found, _) = declarations(language, source, limits::time_allowance(source));
     found.sort_by_key(|found| found.name.start);
     let extents: Vec<Range<usize>> = found.iter().map(|found| found.extent.clone()).collect();
     let (whole, parts) = match language {

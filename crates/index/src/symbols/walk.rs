@@ -7,12 +7,14 @@ use std::time::Instant;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::SymbolKind::{self, *};
 use super::declaration::{self, Declaration, child};
 use super::grammars::{Grammar, Role};
+use super::language::Language;
 use super::lexical::{blank, first_word, indentation, line_start, mask};
+use super::limits;
 use super::outline::{Found, Parsed, container_name};
-use super::{Language, limits};
+use super::symbol::SymbolKind;
+use super::symbol::SymbolKind::*;
 
 const BODIES: &[&str] = &[
     "function_body",

@@ -6,10 +6,13 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::asker::{Asker, Inquiry};
 use crate::cascade::{MAX_CHARS_A_REQUEST, Tier};
+use crate::ledger::Source;
+use crate::point::{Mode, Point};
 use crate::provider::Provider;
 use crate::question::{self, Answers, Question};
-use crate::{Asker, Inquiry, Mode, Point, Source, Usage};
+use crate::wire::Usage;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -7,10 +7,13 @@ use serde_json::{Value, json};
 use throughline_base::health::Health;
 use throughline_context::shrink;
 
-use super::NO;
+use super::thresholds::NO;
+use crate::asker::{Asker, Inquiry};
 use crate::cascade::MAX_CHARS_A_REQUEST;
+use crate::ledger::Source;
+use crate::point::Point;
 use crate::question::{Answers, Question, probability};
-use crate::{Asker, Inquiry, Point, Source, ToolCall, Turn};
+use crate::turn::{ToolCall, Turn};
 
 const CHUNK_CHARS: usize = 3000;
 const MAX_CHUNKS: usize = 12;

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::json;
-use throughline_base::text::pattern;
-use throughline_base::text::{clip, one_line};
+use throughline_base::text::{clip, one_line, pattern};
 
-use super::YES;
+use super::thresholds::YES;
+use crate::asker::{Asker, Inquiry};
+use crate::point::Point;
 use crate::question::{Question, probability};
-use crate::{Asker, Inquiry, Point};
 
 const MAX_MESSAGE_CHARS: usize = 1200;
 const MAX_LESSON_CHARS: usize = 240;

@@ -5,9 +5,14 @@ use serde_json::{Value, json};
 use throughline_base::text::count;
 use throughline_context::shrink;
 
-use super::{MARK, YES, phrases};
+use super::mark::MARK;
+use super::phrases;
+use super::thresholds::YES;
+use crate::asker::{Asker, Inquiry};
+use crate::judge::Host;
+use crate::point::{Mode, Point};
 use crate::question::{Question, probability};
-use crate::{Asker, Host, Inquiry, Mode, Point, ToolCall};
+use crate::turn::ToolCall;
 
 /// The starts of the names of tools that bring in what strangers wrote.
 const OUTSIDE_TOOLS: [&str; 7] = ["mcp", "web_fetch", "webfetch", "web_search", "websearch", "fetch", "browser"];

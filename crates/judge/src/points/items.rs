@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use throughline_base::text::{clip, count};
 
-use super::YES;
+use super::thresholds::YES;
+use crate::asker::{Asker, Inquiry};
+use crate::point::Point;
 use crate::question::{Answers, Kind, MAX_QUESTIONS, Question, probability};
-use crate::{Asker, Inquiry, Point};
 
 const MAX_ITEM_CHARS: usize = 2000;
 /// Twenty longer ones would not fit in a chat model's reply.

@@ -1,8 +1,9 @@
 //! The two points that a tool's result passes, in their order.
 
-use super::Output;
+use super::admission::Output;
 use super::injection::Screened;
-use crate::{Asker, ToolCall, Turn};
+use crate::asker::Asker;
+use crate::turn::{ToolCall, Turn};
 
 /// What the model gets in place of a result.
 pub struct Revised {

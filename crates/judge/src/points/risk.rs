@@ -3,9 +3,11 @@
 use serde_json::json;
 
 use super::danger;
+use crate::asker::{Asker, Inquiry};
+use crate::ledger::Source;
+use crate::point::Point;
 use crate::question::{Question, probability};
-use crate::turn::MAX_MESSAGE_CHARS;
-use crate::{Asker, Inquiry, Point, Source, ToolCall, Turn};
+use crate::turn::{MAX_MESSAGE_CHARS, ToolCall, Turn};
 
 const REQUESTED: f64 = 0.9;
 

@@ -8,11 +8,13 @@ use serde_json::json;
 use throughline_base::text::pattern;
 use throughline_base::text::terms::fold;
 
-use super::{MARK, NO, YES};
+use super::mark::MARK;
+use super::thresholds::{NO, YES};
+use crate::asker::{Asker, Inquiry};
 use crate::decision::Hearing;
+use crate::point::Point;
 use crate::question::{Answers, Question, probability};
-use crate::turn::MAX_MESSAGE_CHARS;
-use crate::{Asker, Inquiry, Point, Turn};
+use crate::turn::{MAX_MESSAGE_CHARS, Turn};
 
 const MAX_COMPLETION_NUDGES: u8 = 1;
 const MAX_CONTINUATION_NUDGES: u8 = 2;

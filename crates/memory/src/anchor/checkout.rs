@@ -13,8 +13,8 @@ use throughline_index::search::query::Name;
 use throughline_index::snapshot::Snapshot;
 
 use super::fingerprint::Fingerprint;
+use super::model::{Anchor, Checked, Sighting, Status};
 use super::outlines::{Definition, Outline, Outlines};
-use super::{Anchor, Checked, Sighting, Status};
 
 /// How many other files are read in search of one anchor.
 const MAX_CANDIDATES: usize = 32;

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::insights::Insights;
 use super::library::{Library, State, StoredInsight};
-use super::model::Insight;
+use super::model::{BESIDE_OWN, Insight};
+use super::note::Note;
 use super::rows::{self, Trust};
-use super::shared::BESIDE_OWN;
+use super::save::Outcome;
 use super::versions::lost_between;
-use super::{Insights, Note, Outcome};
 use crate::store::Worth;
 
 impl StoredInsight {

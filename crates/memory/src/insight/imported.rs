@@ -2,9 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::Note;
-use super::model::Insight;
-use super::proposal::Proposal;
+use super::model::{Insight, Proposal};
+use super::note::Note;
 use super::rows::{Row, Trust};
 use super::versions::lost_between;
 

@@ -11,10 +11,10 @@ use throughline_base::panics::lock;
 use throughline_base::text::terms::Analyzer;
 
 use super::likeness::Subject;
-use super::model::{Insight, Scope};
+use super::model::{BESIDE_OWN, Insight, Scope};
 use super::ranking::Terms;
 use super::rows::{self, Row, Trust};
-use super::shared::{BESIDE_OWN, Folder, SharedFile};
+use super::shared::{Folder, SharedFile};
 use crate::store::meta::{self, Version};
 use crate::store::projects::{GLOBAL, ProjectId};
 

@@ -3,14 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
+use super::insights::Insights;
 use super::library::{State, StoredInsight};
-use super::model::{Insight, Scope};
-use super::proposal::Proposal;
+use super::model::{BESIDE_OWN, Insight, Proposal, Scope};
+use super::note::Note;
 use super::rows::{self, Row, Trust};
-use super::save::neighbour_notes;
-use super::shared::BESIDE_OWN;
+use super::save::{Outcome, neighbour_notes};
 use super::versions::is_approved_for_all;
-use super::{Insights, Note, Outcome};
 use crate::anchor::Anchor;
 use crate::store::Worth;
 

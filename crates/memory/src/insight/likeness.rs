@@ -6,8 +6,8 @@ use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Run, fold, runs, stem};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Settings;
 use super::model::{Content, Kind};
+use super::settings::Settings;
 use super::wording::Wording;
 
 /// How many telling words a stated mistake needs before it is one point and not a field of them. It needs more

@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use throughline_base::text::{clip, one_line};
 
-use super::outcomes::Outcomes;
-use super::proposal::Proposal;
 use super::trigger::Trigger;
 use crate::anchor::Anchor;
 use crate::store::projects::ProjectId;
@@ -186,6 +184,20 @@ fn is_zero(count: &u32) -> bool {
     *count == 0
 }
 
+/// A change to an approved insight that the user has not approved yet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Proposal {
+    /// The project whose model made it, where it works at once. One that was imported works nowhere.
+    pub works_in: Option<ProjectId>,
+    pub made_at: Timestamp,
+    /// It asks for the insight to go to the trash.
+    pub forgets: bool,
+    pub content: Content,
+    pub anchors: Vec<Anchor>,
+    pub anchored_in: Option<ProjectId>,
+}
+
 impl Insight {
     /// Serves `content` from now on, and keeps what it replaces. False if there is no difference.
     pub fn revise(&mut self, content: Content, now: Timestamp) -> bool {
@@ -229,3 +241,25 @@ impl Insight {
         }
     }
 }
+
+/// Counted in conversations, since its text last changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Outcomes {
+    pub shown: u32,
+    pub came_back: u32,
+}
+
+impl Outcomes {
+    pub fn is_empty(&self) -> bool {
+        *self == Outcomes::default()
+    }
+
+    /// Whether its error came back at least half the times that it was shown.
+    pub fn does_not_work(&self) -> bool {
+        self.came_back > 0 && self.came_back * 2 >= self.shown
+    }
+}
+
+/// Ends the id of a shared file's insight while it is listed beside the insight that is in use under that id.
+pub const BESIDE_OWN: &str = ".shared";

@@ -5,32 +5,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
+use super::fields::Fields;
+use super::insights::Insights;
 use super::library::{Library, State, StoredInsight};
 use super::model::{Content, Insight, Scope};
 use super::rows;
-use super::{Author, Insights, Save, fields::Fields};
+use super::save::{Author, Save};
 use crate::store::Worth;
-
-/// Counted in conversations, since its text last changed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Outcomes {
-    pub shown: u32,
-    pub came_back: u32,
-}
-
-impl Outcomes {
-    pub fn is_empty(&self) -> bool {
-        *self == Outcomes::default()
-    }
-
-    /// Whether its error came back at least half the times that it was shown.
-    pub fn does_not_work(&self) -> bool {
-        self.came_back > 0 && self.came_back * 2 >= self.shown
-    }
-}
 
 impl Library {
     /// Those that recur first, then the latest.

@@ -1,26 +1,11 @@
-//! A change to an approved insight that the user has not approved yet.
+//! Makes, accepts and turns down the changes to an approved insight that wait for the user.
 //!
-//! It is kept beside the approved text, which so stays in use, also for an earlier release that shares the store.
+//! A change is kept beside the approved text, which so stays in use, also for an earlier release that shares the store.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::model::{Content, Insight, Revision};
-use crate::anchor::Anchor;
+use super::model::{Content, Insight, Proposal, Revision};
 use crate::store::projects::ProjectId;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Proposal {
-    /// The project whose model made it, where it works at once. One that was imported works nowhere.
-    pub works_in: Option<ProjectId>,
-    pub made_at: Timestamp,
-    /// It asks for the insight to go to the trash.
-    pub forgets: bool,
-    pub content: Content,
-    pub anchors: Vec<Anchor>,
-    pub anchored_in: Option<ProjectId>,
-}
 
 impl Proposal {
     /// `seen` is the insight as whoever changes it saw it.

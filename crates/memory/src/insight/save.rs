@@ -8,11 +8,12 @@ use rusqlite::Connection;
 use throughline_base::text::{clip, one_line};
 
 use super::fields::Fields;
+use super::insights::Insights;
 use super::library::{State, StoredInsight};
 use super::likeness::{Likeness, Subject, gist};
 use super::model::{Content, Insight, Scope};
+use super::note::Note;
 use super::rows::{self, Row, Trust};
-use super::{Insights, Note};
 use crate::store::Worth;
 use crate::store::projects::GLOBAL;
 

@@ -4,10 +4,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::Connection;
 
+use super::insights::Insights;
 use super::library::{Library, State, StoredInsight};
 use super::model::Scope;
+use super::note::Note;
 use super::rows::{self, Row, Trust};
-use super::{Author, Insights, Note};
+use super::save::Author;
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 

@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use throughline_base::text::{clip, count, one_line};
 
+use super::insights::Insights;
 use super::library::StoredInsight;
-use super::model::{Content, Insight, Scope};
-use super::note::Lost;
-use super::proposal::Proposal;
+use super::model::{Content, Insight, Proposal, Scope};
+use super::note::{Lost, Note};
 use super::rows::{self, Row, Trust};
-use super::{Author, Insights, Note, Outcome};
+use super::save::{Author, Outcome};
 use crate::store::Worth;
 
 const MAX_QUOTED_CHARS: usize = 200;

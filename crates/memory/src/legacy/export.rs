@@ -12,8 +12,9 @@ use throughline_base::text::sha256_hex;
 
 use super::fields::digest;
 use super::insights::REAL_SOURCE;
+use super::layout::{BINDINGS, GLOBAL, INSIGHTS, NOTES, OldStore, TASKS, TRASH};
 use super::notes::{COPY_SOURCE, is_copy};
-use super::{BINDINGS, GLOBAL, INSIGHTS, NOTES, OldStore, TASKS, TRASH, documents, file};
+use super::{documents, file};
 use crate::insight::model::{Insight, Kind, Scope};
 use crate::task::model::Task;
 

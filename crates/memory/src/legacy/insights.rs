@@ -6,8 +6,7 @@ use serde_json::Value;
 use super::fields::{Fields, digest};
 use super::file::Item;
 use crate::insight::fields::{MAX_NESTING, nesting};
-use crate::insight::model::{Content, Insight, Kind, Revision, Scope};
-use crate::insight::proposal::Proposal;
+use crate::insight::model::{Content, Insight, Kind, Proposal, Revision, Scope};
 use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
 
 /// Where an export keeps the real `source`, since the old plugin tells a note's copy by that member.

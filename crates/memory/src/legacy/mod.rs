@@ -8,6 +8,7 @@ mod fields;
 mod file;
 mod insights;
 mod json;
+mod layout;
 mod notes;
 mod pool;
 mod tasks;
@@ -22,31 +23,11 @@ use std::time::UNIX_EPOCH;
 pub use export::write;
 use fields::Problems;
 use file::Item;
+pub use layout::OldStore;
+use layout::{BINDINGS, GLOBAL, INSIGHTS, MIGRATED_NOTES, NOTES, TASKS, TRASH};
 use pool::Pool;
 
-use crate::insight::model::{Insight, Scope};
-use crate::task::model::Task;
-
-const TASKS: &str = "tasks.json";
-const BINDINGS: &str = "binding.json";
-const INSIGHTS: &str = "insights.json";
-const NOTES: &str = "experience.json";
-const MIGRATED_NOTES: &str = "experience.json.migrated";
-const TRASH: &str = "deleted.json";
-const GLOBAL: &str = "global.json";
-
-#[derive(Debug, Default, PartialEq)]
-pub struct OldStore {
-    pub tasks: Vec<Task>,
-    /// Of every scope, the trashed ones included.
-    pub insights: Vec<Insight>,
-    /// From conversation id to the id of an open task.
-    pub bindings: BTreeMap<String, String>,
-    /// What the user asked to index, relative to the project root.
-    pub documents: Vec<String>,
-    /// Each thing that could not be read: the file, the item and why.
-    pub problems: Vec<String>,
-}
+use crate::insight::model::Scope;
 
 /// The store in the folder `dir`. Nothing in it has global scope, and every task insight has its task.
 pub fn read_project(dir: &Path) -> OldStore {

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::fields::{self, Problems};
 use super::file::{self, Item, Listing};
+use super::insights;
+use super::layout::{MIGRATED_NOTES, NOTES};
 use super::pool::Pool;
-use super::{MIGRATED_NOTES, NOTES, insights};
 use crate::insight::model::{Insight, Kind, Revision, Scope};
 
 pub const COPY_SOURCE: &str = "migrate";

@@ -11,7 +11,8 @@ use rusqlite::{Connection, OpenFlags};
 use throughline_base::project::home::{create_private_dir, private_file};
 
 use super::wait::Wait;
-use super::{Worth, meta, schema};
+use super::worth::Worth;
+use super::{meta, schema};
 
 const DAYS_KEPT: usize = 7;
 /// Up to this size a copy costs about as much as the save itself, so every save gets one.

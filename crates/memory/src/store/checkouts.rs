@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::json_column;
+use super::records::json_column;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

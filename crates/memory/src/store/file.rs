@@ -12,8 +12,9 @@ use super::backups::{self, Backups};
 use super::database::{self, Database};
 use super::faults::{Damaged, Unwritable, is_busy, is_damage, is_of_the_disk};
 use super::read_only::{self, Stamps};
+use super::schema;
 use super::wait::Wait;
-use super::{Worth, schema};
+use super::worth::Worth;
 
 const BACKUPS: &str = "backups";
 

@@ -3,9 +3,6 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::Worth;
-use super::wait::Wait;
-
 /// Lets a cache catch up with the store, or know that it cannot.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Version {
@@ -45,23 +42,11 @@ pub fn add_notice(connection: &Connection, text: &str) -> Result<()> {
     Ok(())
 }
 
-impl super::Store {
-    /// Differs after a write by any process.
-    pub fn cursor(&self) -> Result<impl serde::Serialize + use<>> {
-        self.file.cursor()
-    }
+pub(super) fn has_notices(connection: &Connection) -> Result<bool> {
+    Ok(connection.prepare_cached("SELECT 1 FROM notices")?.exists([])?)
+}
 
-    /// What happened to the store unasked. Each notice is given once, so it waits while that cannot be written down.
-    pub fn take_notices(&self) -> Vec<String> {
-        let any = |connection: &Connection| Ok(connection.prepare_cached("SELECT 1 FROM notices")?.exists([])?);
-        let take = |connection: &Connection| {
-            let mut delete = connection.prepare("DELETE FROM notices RETURNING text")?;
-            Ok(delete.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
-        };
-        if self.file.read(any).unwrap_or(false) {
-            self.file.write(Worth::Bookkeeping, Wait::Moment, take).unwrap_or_default()
-        } else {
-            Vec::new()
-        }
-    }
+pub(super) fn take_notices(connection: &Connection) -> Result<Vec<String>> {
+    let mut delete = connection.prepare("DELETE FROM notices RETURNING text")?;
+    Ok(delete.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }

@@ -7,12 +7,14 @@ mod faults;
 mod file;
 pub mod meta;
 mod network;
+mod project_id;
 pub mod projects;
 mod read_only;
 mod recognition;
 mod records;
 mod schema;
 mod wait;
+mod worth;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -20,22 +22,16 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, ensure};
 pub use faults::Unwritable;
 use file::StoreFile;
+use project_id::ProjectId;
 pub use records::{all_or_nothing, json_column, json_text, unreadable};
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
+use serde::de::DeserializeOwned;
 use throughline_base::health::Health;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
 use wait::Wait;
-
-/// What a write would cost the user if a power cut or a damaged file took it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Worth {
-    /// Someone was told that it is saved: it is synced and backed up before they are.
-    Precious,
-    /// Counters and times, which survive a crash of the process and join the next sync.
-    Bookkeeping,
-}
+pub use worth::Worth;
 
 /// The store as one request uses it.
 pub struct Store {
@@ -138,9 +134,31 @@ impl Store {
         self.file.scrub()
     }
 
+    /// Removes the record `id` for good if it is one that cannot be read, and says whether it was.
+    pub fn purge_unreadable<T: DeserializeOwned>(&self, table: &str, project: ProjectId, id: &str) -> Result<bool> {
+        let found = self.read(|connection| unreadable::<T>(connection, table, project))?;
+        let Some((row, _)) = found.iter().find(|(_, unreadable)| unreadable == id) else { return Ok(false) };
+        let delete = format!("DELETE FROM {table} WHERE rowid = ? AND id = ?");
+        self.write(Worth::Precious, |connection| Ok(connection.execute(&delete, (row, id))?))?;
+        self.scrub().map(|()| true)
+    }
+
     /// Reads the whole store, and restores it if it is damaged.
     pub fn verify(&self) -> Result<()> {
         self.read(schema::verify)
+    }
+
+    /// Differs after a write by any process.
+    pub fn cursor(&self) -> Result<impl serde::Serialize + use<>> {
+        self.file.cursor()
+    }
+
+    /// What happened to the store unasked. Each notice is given once, so it waits while that cannot be written down.
+    pub fn take_notices(&self) -> Vec<String> {
+        if !self.file.read(meta::has_notices).unwrap_or(false) {
+            return Vec::new();
+        }
+        self.file.write(Worth::Bookkeeping, Wait::Moment, meta::take_notices).unwrap_or_default()
     }
 
     pub fn close(&self) {

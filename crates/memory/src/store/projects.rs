@@ -8,23 +8,16 @@ use serde::Serialize;
 use throughline_base::panics::lock;
 use throughline_base::project::fingerprint::Fingerprint;
 
-use super::recognition::{clone_of, is_still_there, recognise};
+use super::faults::Unwritable;
+pub use super::project_id::{GLOBAL, ProjectId};
+use super::recognition::{Place, clone_of, is_still_there, recognise};
+use super::records::json_column;
 use super::wait::Wait;
-use super::{Purpose, Request, Store, Unwritable, Worth, json_column, meta};
+use super::worth::Worth;
+use super::{Purpose, Request, Store, meta};
 
-pub type ProjectId = i64;
-
-/// Owns what belongs to no one project.
-pub const GLOBAL: ProjectId = 0;
 /// Stands for any project that is not on record yet; it owns nothing.
 const UNSAVED: ProjectId = -1;
-
-#[derive(Clone)]
-pub struct Place {
-    key: i64,
-    project: ProjectId,
-    pub fingerprint: Fingerprint,
-}
 
 #[derive(Serialize)]
 pub struct Summary {

@@ -5,7 +5,7 @@ use std::path::Path;
 use throughline_base::project::fingerprint::{Fingerprint, folder_mark};
 use throughline_base::project::{git, git_files};
 
-use super::projects::Place;
+use super::project_id::ProjectId;
 
 /// `places` are newest first, and `here` is complete with what git knows about `root`.
 pub fn recognise<'a>(here: &Fingerprint, root: &Path, places: &'a [Place]) -> Option<&'a Place> {
@@ -84,4 +84,11 @@ pub fn is_still_there(known: &Fingerprint) -> bool {
 
 fn is_shallow(root: &Path) -> bool {
     git::common_dir(root).is_some_and(|dir| dir.join("shallow").exists())
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub(super) key: i64,
+    pub(super) project: ProjectId,
+    pub fingerprint: Fingerprint,
 }

@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use throughline_base::text::masked;
 
 use super::faults::{is_damage, is_of_the_disk};
-use super::projects::{GLOBAL, ProjectId};
-use super::{Store, Worth};
+use super::project_id::{GLOBAL, ProjectId};
 
 /// The JSON to store for `record`, with its secrets masked. Fails if it could not be read back.
 pub fn json_text<T: Serialize + DeserializeOwned>(record: &T) -> Result<String> {
@@ -53,15 +52,4 @@ pub fn unreadable<T: DeserializeOwned>(
         }
     }
     Ok(found)
-}
-
-impl Store {
-    /// Removes the record `id` for good if it is one that cannot be read, and says whether it was.
-    pub fn purge_unreadable<T: DeserializeOwned>(&self, table: &str, project: ProjectId, id: &str) -> Result<bool> {
-        let found = self.read(|connection| unreadable::<T>(connection, table, project))?;
-        let Some((row, _)) = found.iter().find(|(_, unreadable)| unreadable == id) else { return Ok(false) };
-        let delete = format!("DELETE FROM {table} WHERE rowid = ? AND id = ?");
-        self.write(Worth::Precious, |connection| Ok(connection.execute(&delete, (row, id))?))?;
-        self.scrub().map(|()| true)
-    }
 }

@@ -1,10 +1,11 @@
 //! The file and web commands of PowerShell and `cmd.exe`, whose parameters ignore case and may be shortened.
 
-use super::Effects;
+use super::effects::Effects;
 use super::files::{copied_to, folders};
-use crate::Op;
+use crate::command::{Command, Dialect};
+use crate::op::Op;
 use crate::paths::{UNKNOWN, base_name, is_sink, resolve};
-use crate::{Command, Dialect, listed};
+use crate::word_list::listed;
 
 /// Parameters that take a value. A shortened name means the first that it fits.
 const VALUED: &str = "path literalpath filepath destination destinationpath newname name value itemtype type target \

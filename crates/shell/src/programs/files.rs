@@ -2,23 +2,13 @@
 
 use std::path::Path;
 
-use super::Effects;
-use crate::Op;
+use super::arguments::arguments;
+use super::effects::Effects;
+use crate::args::Args;
+use crate::command::Command;
+use crate::op::Op;
 use crate::paths::{UNKNOWN, base_name, has_drive, is_sink, resolve};
-use crate::{Args, Command, listed};
-
-/// The options that take a value, for the programs of this file.
-pub fn valued(program: &str) -> Option<&'static str> {
-    Some(match program {
-        "cp" | "mv" | "ln" => "-t --target-directory -S --suffix",
-        "install" | "mkdir" => "-t --target-directory -m --mode -o --owner -g --group",
-        "rsync" => "-e --rsh --exclude --include --exclude-from --filter -f --files-from --chmod --port",
-        "scp" => "-i -P -o -F -J -l -c",
-        "sed" | "gsed" => "-e --expression -f --file -l",
-        "perl" | "ruby" => "-e -E -I -M",
-        _ => return None,
-    })
-}
+use crate::word_list::listed;
 
 pub fn effects(command: &Command, args: &Args) -> Option<Effects> {
     Some(match &*command.program {
@@ -90,7 +80,7 @@ fn edited(command: &Command) -> Vec<String> {
     // BSD sed takes its suffix as a word of its own, which is usually empty.
     let words = command.args.iter().filter(|word| !is_in_place_option(word) && !listed(".bak .orig", word));
     let words: Vec<String> = words.filter(|word| !word.is_empty()).cloned().collect();
-    let args = super::arguments(&command.program, &words);
+    let args = arguments(&command.program, &words);
     let has_script = args.values("-e -E --expression -f --file").next().is_some();
     args.operands.iter().skip(usize::from(!has_script)).map(|path| path.to_string()).collect()
 }

@@ -1,83 +1,22 @@
 //! Says what one parsed command does.
 
+mod arguments;
 mod cmdlets;
+mod effects;
 mod files;
 mod names;
 mod table;
 
+pub use arguments::{arguments, knows_options, takes_many_tasks};
+pub use effects::Effects;
 pub use files::patched_paths;
 use table::Outcome;
 
-use super::Op;
 use super::paths::{base_name, is_sink};
-use super::{Args, Command, listed};
-
-#[derive(Debug, Default)]
-pub struct Effects {
-    pub ops: Vec<Op>,
-    /// As the command gives them.
-    pub writes: Vec<String>,
-    /// The folder that `writes` start from, if not the command's own.
-    pub dir: Option<String>,
-    /// What lies below a written path changes with it.
-    pub recursive: bool,
-    /// It is known to change nothing.
-    pub only_looks: bool,
-    /// A dry run, or a request for help or the version.
-    pub pretends: bool,
-}
-
-impl Effects {
-    fn reading() -> Self {
-        Effects { only_looks: true, ..Effects::default() }
-    }
-
-    fn pretending() -> Self {
-        Effects { pretends: true, ..Effects::reading() }
-    }
-
-    fn of(op: Op, paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let writes = paths.into_iter().map(Into::into).collect();
-        Effects { ops: vec![op], writes, recursive: op == Op::FileDelete, ..Effects::default() }
-    }
-}
-
-/// The options and operands of `words` as `program` reads them.
-pub fn arguments<'a>(program: &str, words: &'a [String]) -> Args<'a> {
-    let described = table::program(program);
-    let valued = files::valued(program).or(described.map(|program| &*program.valued));
-    let mut args = Args::parse(words, valued.unwrap_or_default());
-    // No table has every option. A stray word between an option and a known subcommand is that option's value.
-    if let Some(described) = described.filter(|_| words.first().is_some_and(|word| word.starts_with('-'))) {
-        let is_value = |operand: &&str| {
-            words
-                .windows(2)
-                .take(32)
-                .any(|pair| pair[1] == *operand && pair[0].starts_with('-') && !pair[0].starts_with("--no-"))
-        };
-        let subcommand = args.operands.iter().take(4).position(|operand| described.has_subcommand(operand));
-        if let Some(at) = subcommand.filter(|&at| args.separator.is_none() && args.operands[..at].iter().all(is_value))
-        {
-            args.operands.drain(..at);
-        }
-    }
-    // `cargo +nightly bench` and `make ENV=prod deploy` name their subcommand after a setting.
-    if program == "cargo" || takes_many_tasks(program) {
-        args.operands.retain(|operand| !operand.starts_with('+') && !operand.contains('='));
-    }
-    args
-}
-
-/// Whether the table lists the options of `program` that take a value.
-pub fn knows_options(program: &str) -> bool {
-    table::program(program).is_some_and(|program| !program.valued.is_empty())
-}
-
-/// Whether each operand of `program` is a task to run, as with `make build deploy`.
-pub fn takes_many_tasks(program: &str) -> bool {
-    let runs_tasks = |program: &table::Program| program.rules.iter().any(|rule| rule.outcomes == [Outcome::Tasks]);
-    listed("mvn mvnw gradle gradlew", program) || table::program(program).is_some_and(runs_tasks)
-}
+use crate::args::Args;
+use crate::command::Command;
+use crate::op::Op;
+use crate::word_list::listed;
 
 pub fn effects(command: &Command) -> Effects {
     let args = arguments(&command.program, &command.args);

@@ -1,7 +1,7 @@
 //! Judges a script or a task that cannot be read by what it is called: `deploy:prod`, `db-migrate`, `bench.mjs`.
 
-use crate::Op;
-use crate::listed;
+use crate::op::Op;
+use crate::word_list::listed;
 
 /// Words that may come before the verb.
 const SUBJECTS: &str = "run do db database prisma docker k8s app api web site docs ci prod production staging dev";

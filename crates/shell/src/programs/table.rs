@@ -32,8 +32,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::Args;
-use crate::Op;
+use crate::args::Args;
+use crate::op::Op;
 use crate::paths::wildcard;
 
 const TABLES: [&str; 4] = [

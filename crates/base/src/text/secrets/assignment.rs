@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::bytes::{ahead, behind, captured, is_blank, is_quote, leading, quoted, shape, trailing};
 use super::name::{self, Class};
+use super::secret::Secret;
 use super::value::{self, Place};
-use super::{Secret, ahead, behind, captured, is_blank, is_quote, leading, quoted, trailing, yaml};
+use super::yaml;
 
 /// A value is judged by this much of it.
 const JUDGED_BYTES: usize = 256;

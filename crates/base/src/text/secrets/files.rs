@@ -1,6 +1,6 @@
 //! Files that exist to hold secrets.
 
-use super::listed;
+use super::bytes::listed;
 
 const NAMES: &str = ".envrc .flaskenv .dev.vars .npmrc .netrc _netrc .pypirc .pgpass pgpass.conf .my.cnf .mylogin.cnf \
     .htpasswd htpasswd .git-credentials .dockercfg .s3cfg .boto .vault-token .terraformrc terraform.rc .secrets \

@@ -5,8 +5,9 @@ use std::ops::{Range, RangeInclusive};
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
+use super::bytes::{ahead, behind, captured, is_base64, is_quote, leading, quoted, shape, trailing};
+use super::secret::{Check, Secret};
 use super::value::{self, Place};
-use super::{Check, Secret, ahead, behind, captured, is_base64, is_quote, leading, quoted, trailing};
 
 const MAX_LEN: usize = 256;
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::bytes::{ahead, behind, leading, listed, trailing};
 use super::value::words;
-use super::{ahead, behind, leading, listed, trailing};
 
 pub const ANCHORS: &str = "pass pwd _pw dpw pw: pw= psk secret token key auth credential sig= signature= \
     密码 密碼 口令 密钥 秘钥 密鑰 金鑰 私钥 令牌 授权码 パスワード 비밀번호 пароль Пароль";

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::bytes::{ahead, behind, contains, is_base64, leading, listed};
+use super::secret::{MASK, Secret};
 use super::value::{is_filler, is_random};
-use super::{MASK, Secret, ahead, behind, contains, is_base64, leading, listed};
 
 pub const ANCHORS: [&str; 4] = ["private key---", "private key ---", "private key block---", "private-lines:"];
 

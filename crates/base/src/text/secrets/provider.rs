@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use regex::bytes::Regex;
 
+use super::bytes::{ahead, behind, captured, is_base64, leading, shape, trailing};
+use super::secret::{Check, Secret};
 use super::value::{is_filler, is_random};
-use super::{Check, Secret, ahead, behind, captured, is_base64, leading, trailing};
 
 pub struct Format {
     /// Space-separated, and matched in this case.

@@ -1,6 +1,6 @@
 //! A value in a password's place is a secret, unless it is clearly a placeholder, a reference, a label or a stock default.
 
-use super::{contains, is_base64, leading, listed};
+use super::bytes::{contains, is_base64, leading, listed, shape};
 
 /// What secrets are called, and the words that go with those in names, types and labels.
 const VOCABULARY: &str = "password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys api \

@@ -3,8 +3,9 @@
 use std::iter;
 use std::ops::Range;
 
+use super::bytes::{ahead, behind, captured, is_blank, is_quote, leading, shape, trailing};
+use super::secret::Secret;
 use super::value::is_placeholder;
-use super::{Secret, ahead, behind, captured, is_blank, is_quote, leading, trailing};
 
 pub const KUBERNETES_ANCHORS: [&str; 4] = ["kind: Secret", "kind: \"Secret", "kind\": \"Secret", "kind\":\"Secret"];
 /// Deeper lines count as this deep, which bounds how often a line is read.

@@ -6,10 +6,10 @@ use throughline_base::text::terms::is_cjk;
 use throughline_base::text::{masked, one_line, secrets, sha256_hex};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BESIDE_OWN, front_matter};
+use super::front_matter;
 use crate::anchor::Anchor;
 use crate::insight::fields::Fields;
-use crate::insight::model::{Content, Insight, Kind, Scope};
+use crate::insight::model::{BESIDE_OWN, Content, Insight, Kind, Scope};
 use crate::insight::trigger::Trigger;
 use crate::store::projects::ProjectId;
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{BESIDE_OWN, Folder, SharedFile};
+use super::folder::{Folder, SharedFile};
 use crate::insight::library::{Library, StoredInsight};
-use crate::insight::model::Scope;
+use crate::insight::model::{BESIDE_OWN, Scope};
 
 impl Library {
     pub fn file_of(&self, entry: &StoredInsight) -> Option<&SharedFile> {

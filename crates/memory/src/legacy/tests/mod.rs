@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
-use crate::insight::model::Kind;
+use crate::insight::model::{Insight, Kind};
 use crate::task::model::StepStatus;
 
 fn fixture(path: &str) -> PathBuf {

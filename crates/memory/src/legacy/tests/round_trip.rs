@@ -5,11 +5,10 @@ use jiff::Timestamp;
 use serde_json::Map;
 
 use super::*;
-use crate::insight::model::{Content, Revision};
-use crate::insight::outcomes::Outcomes;
+use crate::insight::model::{Content, Outcomes, Revision};
 use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
 use crate::task::history::EarlierSteps;
-use crate::task::model::{Step, TouchedFile};
+use crate::task::model::{Step, Task, TouchedFile};
 
 const PIECES: [&str; 10] = ["refund", "退款", " ", "\r\n", "\"", "\\u", "{{x}}", "😀", "\0", "// ,]"];
 

@@ -1,0 +1,39 @@
+//! Reads the files of an answer again, so that no hit cites text that has changed.
+
+use rustc_hash::FxHashMap;
+
+use crate::chunks::Chunk;
+use crate::live::Index;
+use crate::snapshot::{FileId, Snapshot};
+use crate::source;
+use crate::source::Source;
+
+/// Compares the files of one answer with the index, and notes those that differ.
+pub(super) struct Checked<'a> {
+    pub(super) index: &'a Index,
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) sources: FxHashMap<FileId, Option<Source>>,
+    pub(super) stale: Vec<String>,
+}
+
+impl Checked<'_> {
+    pub(super) fn text_of(&mut self, file: FileId, chunk: &Chunk) -> Option<String> {
+        let alone = source::read_alone(self.index.root(), &self.snapshot.files[file], chunk);
+        alone.or_else(|| self.source(file)?.text_of(chunk))
+    }
+
+    fn source(&mut self, file: FileId) -> Option<&Source> {
+        let record = &self.snapshot.files[file];
+        let read = || {
+            let source = Source::checked(self.index.root(), record);
+            self.stale.extend(source.is_none().then(|| record.path.clone()));
+            source
+        };
+        self.sources.entry(file).or_insert_with(read).as_ref()
+    }
+
+    /// For a file that is only referred to, whose text is not needed.
+    pub(super) fn is_unchanged(&mut self, file: FileId) -> bool {
+        source::has_same_stamp(self.index.root(), &self.snapshot.files[file]) || self.source(file).is_some()
+    }
+}

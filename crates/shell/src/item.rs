@@ -1,0 +1,18 @@
+//! What each dialect's parser gives, before wrappers and changes of folder are followed.
+
+/// What the syntax alone says.
+#[derive(Debug)]
+pub(crate) enum Item {
+    Run {
+        words: Vec<String>,
+        stdin: Option<String>,
+    },
+    Redirect(String),
+    /// `NAME=value`, for the next command alone.
+    Assign(String),
+    /// `NAME=value`, for every later command.
+    Export(String),
+    /// A subshell starts; a `cd` or an export holds until its `Leave`.
+    Enter,
+    Leave,
+}
