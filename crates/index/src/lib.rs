@@ -1,7 +1,7 @@
 //! The search index of each checkout. It holds terms and positions, never file bodies, and can always be rebuilt.
 
 mod allocator;
-pub mod chunks;
+mod chunks;
 mod directory;
 mod extract;
 mod folder;
@@ -9,10 +9,10 @@ pub mod format;
 mod headings;
 mod ignore;
 mod live;
-pub mod mentions;
+mod mentions;
 pub mod pdf;
 mod placement;
-pub mod postings;
+mod postings;
 pub mod record;
 pub mod role;
 mod scan;
@@ -20,7 +20,7 @@ mod schema;
 pub mod search;
 mod settings;
 pub mod snapshot;
-pub mod source;
+mod source;
 pub mod symbols;
 #[cfg(test)]
 mod tests;
@@ -33,11 +33,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-pub use extract::definition_key;
 pub use live::{Freshness, Index};
 use lru::LruCache;
 use scan::Scanner;
-pub use schema::FIELDS;
 pub use settings::Settings;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;

@@ -24,7 +24,7 @@ mod word_list;
 mod wrappers;
 
 pub use args::Args;
-pub use command::{Command, Dialect, MAX_COMMAND_BYTES, Redirect, Script, program_and_args, program_name};
+pub use command::{Command, Dialect, Redirect, Script, program_and_args, program_name};
 pub use lexer::{is_assignment, word_lists};
 pub use links::Links;
 pub use op::Op;

@@ -14,7 +14,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod tokens;
-pub mod toolset;
+mod toolset;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ use serde_json::Value;
 pub use settings::Settings;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
-pub use tokens::{CHARS_PER_TOKEN, tokens};
+pub use tokens::tokens;
 
 use crate::shrink;
 

@@ -6,7 +6,7 @@ pub mod books;
 pub mod call;
 pub mod conversation;
 mod deliveries;
-pub mod gating;
+mod gating;
 mod judging;
 pub mod memory;
 pub mod model;

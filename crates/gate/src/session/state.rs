@@ -13,6 +13,8 @@ use crate::pool::Match;
 use crate::pooled::PooledInsight;
 use crate::settings::Settings;
 
+const MAX_LOGGED_WRITES: usize = 16;
+
 /// A lesson that names an error, and that this conversation has been given.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -24,8 +26,6 @@ pub struct Watched {
     pub answered: bool,
     pub(super) came_back: bool,
 }
-
-const MAX_LOGGED_WRITES: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

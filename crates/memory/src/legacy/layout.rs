@@ -6,13 +6,11 @@ use crate::insight::model::Insight;
 use crate::task::model::Task;
 
 pub(super) const TASKS: &str = "tasks.json";
-
 pub(super) const BINDINGS: &str = "binding.json";
-
 pub(super) const INSIGHTS: &str = "insights.json";
-
+pub(super) const NOTES: &str = "experience.json";
+pub(super) const MIGRATED_NOTES: &str = "experience.json.migrated";
 pub(super) const TRASH: &str = "deleted.json";
-
 pub(super) const GLOBAL: &str = "global.json";
 
 #[derive(Debug, Default, PartialEq)]
@@ -27,6 +25,3 @@ pub struct OldStore {
     /// Each thing that could not be read: the file, the item and why.
     pub problems: Vec<String>,
 }
-
-pub const NOTES: &str = "experience.json";
-pub const MIGRATED_NOTES: &str = "experience.json.migrated";
