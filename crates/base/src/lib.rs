@@ -5,8 +5,6 @@
 pub mod bounded;
 pub mod cancel;
 pub mod child;
-#[cfg(any(test, feature = "fuzz"))]
-pub mod fuzz;
 pub mod health;
 pub mod jsonl;
 pub mod layers;

@@ -263,8 +263,8 @@ fn no_command_message_or_trigger_causes_a_panic_or_a_second_hold() {
     let mut texts = samples("ops/further.jsonl", "/arguments/command");
     texts.extend(samples("injection/further.jsonl", "/human"));
     let settings = Settings::default();
-    let mut rng = throughline_base::fuzz::rng(4);
-    for _ in throughline_base::fuzz::rounds(1000) {
+    let mut rng = throughline_testing::fuzz::rng(4);
+    for _ in throughline_testing::fuzz::rounds(1000) {
         let text = scrambled(&mut rng, &texts);
         let when = json!({"commands": [text], "writes": [text], "intents": [text], "ops": ["file-delete", "git-push"]});
         let insights = replay::read_pool(

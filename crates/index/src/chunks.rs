@@ -154,7 +154,7 @@ mod tests {
 
     #[test]
     fn any_text_is_covered_whole_with_true_line_numbers() {
-        let mut random = throughline_base::fuzz::rng(7);
+        let mut random = throughline_testing::fuzz::rng(7);
         let pieces = [
             "word ",
             "退款。",
@@ -163,7 +163,7 @@ mod tests {
             "\n# Title\n",
             "😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀",
         ];
-        for _ in throughline_base::fuzz::rounds(200) {
+        for _ in throughline_testing::fuzz::rounds(200) {
             let text: String = (0..random.usize(0..300)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let size = random.usize(100..400);
             for chunks in [of_document(&text, &headings::markdown(&text), size), of_code(&text, Vec::new(), size)] {

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use throughline_base::fuzz;
 use throughline_base::text::decode::decode;
+use throughline_testing::fuzz;
 
 use super::extract::Extractor;
 use super::source::Source;

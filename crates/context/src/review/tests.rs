@@ -242,14 +242,14 @@ fn a_bad_setting_is_named_and_its_default_used() {
 
 #[test]
 fn mangled_records_give_an_error_or_totals_that_add_up() {
-    let rng = &mut throughline_base::fuzz::rng(3);
+    let rng = &mut throughline_testing::fuzz::rng(3);
     let status = "MM src/a.js\0R  新.md\0旧.md\0?? a b\0UU c\0 D d\0";
     let counts = "1\t2\tsrc/a.js\0-\t-\t新.md\0";
     let mut read = 0;
-    for _ in throughline_base::fuzz::rounds(2000) {
+    for _ in throughline_testing::fuzz::rounds(2000) {
         let mut outputs = [status, counts, counts].map(String::from);
         let spoilt = &mut outputs[rng.usize(..3)];
-        *spoilt = throughline_base::fuzz::mutated_text(rng, spoilt);
+        *spoilt = throughline_testing::fuzz::mutated_text(rng, spoilt);
         let runs = outputs.map(|stdout| Run { exit_code: Some(0), stdout, ..Run::default() });
         let Ok(overview) = overview::of(&runs[0], &runs[1].stdout, &runs[2].stdout, 3) else { continue };
         let overview = json!(overview);

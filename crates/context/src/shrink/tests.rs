@@ -266,9 +266,9 @@ fn head_and_tail_counts_characters_and_prefers_line_breaks() {
 #[test]
 fn any_mixture_of_outputs_is_shrunk_faithfully() {
     let texts: Vec<String> = all_cases().map(|(_, text)| text).collect();
-    let mut random = throughline_base::fuzz::rng(6);
+    let mut random = throughline_testing::fuzz::rng(6);
     let mut shrunk = 0;
-    for _ in throughline_base::fuzz::rounds(60) {
+    for _ in throughline_testing::fuzz::rounds(60) {
         let mut text = String::new();
         for _ in 0..random.usize(1..8) {
             let source = &texts[random.usize(..texts.len())];
@@ -287,12 +287,12 @@ fn any_mixture_of_outputs_is_shrunk_faithfully() {
 #[test]
 fn mangled_output_is_never_made_longer() {
     let texts: Vec<String> = all_cases().map(|(_, text)| text).collect();
-    let rng = &mut throughline_base::fuzz::rng(9);
-    for _ in throughline_base::fuzz::rounds(100) {
+    let rng = &mut throughline_testing::fuzz::rng(9);
+    for _ in throughline_testing::fuzz::rounds(100) {
         let sample = &texts[rng.usize(..texts.len())];
         let mut text = sample[..sample.floor_char_boundary(8000)].to_owned();
-        (0..rng.usize(1..30)).for_each(|_| text = throughline_base::fuzz::mutated_text(rng, &text));
-        let command = throughline_base::fuzz::mutated_text(rng, "cd api && npm test 2>&1 | tee 'a b.log'");
+        (0..rng.usize(1..30)).for_each(|_| text = throughline_testing::fuzz::mutated_text(rng, &text));
+        let command = throughline_testing::fuzz::mutated_text(rng, "cd api && npm test 2>&1 | tee 'a b.log'");
         let shown = shrink(&command, Some(rng.i32(0..2)), &text).map(noted);
         assert!(shown.is_none_or(|shown| shown.len() < text.len()), "{text:?}");
     }

@@ -368,11 +368,11 @@ mod tests {
 
     #[test]
     fn a_mangled_patch_gives_an_error_or_a_usable_config() {
-        let rng = &mut throughline_base::fuzz::rng(5);
+        let rng = &mut throughline_testing::fuzz::rng(5);
         let sample = "- id: throughline\n  config: &a\n    watchInterval: 0.5\n    chunkChars: 900\n    \
                       roots: {exclude: ['~/私有']}\n- {id: project-memory, config: *a, b: !!js x}\n";
-        for _ in throughline_base::fuzz::rounds(1000) {
-            for (_, entry) in patch_entries(&throughline_base::fuzz::mutated_text(rng, sample)).unwrap_or_default() {
+        for _ in throughline_testing::fuzz::rounds(1000) {
+            for (_, entry) in patch_entries(&throughline_testing::fuzz::mutated_text(rng, sample)).unwrap_or_default() {
                 let index = Config::from_layers([&entry["config"]]).index;
                 assert!(index.chunk_size() >= 100 && index.interval().as_secs() >= 1, "{entry}");
             }

@@ -194,9 +194,9 @@ fn random_commands_and_output_never_panic() {
         "İ",
         "docker exec",
     ];
-    let mut random = throughline_base::fuzz::rng(7);
+    let mut random = throughline_testing::fuzz::rng(7);
     let mut talk = Talk::new();
-    for round in throughline_base::fuzz::rounds(400) {
+    for round in throughline_testing::fuzz::rounds(400) {
         let mut text = || (0..random.usize(..12)).map(|_| parts[random.usize(..parts.len())]).collect::<String>();
         let (command, output) = (text(), text());
         talk.run(&command, round as i64 % 2, &output);

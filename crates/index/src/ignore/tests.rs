@@ -79,8 +79,8 @@ fn the_scanner_lists_what_git_lists() {
         fs::create_dir_all(&folder).unwrap();
         NAMES.iter().for_each(|name| fs::write(folder.join(name), "").unwrap());
     }
-    let rng = &mut throughline_base::fuzz::rng(37);
-    for round in throughline_base::fuzz::rounds(200) {
+    let rng = &mut throughline_testing::fuzz::rng(37);
+    for round in throughline_testing::fuzz::rounds(200) {
         let top = if rng.bool() { &main } else { &worktree };
         let excludes = ["../excludes".to_owned(), main.join(".git/excludes").display().to_string()];
         let excludes = &excludes[rng.usize(..2)];

@@ -219,10 +219,10 @@ fn avoids_the_faults_of_grammars() {
 
 #[test]
 fn random_edits_give_well_formed_symbols() {
-    let mut random = throughline_base::fuzz::rng(7);
+    let mut random = throughline_testing::fuzz::rng(7);
     let insertions: Vec<char> = "{}()[]<>\"'`\\/*#@:;=\n \t\0é中".chars().collect();
     for (path, source, _) in samples() {
-        for _ in throughline_base::fuzz::rounds(40) {
+        for _ in throughline_testing::fuzz::rounds(40) {
             let mut characters: Vec<char> = source.chars().collect();
             characters.truncate(random.usize(200..2000));
             for _ in 0..random.usize(1..12) {

@@ -325,14 +325,14 @@ new PDO($dsn, 'root', getenv('DB_PASSWORD'))"#;
 
 #[test]
 fn any_text_is_masked_once_and_keeps_its_lines() {
-    let rng = &mut crate::fuzz::rng(4);
+    let rng = &mut throughline_testing::fuzz::rng(4);
     let pieces = "password¦token¦API_KEY¦key¦密码¦：¦=¦: ¦ ¦\n¦\r\n¦\"¦'¦\\¦\\n¦://¦:¦@¦/¦sk-¦ghp_¦AKIA¦eyJ¦.¦Bearer ¦Basic ¦\
         hunter2¦é¦“¦”¦<¦>¦(¦,¦;¦&¦-¦[secret]¦mysql -p¦curl -u ¦@tcp(¦value¦Q~¦Version:¦ is ¦sig=¦: |\n ¦\
         name=\"¦</key>¦<string>¦| ¦||¦ for ¦Some(¦auth=(¦jdbc:oracle:thin:¦echo ¦sudo -S¦<<<¦chpasswd¦JQQJ99¦\u{3000}¦\
         kind: Secret¦data:¦\n  ¦{¦login(¦login ¦admin";
     let mut pieces: Vec<_> = pieces.split('¦').map(String::from).collect();
     pieces.extend([armour("BEGIN", "_"), armour("END", "_"), random(rng, BASE62, 40), random(rng, UPPER, 16)]);
-    for _ in crate::fuzz::rounds(20_000) {
+    for _ in throughline_testing::fuzz::rounds(20_000) {
         let text: String = (0..rng.usize(..16)).map(|_| pieces[rng.usize(..pieces.len())].as_str()).collect();
         let masked = mask(&text);
         assert_eq!(find(&masked), None, "{text:?}");

@@ -48,8 +48,8 @@ fn any_text_survives_the_trip() {
         "\n# z",
         "\t.",
     ];
-    let mut random = throughline_base::fuzz::rng(11);
-    for _ in throughline_base::fuzz::rounds(300) {
+    let mut random = throughline_testing::fuzz::rng(11);
+    for _ in throughline_testing::fuzz::rounds(300) {
         let mut text = || {
             let joined: String = (0..random.usize(1..5)).map(|_| parts[random.usize(..parts.len())]).collect();
             Some(joined.trim().to_owned()).filter(|text| !text.is_empty()).unwrap_or("x".into())
@@ -66,10 +66,10 @@ fn any_text_survives_the_trip() {
 fn a_mangled_file_is_refused_at_one_of_its_lines_or_can_be_written_back() {
     let sample = "---\nid: ins_1\nkind: procedure\ntags: [a, '404']\ntrigger:\n  when:\n    commands:\n      - make deploy\n  \
                   hold: false\n---\n\n# 先排空队列\n\nWhy.\n\n## Fix\n\nRun `make drain`.\n\n## Steps\n\n1. Drain\n   it\n2. Deploy\n";
-    let rng = &mut throughline_base::fuzz::rng(12);
-    for _ in throughline_base::fuzz::rounds(1000) {
+    let rng = &mut throughline_testing::fuzz::rng(12);
+    for _ in throughline_testing::fuzz::rounds(1000) {
         let Some(text) =
-            throughline_base::text::decode::decode(&throughline_base::fuzz::mutated(rng, sample.as_bytes()))
+            throughline_base::text::decode::decode(&throughline_testing::fuzz::mutated(rng, sample.as_bytes()))
         else {
             continue;
         };

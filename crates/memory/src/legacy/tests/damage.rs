@@ -17,11 +17,11 @@ fn spans(name: &str) -> Vec<(String, Range<usize>)> {
 
 #[test]
 fn every_insight_outside_the_damage_is_salvaged() {
-    let rng = &mut throughline_base::fuzz::rng(1);
+    let rng = &mut throughline_testing::fuzz::rng(1);
     let clean = read_project(&fixture("store"));
     for name in [INSIGHTS, TASKS] {
         let (dir, spans, bytes) = (copy_of_fixture(), spans(name), fs::read(fixture("store").join(name)).unwrap());
-        for round in throughline_base::fuzz::rounds(150) {
+        for round in throughline_testing::fuzz::rounds(150) {
             let start = rng.usize(..bytes.len());
             let lost = start..if round % 3 == 0 { bytes.len() } else { bytes.len().min(start + rng.usize(100..700)) };
             let garbage: Vec<_> = match round % 3 {
@@ -100,11 +100,11 @@ fn links_and_folders_are_not_opened() {
 
 #[test]
 fn a_mangled_file_gives_items_that_can_be_exported_and_read_again() {
-    let rng = &mut throughline_base::fuzz::rng(2);
+    let rng = &mut throughline_testing::fuzz::rng(2);
     for name in [INSIGHTS, TASKS, NOTES, BINDINGS] {
         let (dir, bytes) = (copy_of_fixture(), fs::read(fixture("store").join(name)).unwrap());
-        for _ in throughline_base::fuzz::rounds(15) {
-            let mangled = throughline_base::fuzz::mutated(rng, &bytes);
+        for _ in throughline_testing::fuzz::rounds(15) {
+            let mangled = throughline_testing::fuzz::mutated(rng, &bytes);
             fs::write(dir.path().join(name), &mangled).unwrap();
             let (store, exported) = (read_project(dir.path()), TempDir::new().unwrap());
             write(exported.path(), &store, dir.path()).unwrap();
