@@ -25,9 +25,7 @@ const LINTERS = {
     await runInstalled('typescript', 'tsc', ['--project', 'client'])
     await runInstalled('oxlint', 'oxlint', ['--deny-warnings', '--config', 'client/.oxlintrc.json', 'client'])
   },
-  // The release profile, so that the C grammars and macros of the build are not compiled again.
-  clippy: () =>
-    run('cargo', ['clippy', '--release', '--locked', '--workspace', '--all-targets', '--', '-D', 'warnings']),
+  clippy: () => run('cargo', ['clippy', '--locked', '--all-targets', '--', '-D', 'warnings']),
 }
 
 await script(async () => {

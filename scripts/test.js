@@ -1,6 +1,10 @@
-// Runs every test. Arguments keep only the JavaScript test files whose path holds one of them.
-// A `.slow.js` file takes ten minutes or more, and runs only when an argument is its name.
+// Runs every test, the JavaScript ones on the release addon.
+// Arguments keep only the JavaScript test files whose path holds one of them. These run on an unoptimised addon, which
+// is rebuilt in seconds, unless `--release` is given.
+// A `.slow.js` file takes ten minutes or more. It runs only when an argument is its name, and on the release addon.
+import fs from 'node:fs'
 import path from 'node:path'
+import { messageOf } from '../plugin/failures.js'
 import { buildAddon } from './lib/build.js'
 import { ensureChromium } from './lib/chromium.js'
 import { buildClient } from './lib/client.js'
@@ -9,10 +13,12 @@ import { ensureHost, HOSTS } from './lib/host.js'
 import { ensureDevDependencies } from './lib/packages.js'
 import { ROOT } from './lib/paths.js'
 import { run, script } from './lib/run.js'
+import { installWithApt, onPath } from './lib/system.js'
 import { prepareForWheels } from './lib/wheel.js'
 
 await script(async () => {
-  const filters = process.argv.slice(2).map((filter) => path.normalize(filter))
+  const args = process.argv.slice(2)
+  const filters = args.filter((arg) => arg !== '--release').map((filter) => path.normalize(filter))
   // Listed here because the test runner of Node 20 takes no globs.
   const files = filesAt(path.join(ROOT, '__test__'))
     .map((file) => path.relative(ROOT, file))
@@ -27,8 +33,18 @@ await script(async () => {
   await prepareForWheels()
   for (const version of HOSTS) await ensureHost(version)
   if (files.some((file) => file.includes('browser'))) await ensureChromium()
+  if (files.some((file) => file.includes('faulty-disks'))) await offerBindfs()
   await buildClient()
-  await buildAddon()
-  if (filters.length === 0) await run('cargo', ['test', '--release', '--locked', '--workspace'])
+  // First, because they fail minutes sooner than the release addon is built.
+  if (filters.length === 0) await run('cargo', ['test', '--locked'])
+  const needsRelease =
+    filters.length === 0 || args.includes('--release') || files.some((file) => file.endsWith('.slow.js'))
+  await buildAddon(needsRelease ? 'release' : 'dev')
   await run(process.execPath, ['--test', '--test-reporter=spec', ...files])
 })
+
+/** The test of a file system without locks needs bindfs, and is skipped where that cannot be had. */
+async function offerBindfs() {
+  if (onPath('bindfs') || !fs.existsSync('/dev/fuse')) return
+  await installWithApt(['bindfs']).catch((error) => console.error(`Going on without bindfs: ${messageOf(error)}`))
+}

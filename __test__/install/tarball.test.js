@@ -8,7 +8,7 @@ import { packageFor, PLATFORMS } from '../../plugin/platforms.js'
 import { readJson } from '../../scripts/lib/files.js'
 import { packPlugin } from '../../scripts/lib/pack.js'
 import { ROOT } from '../../scripts/lib/paths.js'
-import { capture } from '../../scripts/lib/run.js'
+import { capture, npm } from '../../scripts/lib/run.js'
 import { addWithPnpm, assertAnswersFromNpm, assertAnswersInDsh } from '../support/installers.js'
 import { createRig } from '../support/rig.js'
 
@@ -26,7 +26,7 @@ test('a release works as one tarball, and as the package for all platforms with 
     (it) => it.os === process.platform && it.cpu === process.arch && (it.libc ?? libc) === libc,
   )
   const [addons, out] = ['addons', 'release'].map((name) => path.join(rig.dir, name))
-  fs.cpSync(ADDON_FILE, path.join(addons, here.name, 'throughline.node'))
+  fs.cpSync(ADDON_FILE, path.join(addons, here.name, 'throughline.node'), { dereference: true })
   await capture(process.execPath, [path.join(ROOT, 'scripts', 'release.js'), addons, out])
   const tarballsIn = (name) => fs.readdirSync(path.join(out, name)).map((file) => path.join(out, name, file))
 
@@ -38,6 +38,17 @@ test('a release works as one tarball, and as the package for all platforms with 
   assert.deepEqual(manifest.optionalDependencies, { [packageFor(here)]: manifest.version })
   assert.equal(manifest.scripts, undefined)
   assert.ok(!fs.existsSync(path.join(modules, 'dsh-throughline', 'throughline.node')))
+})
+
+test('npm leaves out an addon that is only linked, as an unoptimised one is', async (t) => {
+  const rig = await createRig(t, { plugins: [] })
+  const { name, version, files } = readJson(path.join(ROOT, 'package.json'))
+  const manifest = JSON.stringify({ name, version, files })
+  const cwd = rig.project({ 'package.json': manifest, 'throughline.dev.node': 'unoptimised' })
+  fs.symlinkSync('throughline.dev.node', path.join(cwd, 'throughline.node'))
+  const listing = await npm(['pack', '--dry-run', '--json'], { cwd })
+  assert.match(listing, /"package\.json"/)
+  assert.doesNotMatch(listing, /\.node"/)
 })
 
 test('the release workflow builds every platform', () => {

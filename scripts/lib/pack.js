@@ -1,10 +1,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { ADDON_FILE } from '../../plugin/addon.js'
+import { builtAddon } from './build.js'
 import { cached, fingerprint } from './cache.js'
 import { filesAt, readJson } from './files.js'
 import { CACHE, ROOT } from './paths.js'
-import { npm } from './run.js'
+import { capture, npm } from './run.js'
 
 const PACKS = path.join(CACHE, 'packs')
 const PACKS_KEPT = 3
@@ -12,12 +12,18 @@ const PACKS_KEPT = 3
 const KEPT_AT_LEAST_MS = 20 * 60_000
 
 /**
- * Runs `npm pack`, unless the same files were packed before, and returns the tarball. Its name holds their
+ * Packs the plugin, unless the same files were packed before, and returns the tarball. Its name holds their
  * fingerprint, because pnpm keeps the old code when a rebuilt tarball is added under the same path.
  */
 export async function packPlugin() {
-  if (!fs.existsSync(ADDON_FILE)) throw new Error('There is no addon to pack. Run `npm run build` first.')
+  const addon = builtAddon()
+  if (!addon) throw new Error('There is no addon to pack. Run `npm run build` first.')
   const id = fingerprint(packedContents())
+  return addon === 'dev' ? packForTests(id) : packWithNpm(id)
+}
+
+/** @param {string} id */
+async function packWithNpm(id) {
   const name = `throughline-${id}.tgz`
   const dir = await cached(path.join(PACKS, id), async (dir) => {
     removeOldPacks()
@@ -28,8 +34,33 @@ export async function packPlugin() {
   return path.join(dir, name)
 }
 
+/**
+ * npm would leave out the link to the unoptimised addon, and compressing that addon takes longer than building it.
+ * With its installed copies such a pack takes half a gigabyte, so a clone keeps only its latest.
+ * @param {string} id
+ */
+async function packForTests(id) {
+  const name = `throughline-${id}.tar`
+  const ofThisClone = path.join(PACKS, `dev-${fingerprint([ROOT])}`)
+  const dir = await cached(path.join(ofThisClone, id), async (cwd) => {
+    removeOldPacks()
+    const earlier = fs.readdirSync(ofThisClone).filter((entry) => !entry.startsWith(id))
+    for (const entry of earlier) fs.rmSync(path.join(ofThisClone, entry), { recursive: true, force: true })
+    const top = path.join(cwd, 'package')
+    fs.symlinkSync(ROOT, top)
+    await capture('tar', ['-chf', name, ...packedNames().map((file) => `package/${file}`)], { cwd })
+    fs.unlinkSync(top)
+  })
+  return path.join(dir, name)
+}
+
+/** @returns {string[]} */
+function packedNames() {
+  return ['package.json', ...readJson(path.join(ROOT, 'package.json')).files]
+}
+
 function* packedContents() {
-  for (const name of ['package.json', ...readJson(path.join(ROOT, 'package.json')).files]) {
+  for (const name of packedNames()) {
     for (const file of filesAt(path.join(ROOT, name))) yield* [path.relative(ROOT, file), fs.readFileSync(file)]
   }
 }
