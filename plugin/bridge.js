@@ -18,7 +18,7 @@ import { Queue } from './queue.js'
  */
 
 /** The events that change the store, and so may have to wait for it. */
-const SAVES = ['todosWritten', 'lessonCaptured', 'turnEnded']
+const SAVES = ['todosWritten', 'lessonCaptured', 'turnEnded', 'forked']
 /** The requests whose reply may carry lessons. */
 const DELIVERIES = ['step', 'toolStarting', 'toolFinished']
 

@@ -1,5 +1,7 @@
+import { ContextGauge } from './context-gauge.js'
+import { parentIdOf } from './conversation.js'
 import { commandOutcome } from './exit.js'
-import { humanTextOf, noticeIn } from './messages.js'
+import { humanTextOf, noticeIn, textOf } from './messages.js'
 
 /**
  * @import { Bridge } from './bridge.js'
@@ -14,6 +16,7 @@ import { humanTextOf, noticeIn } from './messages.js'
 export function joinLoop(ctx, bridge) {
   /** @type {WeakSet<Session>} */
   const compacted = new WeakSet()
+  const gauge = new ContextGauge()
 
   /**
    * @param {import('./contract.js').Received.HostEffects | undefined} reply
@@ -31,7 +34,8 @@ export function joinLoop(ctx, bridge) {
     // A turn that opens with no input ends at once, and ours must not keep it going.
     if (decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
     bridge.resumed(agent.session)
-    const reply = await bridge.consult({ method: 'step', step, humanText: humanTextOf(messages) }, { agent })
+    const start = { step, humanText: humanTextOf(messages), contextUsed: gauge.used(agent.session) }
+    const reply = await bridge.consult({ method: 'step', ...start }, { agent })
     settleStep(reply, agent.session, { delivered: reply !== undefined && !signal.aborted })
     if (!reply?.message || signal.aborted) return decision
     return { ...decision, messages: [...decision.messages, noticeIn(agent.session, reply.message)] }
@@ -77,7 +81,11 @@ export function joinLoop(ctx, bridge) {
   })
 
   ctx.on('session/event', (session, event) => {
-    if (event.type === 'todo/write' && !bridge.showingTodos) {
+    gauge.observe(session, event)
+    if (event.type === 'assistant/message') {
+      const text = textOf(event.data.message?.content ?? [])
+      if (text.trim()) bridge.tell({ method: 'agentSpoke', text }, session)
+    } else if (event.type === 'todo/write' && !bridge.showingTodos) {
       bridge.tell({ method: 'todosWritten', todos: event.data.todos }, session)
     } else if (event.type === 'compaction/summary') {
       compacted.add(session)
@@ -85,6 +93,12 @@ export function joinLoop(ctx, bridge) {
     } else if (event.type === 'turn/end') {
       bridge.tell({ method: 'turnEnded' }, session)
     }
+  })
+
+  ctx.on('agent/created', ({ agent: { session } }) => {
+    // A subagent has a parent too.
+    const from = parentIdOf(session) === undefined ? session.header.parentSession : undefined
+    if (from) bridge.tell({ method: 'forked', from }, session)
   })
 
   // A headless dsh ends with its one turn, and by then its model is gone.

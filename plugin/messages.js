@@ -45,3 +45,8 @@ export function humanTextOf(messages) {
   const texts = blocks.filter((block) => block.type === 'text').map((block) => block.text)
   return texts.length > 0 ? texts.join('\n') : undefined
 }
+
+/** @param {import('./host.js').Block[]} blocks */
+export function textOf(blocks) {
+  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n')
+}

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { eventually, newConversation, sharedWeb, todos } from '../support/browser.js'
 import { assertAccessible } from '../support/chromium.js'
+import { bash } from '../support/rig.js'
 import { SECRET } from '../support/sandbox.js'
 
 const stepsIn = (panel) => () => panel.locator('.tl-step-text').allTextContents()
@@ -137,4 +138,34 @@ test('earlier steps come back, and a deleted task waits in the trash', async (t)
   assert.equal((await talk.cli('task', 'trash')).tasks.length, 1)
   await button('Yes, delete it').click()
   await panel.getByText('The trash is empty').waitFor()
+})
+
+test('work with no list shows as a timeline, takes a note, and resumes with its card', async (t) => {
+  const first = await newConversation(t, { 'refund.js': 'Math.floor(yen)\n' })
+  await first.say(
+    "Fix the rounding of refunds: they are a yen short. Don't push. <b>Bold</b> stays text.",
+    [
+      { text: 'The cause is that the tax is floored.', tool: 'write', args: { file_path: 'tax.js', content: '' } },
+      bash('node missing.test.js'),
+    ],
+    'The test file is missing. Next I will write it.',
+  )
+  const talk = await first.another()
+  const { page, panel } = await talk.openPanel('Tasks')
+  await panel.getByText('1 file edited').waitFor()
+  await panel.getByRole('button', { name: 'Resume' }).click()
+  await panel.getByText('<b>Bold</b> stays text.').waitFor()
+  await panel.getByText(/Cannot find module/).waitFor()
+  await panel.getByRole('button', { name: 'Add a note' }).click()
+  await panel.getByRole('textbox').fill('Ask finance about JPY')
+  await panel.getByRole('textbox').press('Enter')
+  await panel.getByText('Your note').waitFor()
+  await assertAccessible(page)
+  await page.screenshot({ path: '/tmp/shot1.png' }) // shot
+  const zh = await talk.visit({ locale: 'zh-CN', colorScheme: 'dark' }) // shot
+  await zh.button.click() // shot
+  await zh.page.getByText('时间线').waitFor() // shot
+  await zh.page.screenshot({ path: '/tmp/shot2.png' }) // shot
+  const { injected } = await talk.say('Carry on')
+  assert.match(injected[0].join(), /Don't push.*Ask finance.*floored.*FAILED: node missing/s)
 })

@@ -1,5 +1,5 @@
 import type { Failure } from '../host/channel'
-import type { Action, Channel, FeatureName, Kind, Note, Op, Scope, Shelf, StepStatus, Switch } from '../protocol'
+import type { Action, Channel, FeatureName, Kind, MomentKind, Note, Op, Scope, Shelf, StepStatus, Switch } from '../protocol'
 import { note } from './notes-en'
 import { verdicts } from './verdicts-en'
 
@@ -132,21 +132,42 @@ export const en = {
     insights: 'Insights',
     archivedNotice: (title: string) => `Archived “${title}”`,
     untrustedHelp: 'This came with the repository. No model sees it until you trust it.',
-    trackingOff: 'Task tracking is off, so todo lists do not become tasks. Turn it on in Settings.',
+    trackingOff: 'Task tracking is off, so work does not become tasks. Turn it on in Settings.',
     empty: 'No tasks yet',
-    emptyHelp: 'When the agent writes a todo list, it is kept here as a task that any later conversation can resume.',
+    emptyHelp: 'When the agent changes a file or writes a todo list, its work is kept here as a task that any later conversation can resume.',
     emptyArchive: 'Nothing is archived',
     trash: 'Trash',
     emptyTrash: 'The trash is empty',
     delete: 'Delete',
     deletedNotice: (title: string) => `Moved “${title}” to the trash`,
     purge: 'Delete for good',
-    purgeQuestion: 'This removes the task and its earlier steps, from the backups too. There is no undo.',
+    purgeQuestion: 'This removes the task, its earlier steps and its timeline, from the backups too. There is no undo.',
     purgeYes: 'Yes, delete it',
     earlier: (number: number) => `Earlier steps (${count(number, 'version')})`,
     replaced: 'Replaced',
     bringBack: 'Bring back',
     broughtBack: 'The earlier steps are back',
+    done: 'Done',
+    reopen: 'Reopen',
+    filesEdited: (number: number) => `${count(number, 'file')} edited`,
+    onBranch: (branch: string) => `On branch ${branch}`,
+  },
+  timeline: {
+    title: 'Timeline',
+    addNote: 'Add a note',
+    readAll: 'Read all',
+    off: 'Recording is off, so nothing is added and no model is shown this. Turn it on in Settings.',
+    kinds: {
+      person: 'You',
+      agent: 'The agent',
+      personNote: 'Your note',
+      agentNote: 'The agent’s note',
+      failed: 'Failed',
+      passed: 'Passed',
+      ran: 'Ran',
+      undo: 'Undid changes',
+      commit: 'Committed',
+    } satisfies Record<MomentKind, string>,
   },
   steps: {
     status: { pending: 'To do', in_progress: 'In progress', completed: 'Done' } satisfies Record<StepStatus, string>,
@@ -446,7 +467,8 @@ export const en = {
     switches: {
       'autoContext.enabled': ['Inject memory', 'Give the agent its task and the lessons that apply, unasked.'],
       'autoContext.hold': ['Hold risky calls', 'Stop a call once, so that its lesson is read before it runs.'],
-      'tasklist.enabled': ['Track tasks', 'Keep todo lists as tasks that later conversations can resume.'],
+      'tasklist.enabled': ['Track tasks', 'Keep work as tasks that later conversations can resume.'],
+      'tasklist.record': ['Record work', 'Keep what you and the agent said and ran in a task, on this machine only.'],
       'tasklist.syncHostOnAdopt': [
         'Show steps in the todo list',
         'Fill the todo list above the composer from the task.',

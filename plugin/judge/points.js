@@ -1,10 +1,10 @@
 import { shellFactsOf } from '../budget/results.js'
 import { messageOf } from '../failures.js'
-import { humanTextOf, noticeIn } from '../messages.js'
+import { humanTextOf, noticeIn, textOf } from '../messages.js'
 import { registerLast } from '../registration.js'
 
 /**
- * @import { Block, Context, Execution, Session } from '../host.js'
+ * @import { Context, Execution, Session } from '../host.js'
  * @import { JudgeMethods, Received } from '../contract.js'
  * @import { RequestOf } from '../engine.js'
  * @typedef {RequestOf<Pick<JudgeMethods, 'step' | 'toolStarting' | 'toolFinished' | 'turnStopping'>>} LoopEvent
@@ -83,9 +83,4 @@ export function joinPoints(ctx, send, report) {
       report(messageOf(error))
     }
   })
-}
-
-/** @param {Block[]} blocks */
-function textOf(blocks) {
-  return blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n')
 }

@@ -120,10 +120,10 @@ pub struct TaskVerb {
     /// With list: also what is archived
     #[arg(long)]
     all: bool,
-    /// Only the tasks that were worked on since then
+    /// With list: the tasks, decisions and commits since then, such as 3d, yesterday or a date
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
-    /// Only the tasks that have not been worked on since then
+    /// With purge: the record of every task that has been idle for this long, such as 90d
     #[arg(long, value_name = "WHEN")]
     older_than: Option<String>,
 }

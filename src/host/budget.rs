@@ -130,6 +130,7 @@ struct Rewritten {
 }
 
 fn rewrite(Caller { row, conversation, read_only, .. }: &Caller, result: ToolResult) -> Result<Rewritten> {
+    // The member belongs to every request, so it has been read with the envelope.
     let result = ToolResult { read_only: *read_only, ..result };
     Ok(Rewritten { text: row.budget.replace(&conversation.id, &conversation.cwd, &result)? })
 }

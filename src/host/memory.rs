@@ -10,7 +10,9 @@ use throughline_base::cancel::Cancel;
 use throughline_base::panics::contain;
 use throughline_base::project::paths;
 use throughline_engine::agent::memory::{react, unasked};
-use throughline_engine::agent::{Event, LessonCaptured, Reaction, StepStart, TodosWritten, ToolUse, reflect};
+use throughline_engine::agent::{
+    AgentWords, Event, Fork, LessonCaptured, Reaction, StepStart, TodosWritten, ToolUse, reflect,
+};
 use throughline_engine::app::App;
 use throughline_engine::app::call::{Effects, EngineCall};
 use throughline_engine::app::model::Ask;
@@ -34,6 +36,8 @@ methods! {
         Step(StepStart) -> Reaction = |call, start| Ok(react(call, &Event::Step(start))),
         StepAborted(Nothing) -> Reaction = |call, _| Ok(react(call, &Event::StepAborted)),
         Compacted(Nothing) -> Reaction = |call, _| Ok(react(call, &Event::Compacted)),
+        Forked(Fork) -> Reaction = |call, fork| Ok(react(call, &Event::Forked(fork))),
+        AgentSpoke(AgentWords) -> Reaction = |call, words| Ok(react(call, &Event::AgentSpoke(words))),
         ToolStarting(ToolUse) -> Reaction = |call, tool| Ok(react(call, &Event::ToolStarting(tool))),
         ToolFinished(ToolUse) -> Reaction = |call, tool| Ok(react(call, &Event::ToolFinished(tool))),
         TodosWritten(TodosWritten) -> Reaction = |call, list| Ok(react(call, &Event::TodosWritten(list))),

@@ -51,6 +51,7 @@ const ENDPOINTS: &[Definition] = &[
     define::<pulse::GetSummons>(),
     define::<tasks::ListTasks>(),
     define::<tasks::GetEarlierSteps>(),
+    define::<tasks::GetTimeline>(),
     define::<tasks::ChangeTask>(),
     define::<insights::ListInsights>(),
     define::<insights::GetInsight>(),

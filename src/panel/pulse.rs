@@ -30,7 +30,7 @@ impl Endpoint for GetPulse {
     fn answer(self, call: &EngineCall) -> Result<Pulse> {
         let app = call.app;
         // A store that cannot be read is for the views to report.
-        let (store, problems) = (app.store.cursor().ok(), app.health.problems());
+        let (store, problems) = ((app.store.cursor().ok(), app.work.cursor().ok()), app.health.problems());
         let failing: Vec<_> = problems.iter().map(|problem| (&problem.feature, &problem.problem)).collect();
         let views = (activity::cursor(call), verdicts::cursor(call), budget::cursor(call), files_cursor(call).ok());
         let cursor = digest(&(store, failing, app.switches.chosen().ok(), views));

@@ -10,8 +10,9 @@ use throughline_memory::insight::library::{State, StoredInsight};
 use throughline_memory::insight::model::{Kind, Scope};
 use throughline_memory::store::{Conflict, Worth};
 use throughline_memory::task::checked_title;
-use throughline_memory::task::history::EarlierSteps;
+use throughline_memory::task::model::EarlierSteps;
 use throughline_memory::task::model::{Step, Task};
+use throughline_memory::task::moment::{Moment, MomentKind};
 use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::StepEdit;
 
@@ -51,6 +52,8 @@ struct TaskCard {
     files: Vec<HotFile>,
     insights: Vec<TaskInsight>,
     insight_count: usize,
+    branch: Option<String>,
+    done: bool,
     bound: bool,
     archived: bool,
     trashed: bool,
@@ -92,13 +95,16 @@ impl Endpoint for ListTasks {
         let is_kept = |entry: &&StoredInsight| !matches!(entry.state(), State::Archived | State::Trashed);
         let of_tasks: Vec<&StoredInsight> =
             library.entries().rev().filter(|entry| entry.insight.scope == Scope::Task).filter(is_kept).collect();
-        let tasks = rows.into_iter().take(self.limit).map(|row| card(is_bound(&row), row, &of_tasks)).collect();
+        let shown =
+            rows.into_iter().take(self.limit).map(|row| Row { task: memory.brought_up_to_date(row.task), ..row });
+        let tasks = shown.map(|row| card(is_bound(&row), row, &of_tasks)).collect();
         Ok(TaskList { tasks, open, archived, trashed, tracking: call.app.config.tasklist.enabled })
     }
 }
 
 fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&StoredInsight]) -> TaskCard {
     let (digest, trashed, versions) = (task.digest(), task.is_trashed(), task.earlier_steps.len());
+    let (branch, done) = (task.standing.branch.clone(), task.is_finished());
     let Task { id, title, steps, files, archived, last_active_at, .. } =
         if trusted { task } else { hidden::revealed(&task) };
     let own: Vec<_> = of_tasks.iter().filter(|entry| entry.belongs_to(&id)).map(|entry| &entry.insight).collect();
@@ -116,6 +122,8 @@ fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&StoredInsight]) ->
         title,
         steps,
         versions,
+        branch,
+        done,
         bound,
         archived,
         trashed,
@@ -142,6 +150,28 @@ impl Endpoint for GetEarlierSteps {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct GetTimeline {
+    id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Timeline {
+    /// Oldest first.
+    moments: Vec<Moment>,
+    /// False when `tasklist.record` is off.
+    recording: bool,
+}
+
+impl Endpoint for GetTimeline {
+    const NAME: &str = "timeline";
+    type Reply = Timeline;
+
+    fn answer(self, call: &EngineCall) -> Result<Timeline> {
+        Ok(Timeline { moments: call.memory()?.tasks.journal.of(&self.id)?, recording: call.app.config.tasklist.record })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "camelCase")]
 pub enum ChangeTask {
     Start { title: String },
@@ -150,6 +180,8 @@ pub enum ChangeTask {
     Rename { id: String, from: String, to: String },
     Archive { id: String },
     Restore { id: String },
+    Reopen { id: String },
+    Note { id: String, text: String },
     Delete { id: String },
     Purge { id: String },
     Trust { id: String, digest: String },
@@ -165,10 +197,10 @@ impl Endpoint for ChangeTask {
         ensure!(!binds || !call.conversation.id.is_empty(), "Open a conversation to take up a task.");
         let memory = if matches!(self, ChangeTask::Start { .. }) { call.memory_to_fill()? } else { call.memory()? };
         match self {
-            ChangeTask::Start { title } => {
-                memory.start_task(Task { title: checked_title(&title)?, ..Task::default() }).map(drop)
-            }
-            ChangeTask::Resume { id } => memory.switch_to(&id).map(drop),
+            ChangeTask::Start { title } => memory.start_named_task(&title).map(drop),
+            ChangeTask::Resume { id } => memory.resume(&id).map(drop),
+            ChangeTask::Reopen { id } => memory.reopen_task(&id).map(drop),
+            ChangeTask::Note { id, text } => memory.add_note(Some(&id), MomentKind::PersonNote, &text).map(drop),
             ChangeTask::Unbind { id } => {
                 ensure!(memory.bound_task()?.is_none_or(|bound| bound.id == id), Conflict);
                 memory.unbind().map(drop)

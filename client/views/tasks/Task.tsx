@@ -11,6 +11,7 @@ import { InlineEdit } from '../../ui/InlineEdit'
 import { Callout } from '../../ui/states'
 import { EarlierSteps } from './EarlierSteps'
 import { doneCount, Steps } from './Steps'
+import { Timeline } from './Timeline'
 
 const FILES_SHOWN = 5
 
@@ -32,6 +33,7 @@ export function Task({ task }: { task: TaskCard }) {
   const words = text.tasks
   const { id, title, steps } = task
   const done = doneCount(steps)
+  const edited = task.files.filter((file) => file.edited).length
   const next = steps.find((step) => step.status === 'in_progress') ?? steps.find((step) => step.status === 'pending')
 
   async function rename(to: string) {
@@ -52,6 +54,7 @@ export function Task({ task }: { task: TaskCard }) {
             {title}
           </h3>
           {task.bound && <Badge tone="accent">{words.current}</Badge>}
+          {task.done && <Badge>{words.done}</Badge>}
           {!task.trusted && <Badge tone="warn">{text.common.untrusted}</Badge>}
           <IconButton icon="down" label={words.details(title)} aria-expanded={expanded} onClick={toggle} />
         </div>
@@ -67,10 +70,11 @@ export function Task({ task }: { task: TaskCard }) {
             </span>
           </>
         ) : (
-          <span>{words.noSteps}</span>
+          <span>{edited > 0 ? words.filesEdited(edited) : words.noSteps}</span>
         )}
         <Ago time={task.lastActiveAt} />
       </div>
+      {task.branch && <p className="tl-muted tl-clipped">{words.onBranch(task.branch)}</p>}
       {!expanded && next && (
         <p className="tl-muted tl-clipped">
           {words.next} · {next.content}
@@ -81,6 +85,7 @@ export function Task({ task }: { task: TaskCard }) {
           {!task.trusted && <Callout tone="warn">{words.untrustedHelp}</Callout>}
           <Steps task={task} />
           <EarlierSteps task={task} />
+          <Timeline task={task} />
           <Files files={task.files} />
           <Insights task={task} />
         </>
@@ -93,7 +98,7 @@ export function Task({ task }: { task: TaskCard }) {
 function Actions({ task, onRename }: { task: TaskCard; onRename(): void }) {
   const [{ common, tasks: words }, act] = [useText(), useAct()]
   const { sessionId } = useContext(PlaceContext)
-  const change = (action: 'resume' | 'unbind' | 'archive' | 'restore' | 'delete') =>
+  const change = (action: 'resume' | 'unbind' | 'archive' | 'restore' | 'delete' | 'reopen') =>
     act('changeTask', { action, id: task.id })
 
   async function archive() {
@@ -132,6 +137,11 @@ function Actions({ task, onRename }: { task: TaskCard; onRename(): void }) {
   return (
     <div className="tl-actions">
       {mainAction()}
+      {task.done && !task.archived && (
+        <Button look="quiet" onClick={() => change('reopen')}>
+          {words.reopen}
+        </Button>
+      )}
       <Button look="quiet" onClick={onRename}>
         {words.rename}
       </Button>

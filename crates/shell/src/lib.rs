@@ -6,6 +6,7 @@
 mod args;
 mod bash;
 pub mod call;
+pub mod checks;
 mod command;
 mod dry_runs;
 mod functions;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use throughline_base::cancel::Cancel;
-use throughline_engine::agent::{self, Event, StepStart, TodosWritten, ToolUse, TurnStop};
+use throughline_engine::agent::{self, AgentWords, Event, Fork, StepStart, TodosWritten, ToolUse, TurnStop};
 use throughline_engine::app::App;
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
@@ -31,6 +31,7 @@ struct Notes {
     held: Option<String>,
     /// No call has been let through since the last compaction.
     stalled: bool,
+    has_spoken: bool,
     todo_ids: TodoIds,
 }
 
@@ -51,6 +52,9 @@ pub fn answer<'a>(
 ) -> Result<(EngineCall<'a>, Reply, Vec<Event>)> {
     let conversation = event.conversation();
     let mut session = Session::open(app, &conversation.id)?;
+    // A subagent's work goes into the record of the user's conversation.
+    let is_work = matches!(event.kind, Kind::PostToolUse | Kind::PostToolUseFailure);
+    let parent = conversation.parent_id.as_ref().filter(|_| is_work).map(|id| Session::open(app, id)).transpose()?;
     let mut notes: Notes = serde_json::from_value(session.notes.take()).unwrap_or_default();
     notes.home.take_if(|home| matches!(event.kind, Kind::SessionStart | Kind::UserPromptSubmit) || !home.is_dir());
     let cwd = notes.home.get_or_insert_with(|| event.cwd.clone()).clone();
@@ -64,6 +68,7 @@ pub fn answer<'a>(
         hook.reply.context.push(throughline_gate::not_held(&held));
         hook.reply.warning = Some(format!("Throughline could not hold this call for a lesson: {error:#}"));
     }
+    parent.map(Session::save).transpose()?;
     Ok((hook.call, hook.reply, hook.happened))
 }
 
@@ -78,14 +83,22 @@ impl Hook<'_> {
                 }
                 self.step(None)
             }
-            Kind::UserPromptSubmit => self.step(self.event.human_text()),
+            Kind::UserPromptSubmit => {
+                if !std::mem::replace(&mut self.notes.has_spoken, true) {
+                    self.look_for_a_fork();
+                }
+                self.step(self.event.human_text())
+            }
             Kind::PostToolBatch => self.step(None),
             Kind::PreToolUse => self.before_call()?,
             Kind::PostToolUse | Kind::PostToolUseFailure => self.after_call(),
             Kind::PreCompact | Kind::PostCompact => self.compacted(),
             // An agent that waits for work in the background has not finished.
             Kind::Stop if self.event.background_tasks.is_empty() => {
-                self.tell(Event::TurnStopping(TurnStop { reply: self.event.last_assistant_message.clone() }))
+                let reply = self.event.last_assistant_message.clone();
+                self.tell(Event::AgentSpoke(AgentWords { text: reply.clone() }));
+                self.tell(Event::TurnStopping(TurnStop { reply }));
+                self.tell(Event::TurnEnded);
             }
             Kind::Stop | Kind::Other => {}
         }
@@ -95,7 +108,13 @@ impl Hook<'_> {
     fn step(&mut self, human_text: Option<&str>) {
         self.notes.held = None;
         let step = if human_text.is_some() { 1 } else { 2 };
-        self.tell(Event::Step(StepStart { step, human_text: human_text.map(String::from) }));
+        self.tell(Event::Step(StepStart { step, human_text: human_text.map(String::from), context_used: 0.0 }));
+    }
+
+    fn look_for_a_fork(&mut self) {
+        if let Some(from) = self.event.transcript_path.as_deref().and_then(transcript::forked_from) {
+            self.tell(Event::Forked(Fork { from }));
+        }
     }
 
     fn before_call(&mut self) -> Result<()> {
@@ -129,6 +148,10 @@ impl Hook<'_> {
 
     fn after_call(&mut self) {
         let event = self.event;
+        // No hook reports what the agent says between calls, and none at all runs when the user interrupts it.
+        if let Some(text) = event.transcript_path.as_deref().and_then(transcript::last_words) {
+            self.tell(Event::AgentSpoke(AgentWords { text }));
+        }
         if let Some(todos) = self.notes.todo_ids.list_after(event, &self.call) {
             self.tell(Event::TodosWritten(TodosWritten { todos }));
             if self.starts_a_step() {

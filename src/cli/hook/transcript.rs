@@ -1,12 +1,47 @@
-//! What only Codex's transcript tells. Its format is no promise, so whatever is not found there is taken as unknown.
+//! What only an agent's transcript tells. Its format is no promise, so whatever is not found there is taken as unknown.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde_json::Value;
 
 const TAIL_BYTES: u64 = 2 << 20;
+/// The words that go with a call are the last thing before it, and this is read after every call.
+const RECENT_BYTES: u64 = 128 << 10;
+
+/// The latest thing that the agent has said to the user, in Claude Code's or Codex's transcript.
+pub fn last_words(file: &Path) -> Option<String> {
+    let tail = tail(file, RECENT_BYTES).ok()?;
+    for line in tail.rsplit(|byte| *byte == b'\n') {
+        let mentions = |text: &[u8]| memchr::memmem::find(line, text).is_some();
+        let is_from_a_person = mentions(br#""role":"user""#) && !mentions(b"tool_result");
+        if is_from_a_person {
+            // Anything earlier belongs to another turn.
+            return None;
+        }
+        if !mentions(br#""role":"assistant""#) || !mentions(br#"text""#) {
+            continue;
+        }
+        let Ok(record) = serde_json::from_slice::<Value>(line) else { continue };
+        let message = if record["payload"].is_object() { &record["payload"] } else { &record["message"] };
+        let blocks = message["content"].as_array().into_iter().flatten();
+        let texts: Vec<&str> = blocks.filter_map(|block| block["text"].as_str()).collect();
+        if message["role"] == "assistant" && !texts.is_empty() {
+            return Some(texts.join("\n"));
+        }
+    }
+    None
+}
+
+/// The conversation of which this one is a copy. Both agents note it at the start of the transcript.
+pub fn forked_from(file: &Path) -> Option<String> {
+    let lines = BufReader::new(File::open(file).ok()?.take(TAIL_BYTES)).lines();
+    lines.take(20).map_while(Result::ok).find_map(|line| {
+        let record: Value = serde_json::from_str(&line).ok()?;
+        Some(record["forkedFrom"]["sessionId"].as_str().or(record["payload"]["forked_from_id"].as_str())?.to_owned())
+    })
+}
 
 /// Whether the model made the call `later` before it could read the result of `earlier`.
 pub fn in_one_batch(file: &Path, earlier: &str, later: &str) -> bool {
@@ -33,15 +68,15 @@ pub fn exit_code(file: &Path, call_id: &str) -> Option<i64> {
 
 /// The recent records that name one of these calls, in order.
 fn items_about(file: &Path, call_ids: &[&str]) -> Vec<Value> {
-    let tail = tail(file).unwrap_or_default();
+    let tail = tail(file, TAIL_BYTES).unwrap_or_default();
     let is_about = |line: &&[u8]| call_ids.iter().any(|id| memchr::memmem::find(line, id.as_bytes()).is_some());
     let payload = |line| Some(serde_json::from_slice::<Value>(line).ok()?.get_mut("payload")?.take());
     tail.split(|byte| *byte == b'\n').filter(is_about).filter_map(payload).collect()
 }
 
-fn tail(file: &Path) -> io::Result<Vec<u8>> {
+fn tail(file: &Path, length: u64) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(file)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
+    file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

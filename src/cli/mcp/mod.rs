@@ -143,5 +143,10 @@ fn listed(tool: &Definition) -> Tool {
         .read_only(tool.concurrency_safe)
         .destructive(tool.name == "forget")
         .open_world(!needs_project(tool));
-    Tool::new(tool.name, tool.description, schema).annotate(hints)
+    let mut listed = Tool::new(tool.name, tool.description, schema).annotate(hints);
+    // Claude Code makes a model search for a tool before calling it, and resuming is to take one call.
+    if tool.name == "select_task" {
+        listed.meta = serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
+    }
+    listed
 }

@@ -39,12 +39,18 @@ pub fn list_files(folder: &Path, args: &[&str]) -> Option<Vec<String>> {
     Some(listed.split_terminator('\0').map(String::from).collect())
 }
 
+/// The git folder of the checkout at `root`, which in a linked worktree is not the shared one.
+pub fn own_dir(root: &Path) -> Option<PathBuf> {
+    let dir = root.join(".git");
+    if !dir.is_file() {
+        return Some(dir);
+    }
+    Some(root.join(fs::read_to_string(&dir).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
 /// The folder that all worktrees of the checkout at `root` share.
 pub fn common_dir(root: &Path) -> Option<PathBuf> {
-    let mut dir = root.join(".git");
-    if dir.is_file() {
-        dir = root.join(fs::read_to_string(&dir).ok()?.strip_prefix("gitdir:")?.trim());
-    }
+    let mut dir = own_dir(root)?;
     if let Ok(common) = fs::read_to_string(dir.join("commondir")) {
         dir = dir.join(common.trim());
     }

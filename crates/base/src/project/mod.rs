@@ -3,6 +3,7 @@
 pub mod fingerprint;
 pub mod git;
 pub mod git_files;
+pub mod head;
 pub mod home;
 pub mod moved;
 pub mod paths;

@@ -28,8 +28,7 @@ pub struct ToolResult {
     pub cuts: Vec<CutStream>,
     /// The host is waiting for the answer. If not, the result has gone on unchanged, and this is only for the ledger.
     pub awaited: bool,
-    /// The sandbox allows no writing in the workspace. It comes with the request, not with the result.
-    #[serde(skip)]
+    /// The sandbox allows no writing in the workspace.
     pub read_only: bool,
     pub inline_limit: InlineLimit,
 }

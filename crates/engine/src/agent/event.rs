@@ -11,6 +11,9 @@ pub enum Event {
     /// What the last step was given never reached the model.
     StepAborted,
     Compacted,
+    /// The conversation is a copy of another, made by the user.
+    Forked(Fork),
+    AgentSpoke(AgentWords),
     ToolStarting(ToolUse),
     ToolFinished(ToolUse),
     TodosWritten(TodosWritten),
@@ -28,6 +31,9 @@ pub struct StepStart {
     pub step: u32,
     /// What the person has said since the last step.
     pub human_text: Option<String>,
+    /// How much of the model's window the last request filled, from 0 to 1, if the host tells.
+    #[serde(default)]
+    pub context_used: f32,
 }
 
 /// A call of any tool, ours or not. The members from `failed` on are for a call that has finished.
@@ -50,6 +56,17 @@ pub struct ToolUse {
     /// Replacing the result would lose something that is not in `text`, so that is done only to make it safe.
     #[serde(skip)]
     pub is_better_left: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Fork {
+    /// The id of the other conversation.
+    pub from: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AgentWords {
+    pub text: String,
 }
 
 #[derive(Deserialize, JsonSchema)]

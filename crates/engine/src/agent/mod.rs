@@ -10,11 +10,12 @@ mod reaction;
 mod referee;
 pub mod reflect;
 mod shadows;
+mod shell_work;
 mod step;
 mod tool_use;
 mod tracking;
 
-pub use event::{Event, LessonCaptured, StepStart, TodosWritten, ToolUse, TurnStop};
+pub use event::{AgentWords, Event, Fork, LessonCaptured, StepStart, TodosWritten, ToolUse, TurnStop};
 pub use reaction::Reaction;
 pub use referee::{Referee, Turns};
 pub use shadows::Shadows;

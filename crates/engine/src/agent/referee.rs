@@ -36,7 +36,7 @@ impl Referee<'_> {
     pub fn react(&self, event: Event) -> Result<Reaction> {
         let reaction = match event {
             // A turn that a job or a plugin starts has no words of its own, and still serves the last request.
-            Event::Step(StepStart { step, human_text: Some(text) }) => {
+            Event::Step(StepStart { step, human_text: Some(text), .. }) => {
                 let hear = |turn: &mut Turn| if step <= 1 { *turn = Turn::new(&text) } else { turn.add_request(&text) };
                 self.turns.change(&self.conversation.id, &hear)?;
                 None

@@ -9,7 +9,7 @@ use throughline_memory::insight::model::Scope;
 use throughline_memory::insight::{Author, Save};
 use throughline_memory::store::Worth;
 use throughline_memory::task::model::{Step, Task};
-use throughline_memory::task::rows::{self, Row};
+use throughline_memory::task::rows::Row;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::app::call::EngineCall;
@@ -41,6 +41,9 @@ pub fn run(call: &EngineCall, task_id: &str) -> Result<()> {
         Answer::Text(reply) => settings.proposals(reply)?,
         Answer::Error(why) => bail!("{why}"),
     };
+    if !proposals.is_empty() {
+        memory.tasks.save(task_id)?;
+    }
     for mut fields in proposals {
         fields.files =
             fields.files.map(|files| files.into_iter().filter(|file| task.paths().any(|path| path == file)).collect());
@@ -55,12 +58,11 @@ pub fn run(call: &EngineCall, task_id: &str) -> Result<()> {
         }
     }
     call.app.health.clear("reflection");
-    // Not `Tasks::change`: looking back at a task is no activity on it.
-    call.app.store.write(Worth::Bookkeeping, |connection| {
-        let Some(mut row) = rows::get(connection, memory.project, task_id)? else { return Ok(()) };
-        row.task.extra.insert(LAST_RUN.into(), json!(this_run));
-        rows::put(connection, memory.project, &row)
-    })
+    let note_the_run = |task: &mut Task| {
+        task.extra.insert(LAST_RUN.into(), json!(this_run));
+        Ok(())
+    };
+    memory.tasks.amend(task_id, Worth::Bookkeeping, note_the_run).map(drop)
 }
 
 fn prompt(task: &Task) -> String {

@@ -11,11 +11,13 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::cancel::Cancel;
+use throughline_base::project::head::Head;
 use throughline_base::project::home::create_private_dir;
 use throughline_base::text::masked;
 use throughline_gate as gate;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::store::{Unwritable, Worth};
+use throughline_memory::task::moment::Moment;
 use throughline_memory::task::touches::{self, Touch};
 
 use super::App;
@@ -37,6 +39,7 @@ pub enum LateWrite {
     Outcomes { shown: Vec<String>, came_back: Vec<String> },
     Draft { lesson: Box<Fields>, error: String },
     Touches { task: String, touches: Vec<Touch> },
+    Moments { task: String, conversation: String, moments: Vec<Moment> },
     TouchesUndone { task: String, touches: Vec<Touch> },
 }
 
@@ -55,7 +58,7 @@ impl Memory<'_> {
 
     fn write_down(&self, entry: &LateWrite) -> Result<()> {
         let store = &self.call.app.store;
-        store.if_free(|| match entry {
+        self.call.app.if_free(|| match entry {
             LateWrite::Hits { ids } => self.insights.count_hits(&ids.iter().map(String::as_str).collect::<Vec<_>>()),
             LateWrite::Outcomes { shown, came_back } => self.insights.record_outcomes(shown, came_back),
             LateWrite::Draft { lesson, error } => {
@@ -66,9 +69,17 @@ impl Memory<'_> {
             LateWrite::Touches { task, touches } => {
                 let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
                     touches.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
+                    if touches.iter().any(|touch| touch.written) {
+                        task.standing.note_change(&self.root, &Head::of(&self.root));
+                    }
                     Ok(())
                 });
                 changed.map(drop)
+            }
+            LateWrite::Moments { task, conversation, moments } => {
+                // The task may have been purged while this waited.
+                self.tasks.get(task)?;
+                self.tasks.journal.add(task, conversation, moments, Worth::Bookkeeping)
             }
             LateWrite::TouchesUndone { task, touches } => {
                 let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {

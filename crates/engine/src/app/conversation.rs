@@ -17,6 +17,7 @@ use throughline_memory::task::model::Step;
 use throughline_memory::task::rows::COMMAND_LINE;
 
 use super::planning::Planning;
+use super::recording::Recording;
 
 /// One that is dropped is only told its task and lessons again.
 const MAX_REMEMBERED: NonZero<usize> = NonZero::new(512).unwrap();
@@ -52,6 +53,7 @@ impl Conversation {
 #[serde(default)]
 pub struct Memo {
     pub planning: Planning,
+    pub recording: Recording,
     /// The todo list that the host shows.
     pub host_steps: Vec<Step>,
     pub shown: Shown,
@@ -78,6 +80,12 @@ pub struct Shown {
     pub named_open_tasks: bool,
     /// The id, title and steps of the task.
     pub plan: Option<(String, String, Vec<Step>)>,
+    /// The task whose record it holds, having been given it or having lived through it.
+    #[serde(default)]
+    pub record_of: Option<String>,
+    /// It has been asked for a note, because a compaction is near.
+    #[serde(default)]
+    pub asked_for_a_note: bool,
     /// A digest of the task's insights; 0 for none.
     pub insights: u64,
 }

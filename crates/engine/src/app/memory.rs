@@ -16,7 +16,7 @@ use super::call::EngineCall;
 use crate::transfer::Importer;
 
 pub struct Memory<'a> {
-    pub(super) call: &'a EngineCall<'a>,
+    pub(crate) call: &'a EngineCall<'a>,
     /// The conversation's checkout.
     pub root: PathBuf,
     pub project: ProjectId,
@@ -53,7 +53,7 @@ impl<'a> Memory<'a> {
         if let Err(error) = insights.take_in_shared() {
             app.health.report("shared insights", &format!("{error:#}"));
         }
-        Ok(Memory { call, root, project, insights, tasks: Tasks { store: &app.store, project } })
+        Ok(Memory { call, root, project, insights, tasks: Tasks::new(&app.store, &app.work, project) })
     }
 
     pub fn bound_task(&self) -> Result<Option<Task>> {
@@ -92,6 +92,9 @@ impl<'a> Memory<'a> {
             None => self.bound_task()?,
         };
         let task = task.as_ref().map(|task| task.id.as_str());
+        if let (Scope::Task, Some(id)) = (scope, task) {
+            self.tasks.save(id)?;
+        }
         self.with_own_files(fields, |fields| self.insights.save(&Save { fields, author, scope, task }))
     }
 
@@ -113,6 +116,7 @@ impl<'a> Memory<'a> {
     pub fn demote(&self, id: &str, task: Option<&str>) -> Result<Outcome> {
         let task = task.map_or_else(|| self.bound_task(), |task| self.tasks.get(task).map(|row| Some(row.task)))?;
         ensure!(task.as_ref().is_none_or(|task| !task.archived), "An archived task takes no insights.");
+        task.iter().try_for_each(|task| self.tasks.save(&task.id))?;
         self.insights.demote(id, task.as_ref().map(|task| task.id.as_str()))
     }
 

@@ -7,13 +7,16 @@ pub mod call;
 pub mod conversation;
 mod deliveries;
 mod gating;
+mod handoff;
 mod judging;
 pub mod memory;
 pub mod model;
 mod outbox;
+pub mod past_work;
 pub mod peers;
 pub mod planning;
 pub mod recall;
+pub mod recording;
 mod review;
 pub mod sharing;
 pub mod status;
@@ -43,6 +46,8 @@ use crate::config::switches::Switches;
 pub struct App {
     pub config: Config,
     pub store: Store,
+    /// What was said and done in tasks.
+    pub work: Store,
     /// What the gate has put into this request's reply.
     outbox: Mutex<Vec<Sent>>,
     shared: Arc<Shared>,
@@ -91,6 +96,7 @@ impl App {
         App {
             config,
             store: Store::new(home, shared.health.clone()),
+            work: Store::of_recorded_work(home, shared.health.clone()),
             outbox: Mutex::default(),
             shared: Arc::new(shared),
         }
@@ -99,18 +105,29 @@ impl App {
     /// The same app for one request, with the user's switches as they stand now and postponed bookkeeping done.
     pub fn switched(&self) -> App {
         let config = self.switches.laid_over(&self.config);
-        let mut app =
-            App { config, store: self.store.for_new_request(), outbox: Mutex::default(), shared: self.shared.clone() };
+        let mut app = App {
+            config,
+            store: self.store.for_new_request(),
+            work: self.work.for_new_request(),
+            outbox: Mutex::default(),
+            shared: self.shared.clone(),
+        };
         app.write_postponed();
         // What that met, in whichever project, has no bearing on the request.
-        app.store = self.store.for_new_request();
+        (app.store, app.work) = (self.store.for_new_request(), self.work.for_new_request());
         app
+    }
+
+    /// Runs writes that fail with `Unwritable` unless they can be made at once, to whichever file.
+    pub fn if_free<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.store.if_free(|| self.work.if_free(work))
     }
 
     /// Stops background work, and leaves the store whole in its one file.
     pub fn close(&self) {
         self.indexes.close();
         self.store.close();
+        self.work.close();
     }
 
     /// The index of `root`, set up as the user has asked for that checkout.

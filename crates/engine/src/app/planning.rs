@@ -4,7 +4,6 @@
 //! When in doubt it starts a new task: one task too many loses nothing.
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::text::clip;
 use throughline_memory::store::Worth;
@@ -12,14 +11,11 @@ use throughline_memory::task::likeness::{Overlap, overlap};
 use throughline_memory::task::merge::merged;
 use throughline_memory::task::model::{Step, StepStatus, Task};
 use throughline_memory::task::naming;
-use throughline_memory::task::touches::{self, Touch};
 
-use super::books::LateWrite;
 use super::memory::Memory;
 use super::tasks::plan_of;
 
 const MAX_REQUEST_CHARS: usize = 4000;
-const MAX_TOUCHES: usize = 500;
 const MERGED: &str = "The task's steps were edited while you wrote your list, and the two have been merged. \
     Keep those edits in your next list.";
 
@@ -30,8 +26,6 @@ pub struct Planning {
     /// The person's words that a new task would be named after.
     request: String,
     heard: Heard,
-    /// The files that a new task would begin with: those touched since the request, or while there was no task.
-    touched: Vec<Touch>,
     /// `None` until the model has been asked in this process.
     view: Option<View>,
     /// The model has emptied the host's list, which must then not be filled again unasked.
@@ -80,14 +74,6 @@ impl Planning {
             return;
         }
         (self.request, self.heard) = (text.into_owned(), Heard::Request);
-        if self.view.as_ref().is_some_and(|view| view.task.is_some()) {
-            self.touched.clear();
-        }
-    }
-
-    pub fn note_touches(&mut self, touches: &[Touch]) {
-        self.touched.extend_from_slice(touches);
-        self.touched.drain(..self.touched.len().saturating_sub(MAX_TOUCHES));
     }
 
     /// The model is about to be asked, while the conversation has this task.
@@ -107,15 +93,14 @@ impl Planning {
 
     /// The model has taken up this task itself, so its next list is meant for it.
     pub fn chose(&mut self, task: &Task) {
-        (self.view, self.heard) = (Some(View::of(Some(task), true)), Heard::Nothing);
+        (self.view, self.heard, self.request) = (Some(View::of(Some(task), true)), Heard::Nothing, String::new());
     }
 
     /// `before` is how things stood when the list came. A request that was made since is still unanswered.
     fn wrote(&mut self, task: &str, list: &[Step], before: &Planning) {
         self.view = Some(View { task: Some(task.into()), steps: list.to_vec(), is_own: true });
         if self.request == before.request {
-            self.heard = Heard::Nothing;
-            self.touched.clear();
+            (self.heard, self.request) = (Heard::Nothing, String::new());
         }
     }
 }
@@ -130,19 +115,13 @@ impl Memory<'_> {
         // A choice that the person has made since the model was asked stands.
         let may_bind = bound_id == view.task;
 
-        let continued = self.continued_task(&view, heard, list)?;
+        let continued = self.continued_task(&view, heard, &before.request, list)?;
         let stays = continued.as_ref().is_some_and(|task| view.task.as_ref() == Some(&task.id));
-        // Files that were touched for a new request have been going to the task that was current meanwhile.
-        let were_for_this_list = !stays && (view.task.is_none() || heard != Heard::Nothing);
-        let touched = if were_for_this_list { &before.touched[..] } else { &[] };
         let write = |task: &mut Task, known: &[Step]| {
             task.steps = merged(task, known, list);
             task.planned_in = Some(self.call.conversation.id.clone());
-            touched.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
+            task.standing.branch = task.standing.branch.take().or_else(|| self.branch());
         };
-        if let Some(left) = view.task.clone().filter(|_| !touched.is_empty()) {
-            self.keep(LateWrite::TouchesUndone { task: left, touches: touched.to_vec() });
-        }
 
         let task = match continued {
             Some(continued) => {
@@ -162,6 +141,10 @@ impl Memory<'_> {
                 if may_bind { self.start_task(task)? } else { self.tasks.create(None, task)? }
             }
         };
+        // What was said and done for a new request has been going to the task that was current meanwhile.
+        if stays || view.task.is_none() || heard != Heard::Nothing {
+            self.file_request_under(&task.id)?;
+        }
         self.call.memo(|memo| memo.planning.wrote(&task.id, list, &before));
         self.show_outcome(&task, list, bound_id.as_ref() != Some(&task.id))
     }
@@ -207,7 +190,7 @@ impl Memory<'_> {
     }
 
     /// The task that `list` carries on, if any.
-    fn continued_task(&self, view: &View, heard: Heard, list: &[Step]) -> Result<Option<Task>> {
+    fn continued_task(&self, view: &View, heard: Heard, request: &str, list: &[Step]) -> Result<Option<Task>> {
         let in_view = match &view.task {
             Some(id) => self.tasks.find(id)?.filter(|row| row.trusted).map(|row| row.task),
             None => None,
@@ -217,7 +200,15 @@ impl Memory<'_> {
         let is_repeated = heard == Heard::Request
             && Step::are_done(&view.steps)
             && list.iter().all(|step| step.status != StepStatus::Completed);
-        let awaits_a_plan = view.steps.is_empty() && (view.is_own || heard != Heard::Nothing);
+        // A task without steps takes the first list, unless it is work that was done for an earlier, other request.
+        let is_other_work = |task: &Task| {
+            let subject = Vec::from_iter([&*task.title].into_iter().chain(task.paths()).map(Step::pending));
+            let asked: Vec<Step> = list.iter().cloned().chain([Step::pending(request)]).collect();
+            task.is_finished() || (task.edited().count() > 0 && overlap(&subject, &asked) == Overlap::Nothing)
+        };
+        let is_new_request = heard == Heard::Request && !request.is_empty();
+        let is_unplanned = view.steps.is_empty() && !(is_new_request && in_view.as_ref().is_some_and(is_other_work));
+        let awaits_a_plan = is_unplanned && (view.is_own || heard != Heard::Nothing);
         if in_view.is_some() && (awaits_a_plan || (shared == Overlap::MostSteps && !is_repeated)) {
             return Ok(in_view);
         }
@@ -233,7 +224,7 @@ impl Memory<'_> {
             Heard::Encouragement => shared == Overlap::Subject,
             Heard::Nothing => view.is_own,
         };
-        Ok(in_view.filter(|_| view.steps.is_empty() || (is_revised && !Step::are_done(&view.steps))))
+        Ok(in_view.filter(|_| is_unplanned || (is_revised && !Step::are_done(&view.steps))))
     }
 
     /// Brings the host's list up to date, and has the next step show the task unless the model knows all of it.
@@ -247,6 +238,9 @@ impl Memory<'_> {
         self.call.memo(|memo| {
             memo.planning.was_merged = task.steps != list;
             let shown = &mut memo.shown;
+            if is_newly_bound {
+                shown.record_of = Some(task.id.clone());
+            }
             match &mut shown.plan {
                 plan if memo.planning.was_merged || !skips_echo => *plan = None,
                 plan if is_newly_bound => (*plan, shown.insights) = (Some(plan_of(task)), 0),

@@ -19,7 +19,9 @@ use throughline_memory::task::model::Task;
 
 use super::books::LateWrite;
 use super::call::EngineCall;
+use super::memory::Memory;
 use super::model::Answer;
+use super::past_work::{Passage, RECORDED_TASKS_SCANNED, period_asked_about};
 use super::status::troubles;
 
 const EXPANSION: &str = "query expansion";
@@ -27,6 +29,9 @@ const EXPANSION: &str = "query expansion";
 const LEADING_COVERAGE: f32 = 0.5;
 /// How many insights, and how many tasks, accompany a search of everything when they hold less than that.
 const ASIDE_LIMIT: usize = 3;
+/// How much of the question a recorded passage must hold: to be shown beside code, and to be shown at all.
+const ASIDE_SHARE: f32 = 0.6;
+const LEAST_SHARE: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -54,7 +59,7 @@ pub struct Question<'a> {
 pub enum Item {
     Place(Box<Hit>),
     Insight(Arc<Insight>, Checked),
-    Task(Box<Task>),
+    Task(Box<Task>, Option<Passage>),
 }
 
 #[derive(Default)]
@@ -187,16 +192,50 @@ impl EngineCall<'_> {
             found.items.extend(trailing.iter().map(item));
         }
         if is_aside || question.layer == Layer::Task {
-            let mut tasks = memory.tasks.unarchived()?;
-            found.open_tasks = tasks.len();
-            found.searched.push(count(tasks.len(), "task"));
-            let mut analyzer = Analyzer::default();
-            tasks.retain(|task| task_matches(task, question.text, &queries[0], &mut analyzer));
-            tasks.truncate(if is_aside { question.limit.min(ASIDE_LIMIT) } else { question.limit });
-            found.items.extend(tasks.into_iter().map(|task| Item::Task(Box::new(task))));
+            search_tasks(&memory, &queries[0], question, found)?;
         }
         Ok(())
     }
+}
+
+/// Beside code, tasks come last and few, unless the question is about what was done at some time.
+fn search_tasks(memory: &Memory, query: &Query, question: &Question, found: &mut Recall) -> Result<()> {
+    let is_aside = question.layer == Layer::All;
+    let limit = if is_aside { question.limit.min(ASIDE_LIMIT) } else { question.limit };
+    let mut latest = memory.tasks.latest(if is_aside { RECORDED_TASKS_SCANNED } else { u32::MAX })?;
+    found.open_tasks = latest.iter().filter(|task| !task.is_finished()).count();
+    found.searched.push(if memory.tasks.journal.exists() {
+        "the record of tasks".into()
+    } else {
+        count(latest.len(), "task")
+    });
+
+    let since = period_asked_about(question.text);
+    let least_share = if is_aside && since.is_none() { ASIDE_SHARE } else { LEAST_SHARE };
+    let said = memory.said_about(query, least_share, limit)?;
+    let mut tasks: Vec<(Task, Option<Passage>)> =
+        said.into_iter().map(|(task, passage)| (task, Some(passage))).collect();
+    latest.retain(|task| tasks.iter().all(|(known, _)| known.id != task.id));
+    let mut analyzer = Analyzer::default();
+    latest.retain(|task| match since {
+        Some(since) => task.last_active_at >= since,
+        None => task_matches(task, question.text, query, &mut analyzer),
+    });
+    latest.truncate(limit - tasks.len());
+    tasks.extend(memory.with_conclusions(latest)?);
+
+    let items = tasks.into_iter().map(|(task, passage)| Item::Task(Box::new(task), passage));
+    let Some(since) = since else {
+        found.items.extend(items);
+        return Ok(());
+    };
+    let (mut leading, checker) = (Vec::from_iter(items), memory.checker());
+    for decision in if is_aside { memory.decisions(since, ASIDE_LIMIT)? } else { Vec::new() } {
+        found.items.retain(|item| !matches!(item, Item::Insight(known, _) if known.id == decision.id));
+        leading.push(Item::Insight(decision.clone(), checker.check(&decision)));
+    }
+    found.items.splice(0..0, leading);
+    Ok(())
 }
 
 fn check_query(text: &str) -> Result<()> {
@@ -245,11 +284,11 @@ impl Item {
                 checked.status,
                 &checked.anchors[..],
             ),
-            Item::Task(task) => saved(
+            Item::Task(task, passage) => saved(
                 &task.id,
                 "task".into(),
                 &task.title,
-                task.steps.iter().map(|step| step.checkbox()).collect(),
+                passage.iter().map(Passage::line).chain(task.steps.iter().map(|step| step.checkbox())).collect(),
                 Status::Unanchored,
                 &[],
             ),

@@ -5,6 +5,7 @@ use throughline_base::text::count;
 use throughline_memory::insight::library::{Library, State};
 use throughline_memory::insight::model::Insight;
 use throughline_memory::store::Worth;
+use throughline_memory::task::checked_title;
 use throughline_memory::task::model::{Step, Task};
 use throughline_memory::task::steps::StepEdit;
 use xxhash_rust::xxh3::xxh3_64;
@@ -27,6 +28,18 @@ impl Memory<'_> {
         let left = self.bound_task()?.filter(|left| left.id != id);
         let task = self.tasks.bind(self.own_conversation()?, id)?;
         self.took_up(&task, left);
+        Ok(task)
+    }
+
+    /// As `switch_to`, when it is the person who chooses.
+    pub fn resume(&self, id: &str) -> Result<Task> {
+        self.switch_to(id).inspect(|task| self.call.memo(|memo| memo.recording.resume(&task.id)))
+    }
+
+    /// A task that the person has named.
+    pub fn start_named_task(&self, title: &str) -> Result<Task> {
+        let task = self.start_task(Task { title: checked_title(title)?, ..Task::default() })?;
+        self.call.memo(|memo| memo.recording.resume(&task.id));
         Ok(task)
     }
 

@@ -15,6 +15,7 @@ use throughline_index::{self as index, Indexes};
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::rows::{self, Row, Trust};
 use throughline_memory::insight::trigger::{Trigger, When};
+use throughline_memory::store::meta;
 use throughline_memory::store::projects::GLOBAL;
 
 use super::App;
@@ -25,6 +26,9 @@ pub fn saving(app: &App) -> Result<()> {
     check_writable(&app.home.data).context("Nothing can be saved")?;
     if !app.store.exists() {
         return Ok(());
+    }
+    if app.work.exists() {
+        app.work.rehearse(meta::new_epoch).context("Work cannot be recorded")?;
     }
     let row = Row { key: None, trust: Trust::Waiting, insight: lesson() };
     app.store.rehearse(|connection| rows::put(connection, GLOBAL, &row)).context("A trial save failed")

@@ -1,53 +1,65 @@
 //! The `/task` verbs.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::{Timestamp, ZonedDateTime};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use throughline_base::text::{ago, count, one_line};
 use throughline_memory::insight::library::State;
-use throughline_memory::task::checked_title;
+use throughline_memory::task::handoff::{MAX_CARD_CHARS, timeline};
 use throughline_memory::task::model::{Step, StepStatus, Task};
+use throughline_memory::task::moment::MomentKind;
 use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::{StepEdit, StepRef};
+use throughline_memory::task::{card, period};
 
 use super::reply::{Reply, Usage};
 use super::words::{Words, missing};
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
-use crate::tools::list_tasks::line;
+use crate::app::tasks::insights_of;
+use crate::tools::list_tasks::{line, recent_lines};
 
 pub const HELP: &str =
-    "Verbs: list [--all], show [id], switch <id>, new <title>, unbind, rename <id> <title>, revert <id> [version],
-  archive <id>, delete <id>, trash, restore <id>, purge <id>
+    "Verbs: list [--all] [--since <when>], show [id], card [id], switch <id>, new <title>, unbind, note [id] <text>,
+  rename <id> <title>, reopen <id>, revert <id> [version], archive <id>, delete <id>, trash, restore <id>,
+  purge <id>, purge --older-than <when>
 For the current task, with steps counted from 0:
   todos <json array>    step <i> <pending|in_progress|completed>    step-text <i> <text>    step-move <from> <to>";
+/// How many tasks are put before a person at once.
+const MAX_LINES: usize = 50;
 const ID: &str = "a task's id";
 
 pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     let verb = words.keyword().unwrap_or_else(|| "list".into());
-    let memory = if verb == "new" { call.memory_to_fill()? } else { call.memory()? };
+    let memory = if matches!(&*verb, "new" | "note") { call.memory_to_fill()? } else { call.memory()? };
     let named = |did: &str, task: Task| {
-        format!("{did} \"{}\" ({}, {} steps done).", one_line(&task.title), task.id, task.progress())
+        format!("{did} \"{}\" ({}, {}).", one_line(&task.title), task.id, task.state_in_words())
     };
     let done = match verb.as_str() {
         "list" => {
             let with_archived = words.flag("--all") || words.take_word("all");
-            return words.end().and_then(|()| list(call, &memory, with_archived));
+            let since = words.value("--since")?;
+            words.end()?;
+            return since.map_or_else(|| list(call, &memory, with_archived), |since| recent(&memory, since));
         }
-        "show" => {
+        "show" | "card" => {
             let row = match words.next() {
                 Some(id) => memory.tasks.get(id)?,
                 None => Row { trusted: true, task: bound(&memory)? },
             };
-            return words.end().and_then(|()| show(&memory, &row));
+            words.end()?;
+            return if verb == "card" { handoff(call, &memory, &row.task) } else { show(&memory, &row) };
         }
         "trash" => return words.end().and_then(|()| trash(&memory)),
         "help" => return Ok(Reply { text: HELP.into(), json: json!({ "help": HELP }) }),
-        "switch" | "select" | "resume" => named("Switched to", memory.switch_to(words.last(ID)?)?),
-        "new" => named(
-            "Started",
-            memory.start_task(Task { title: checked_title(&words.text("a title")?)?, ..Task::default() })?,
-        ),
+        "switch" | "select" | "resume" => named("Switched to", memory.resume(words.last(ID)?)?),
+        "new" => named("Started", memory.start_named_task(&words.text("a title")?)?),
+        "note" => {
+            let id = words.take::<TaskId>().map_or_else(|| bound(&memory).map(|task| task.id), |id| Ok(id.0))?;
+            named("Added a note to", memory.add_note(Some(&id), MomentKind::PersonNote, &words.text("the note")?)?)
+        }
+        "reopen" => named("Reopened", memory.reopen_task(words.last(ID)?)?),
         "unbind" => {
             words.end()?;
             memory.unbind()?.map_or("This conversation has no task.".into(), |task| named("Left", task))
@@ -55,10 +67,19 @@ pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
         "rename" => named("Renamed to", memory.tasks.rename(words.expect(ID)?, &words.text("a title")?)?),
         "archive" => named("Archived", memory.archive_task(words.last(ID)?)?),
         "delete" => named("Moved to the trash:", memory.delete_task(words.last(ID)?)?),
-        "purge" => {
-            let id = words.last(ID)?;
-            memory.purge_task(id).map(|()| format!("Deleted {id} for good."))?
-        }
+        "purge" => match words.value("--older-than")? {
+            Some(age) => {
+                words.end()?;
+                let time = period::start(age, &ZonedDateTime::now())?;
+                ensure!(time > Timestamp::UNIX_EPOCH, Usage("Give an age such as 90d, or a date.".into()));
+                let purged = count(memory.tasks.purge_records_before(time)?, "task");
+                format!("Deleted for good the record of {purged}, idle since {}.", period::written(time))
+            }
+            None => {
+                let id = words.last(ID)?;
+                memory.purge_task(id).map(|()| format!("Deleted {id} for good."))?
+            }
+        },
         "revert" | "undo" => {
             let (id, version) = (words.expect(ID)?, words.take());
             words.end()?;
@@ -74,6 +95,17 @@ pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     };
     let Reply { text, json } = list(call, &memory, false)?;
     Ok(Reply { text: format!("{done}\n{text}"), json })
+}
+
+/// Tells an id from the first word of a text.
+struct TaskId(String);
+
+impl std::str::FromStr for TaskId {
+    type Err = ();
+
+    fn from_str(word: &str) -> Result<TaskId, ()> {
+        if word.starts_with("tsk_") { Ok(TaskId(word.into())) } else { Err(()) }
+    }
 }
 
 fn bound(memory: &Memory) -> Result<Task> {
@@ -120,6 +152,9 @@ fn step_edit(verb: &str, words: &mut Words) -> Result<StepEdit> {
 fn list(call: &EngineCall, memory: &Memory, with_archived: bool) -> Result<Reply> {
     let (mut rows, bound) = (memory.tasks.all()?, memory.bound_task()?);
     rows.retain(|row| !row.task.is_trashed());
+    for row in rows.iter_mut().take(MAX_LINES) {
+        row.task = memory.brought_up_to_date(std::mem::take(&mut row.task));
+    }
     let archived = rows.iter().filter(|row| row.task.archived).count();
     let mut head = count(rows.len() - archived, "task");
     rows.retain(|row| with_archived || !row.task.archived);
@@ -127,29 +162,56 @@ fn list(call: &EngineCall, memory: &Memory, with_archived: bool) -> Result<Reply
         head += &format!(", {archived} archived");
     }
     match (&bound, rows.first()) {
-        (Some(task), _) => head += &format!(". Current: \"{}\" ({})", one_line(&task.title), task.progress()),
+        (Some(task), _) => head += &format!(". Current: \"{}\" ({})", one_line(&task.title), brief_state(task)),
         (None, Some(Row { task, .. })) => {
             head += &format!(
                 ". Latest: \"{}\" ({}); /task switch {} resumes it",
                 one_line(&task.title),
-                task.progress(),
+                brief_state(task),
                 task.id
             )
         }
-        (None, None) => head += ". A todo list in any conversation becomes one",
+        (None, None) => head += ". A conversation becomes one when it changes a file or writes a todo list",
     }
     let mut lines = vec![format!("{head}.")];
-    for Row { task, trusted } in &rows {
+    let shown = if with_archived { rows.len() } else { rows.len().min(MAX_LINES) };
+    for Row { task, trusted } in &rows[..shown] {
         lines.push(format!("{}{}", line(task, bound.as_ref()), if *trusted { "" } else { " · untrusted" }));
         if bound.as_ref().is_some_and(|bound| bound.id == task.id) {
             lines.extend(task.steps.iter().enumerate().map(|(at, step)| format!("  {at} {}", step.checkbox())));
         }
+    }
+    if shown < rows.len() {
+        lines.push(format!("… and {} older; `list --all` has them.", rows.len() - shown));
     }
     let waiting = call.memory_status()?.untrusted;
     lines.extend((waiting > 0).then(|| format!("Waiting for /insight trust: {waiting}.")));
     let tasks: Vec<Value> = rows.iter().map(task_json).collect();
     let json = json!({"tasks": tasks, "boundId": bound.map(|task| task.id), "archived": archived, "root": memory.root});
     Ok(Reply { text: lines.join("\n"), json })
+}
+
+fn brief_state(task: &Task) -> String {
+    if task.steps.is_empty() { task.state_in_words() } else { task.progress() }
+}
+
+fn recent(memory: &Memory, since: &str) -> Result<Reply> {
+    let recent = memory.recent(period::start(since, &ZonedDateTime::now())?)?;
+    let tasks = recent.tasks.iter().map(|(task, _)| task_json(&Row { trusted: true, task: task.clone() }));
+    let decisions = recent.decisions.iter().map(|decision| json!({"id": decision.id, "title": decision.content.title}));
+    let (tasks, decisions) = (Vec::from_iter(tasks), Vec::from_iter(decisions));
+    let json = json!({"tasks": tasks, "more": recent.more, "decisions": decisions, "commits": recent.commits});
+    Ok(Reply { text: recent_lines(&recent, memory.bound_task()?.as_ref()).join("\n"), json })
+}
+
+/// What a model would be given on resuming the task.
+fn handoff(call: &EngineCall, memory: &Memory, task: &Task) -> Result<Reply> {
+    let (library, settings) = (memory.insights.library()?, &call.app.config.auto_context.card);
+    let insights = insights_of(task, &library);
+    let (steps, insight_lines) = (card::step_lines(task), card::insight_lines(&insights, settings));
+    let handoff = memory.handoff(task, steps, insight_lines, MAX_CARD_CHARS, |card| card.chars().count())?;
+    let text = handoff.unwrap_or_else(|| card::card(task, &insights, settings));
+    Ok(Reply { json: json!({ "card": text }), text })
 }
 
 fn trash(memory: &Memory) -> Result<Reply> {
@@ -174,7 +236,10 @@ fn show(memory: &Memory, row: &Row) -> Result<Reply> {
         lines.push(format!("Version {version}, replaced {replaced} (revert {} {version}):", task.id));
         lines.extend(earlier.steps.iter().map(|step| format!("  {}", step.checkbox())));
     }
+    let record = memory.tasks.journal.of(&task.id)?;
+    lines.extend(timeline(&record).lines().map(String::from));
     let mut json = task_json(row);
+    json["record"] = json!(record);
     json["history"] = json!(task.earlier_steps);
     Ok(Reply { text: lines.join("\n"), json })
 }
@@ -186,6 +251,8 @@ fn task_json(Row { task, trusted }: &Row) -> Value {
         "steps": task.steps,
         "files": task.paths().collect::<Vec<_>>(),
         "archived": task.archived,
+        "done": task.is_finished(),
+        "branch": task.standing.branch,
         "trashed": task.is_trashed(),
         "trusted": trusted,
         "createdAt": task.created_at,

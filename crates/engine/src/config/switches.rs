@@ -21,6 +21,8 @@ pub enum Switch {
     Hold,
     #[serde(rename = "tasklist.enabled")]
     Tasks,
+    #[serde(rename = "tasklist.record")]
+    Record,
     #[serde(rename = "tasklist.syncHostOnAdopt")]
     SyncTodos,
     #[serde(rename = "lazyIndexing")]
@@ -34,9 +36,9 @@ pub enum Switch {
 serde_plain::derive_display_from_serialize!(Switch);
 
 impl Switch {
-    pub const ALL: [Switch; 7] = {
+    pub const ALL: [Switch; 8] = {
         use Switch::*;
-        [Inject, Hold, Tasks, SyncTodos, IndexOnRead, Reflect, ExpandQueries]
+        [Inject, Hold, Tasks, Record, SyncTodos, IndexOnRead, Reflect, ExpandQueries]
     };
 
     pub fn of(self, config: &mut Config) -> &mut bool {
@@ -44,6 +46,7 @@ impl Switch {
             Switch::Inject => &mut config.auto_context.gate.enabled,
             Switch::Hold => &mut config.auto_context.gate.hold,
             Switch::Tasks => &mut config.tasklist.enabled,
+            Switch::Record => &mut config.tasklist.record,
             Switch::SyncTodos => &mut config.tasklist.sync_host_on_adopt,
             Switch::IndexOnRead => &mut config.lazy_indexing,
             Switch::Reflect => &mut config.reflection.enabled,

@@ -36,7 +36,8 @@ pub const GUIDANCE: &str = "Project memory (Throughline): before searching the c
     When the user corrects you, or something fails in a way that would catch you again, call save_lesson with the mistake, \
     the fix and a trigger.when that names the moment: commands (\"make deploy\"), ops (\"git-push\"), writes (a path), \
     intents (the user's words) or errors (a failure's message). Do not save routine work or secrets. A call answered with [Memory Inject] did not run: \
-    read the lesson, then adjust or repeat the call.";
+    read the lesson, then adjust or repeat the call. Before you stop with work unfinished, call select_task with a note: \
+    what you found, what you ruled out, what comes next.";
 
 const CUT_NOTICE: &str = "\n[cut at maxOutputChars]";
 

@@ -1,13 +1,14 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use throughline_base::text::{clip, count, one_line};
+use throughline_base::text::{clip, one_line};
 use throughline_index::search::hit::Hit;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::model::Task;
 
 use super::tool::Tool;
 use crate::app::call::EngineCall;
+use crate::app::past_work::Passage;
 use crate::app::recall::{Item, Layer, Question, Recall};
 
 pub const DEFAULT_LIMIT: usize = 8;
@@ -26,7 +27,7 @@ pub struct QueryMemory {
 
 impl Tool for QueryMemory {
     const NAME: &str = "query_memory";
-    const DESCRIPTION: &str = "Search this project's code, docs, saved lessons and tasks by question, keywords or symbol name. \
+    const DESCRIPTION: &str = "Search this project's code, docs, lessons and past work by question, keywords or symbol name. \
         Hits cite path:line, checked against the file. No indexing step needed. Try it before grep.";
     const READS_ONLY: bool = true;
 
@@ -81,7 +82,7 @@ pub fn render(call: &EngineCall, found: &Recall, max_chars: usize) -> String {
                     let status = checked.in_words(&cite_anchor).unwrap_or_else(|| checked.status.to_string());
                     format!("{}\n  status: {status}", insight(saved, detail))
                 }
-                Item::Task(open) => task(open, detail),
+                Item::Task(found, passage) => task(found, passage.as_ref(), detail),
             };
             lines.push(format!("{}. {text}", at + 1));
         }
@@ -90,7 +91,7 @@ pub fn render(call: &EngineCall, found: &Recall, max_chars: usize) -> String {
         } else if is_cut {
             lines.push(format!("[cut to fit maxOutputChars: {shown} of {} hits, shortened]", found.items.len()));
         } else if found.open_tasks > 0 {
-            lines.push(format!("{} in this project (list_tasks).", count(found.open_tasks, "task")));
+            lines.push("This project has unfinished tasks (list_tasks).".into());
         }
         lines.join("\n")
     };
@@ -142,15 +143,12 @@ fn insight(Insight { id, scope, content, confidence, .. }: &Insight, detail: Det
     format!("{id} {} ({scope}, confidence {confidence}) · {title}{}", content.kind, clip(&body, detail.chars))
 }
 
-fn task(task: &Task, detail: Detail) -> String {
-    let files =
-        (!task.files.is_empty()).then(|| format!("files: {}", task.paths().take(8).collect::<Vec<_>>().join(", ")));
-    let body: String = task
-        .steps
-        .iter()
-        .map(|step| one_line(&step.checkbox()))
-        .chain(files)
-        .map(|line| format!("\n  {line}"))
-        .collect();
-    format!("{} task ({} done) · {}{}", task.id, task.progress(), task.title, clip(&body, detail.chars))
+fn task(task: &Task, passage: Option<&Passage>, detail: Detail) -> String {
+    let mut lines: Vec<String> = passage.iter().map(|passage| passage.line()).collect();
+    lines.extend(task.steps.iter().map(|step| one_line(&step.checkbox())));
+    if !task.files.is_empty() {
+        lines.push(format!("files: {}", task.paths().take(8).collect::<Vec<_>>().join(", ")));
+    }
+    let body: String = lines.iter().map(|line| format!("\n  {line}")).collect();
+    format!("{} task ({}) · {}{}", task.id, task.state_in_words(), task.title, clip(&body, detail.chars))
 }

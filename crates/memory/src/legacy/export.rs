@@ -16,7 +16,7 @@ use super::layout::{BINDINGS, GLOBAL, INSIGHTS, NOTES, OldStore, TASKS, TRASH};
 use super::notes::{COPY_SOURCE, is_copy};
 use super::{documents, file};
 use crate::insight::model::{Insight, Kind, Scope};
-use crate::task::model::Task;
+use crate::task::model::{Task, TouchedFile};
 
 /// Writes `store` into `dir`, each file atomically, and lists the files. What a file held before is kept beside it
 /// as `<name>.<digest>.bak`. There is a `global.json` only when there are global insights.
@@ -120,12 +120,12 @@ fn item(insight: &Insight) -> Result<Value> {
 fn task(task: &Task, insights: Vec<Value>, root: &str) -> Result<Value> {
     let mut details = Map::new();
     for file in &task.files {
-        let mut detail = serde_json::to_value(file)?;
+        let mut detail = serde_json::to_value(TouchedFile { hash: None, ..file.clone() })?;
         detail.as_object_mut().and_then(|members| members.shift_remove("path"));
         detail["n"] = json!(file.reads.saturating_add(file.writes));
         details.insert(file.path.clone(), detail);
     }
-    let mut item = serde_json::to_value(task)?;
+    let mut item = serde_json::to_value(Task { standing: Default::default(), ..task.clone() })?;
     item["projectHash"] = sha256_hex(root, 4).into();
     item["projectRoot"] = root.into();
     item["files"] = details.keys().map(String::as_str).collect();

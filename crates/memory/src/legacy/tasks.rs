@@ -94,6 +94,8 @@ fn read(item: Item, has_insights: bool) -> Option<Task> {
     // Both go stale when a project moves, and an export writes them anew.
     fields.take("projectHash");
     fields.take("projectRoot");
+    // It would be given to git, so it is never taken from a file.
+    fields.take("standing");
     Some(Task {
         id,
         title,
@@ -102,6 +104,7 @@ fn read(item: Item, has_insights: bool) -> Option<Task> {
         archived: fields.flag("archived").unwrap_or_default(),
         trashed_at: fields.time("trashedAt"),
         earlier_steps: fields.read("earlierSteps", |value| Vec::deserialize(value).ok()).unwrap_or_default(),
+        standing: Default::default(),
         rewordings: fields.read("rewordings", |value| Vec::deserialize(value).ok()).unwrap_or_default(),
         planned_in: fields.read("plannedIn", |value| value.as_str().map(String::from)),
         created_at,
@@ -134,7 +137,14 @@ fn files(task: &mut Fields) -> Vec<TouchedFile> {
         let reads = fields.count("reads").or_else(|| Some(fields.count("n")?.saturating_sub(writes)));
         let path = path.replace('\\', "/");
         if !path.is_empty() && seen.insert(path.clone()) {
-            files.push(TouchedFile { path, reads: reads.unwrap_or_default(), writes, last_read_at, last_write_at });
+            files.push(TouchedFile {
+                path,
+                reads: reads.unwrap_or_default(),
+                writes,
+                last_read_at,
+                last_write_at,
+                hash: None,
+            });
         }
     }
     files

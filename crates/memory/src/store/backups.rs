@@ -23,11 +23,17 @@ const BOOKKEEPING_WAITS: Duration = Duration::from_secs(60);
 
 pub struct Backups {
     folder: PathBuf,
+    is_daily: bool,
 }
 
 impl Backups {
     pub fn new(data: &Path) -> Backups {
-        Backups { folder: data.join("backups") }
+        Backups { folder: data.join("backups"), is_daily: false }
+    }
+
+    /// For a file that is large and changes all the time: one copy, renewed once a day and never during a call.
+    pub fn daily(data: &Path) -> Backups {
+        Backups { is_daily: true, ..Backups::new(data) }
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> + use<> {
@@ -53,6 +59,10 @@ impl Backups {
     }
 
     pub fn is_due(&self, worth: Worth) -> bool {
+        if self.is_daily {
+            let age = |backup: PathBuf| taken_at(&backup)?.elapsed().ok();
+            return worth == Worth::Precious && !self.files().filter_map(age).any(|age| age < Duration::from_hours(24));
+        }
         let is_recent = |backup: PathBuf| {
             let bytes = fs::metadata(&backup).map_or(0, |file| file.len());
             let for_size = Duration::from_secs(bytes.saturating_sub(ALWAYS_COPIED_BYTES).div_ceil(BYTES_PER_SECOND));
@@ -69,7 +79,7 @@ impl Backups {
     }
 
     pub fn take(&self, connection: &Connection, wait: Wait) -> Result<()> {
-        self.take_keeping(connection, wait, DAYS_KEPT - 1)
+        self.take_keeping(connection, wait, if self.is_daily { 0 } else { DAYS_KEPT - 1 })
     }
 
     pub fn replace_all(&self, connection: &Connection) -> Result<()> {

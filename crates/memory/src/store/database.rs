@@ -30,7 +30,7 @@ impl Database {
         let mut connection = connect(file, wait)?;
         choose_journal(&connection, file, wait)?;
         connection.execute_batch("PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")?;
-        schema::migrate(&mut connection)?;
+        schema::migrate(&mut connection, file)?;
         Database::found_sound(connection, file)
     }
 

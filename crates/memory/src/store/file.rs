@@ -1,6 +1,6 @@
 //! The store's file as one process uses it. Reads have a connection of their own, so none queues behind a write.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -27,9 +27,9 @@ pub struct StoreFile {
 }
 
 impl StoreFile {
-    pub fn new(folder: &Path, health: Arc<Health>) -> StoreFile {
+    pub fn new(path: PathBuf, backups: Backups, health: Arc<Health>) -> StoreFile {
         let (reader, writer) = Default::default();
-        StoreFile { path: folder.join("memory.db"), backups: Backups::new(folder), health, reader, writer }
+        StoreFile { path, backups, health, reader, writer }
     }
 
     pub fn exists(&self) -> bool {

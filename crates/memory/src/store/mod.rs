@@ -20,6 +20,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
+use backups::Backups;
 pub use faults::Unwritable;
 use file::StoreFile;
 use project_id::ProjectId;
@@ -61,7 +62,16 @@ enum Purpose {
 
 impl Store {
     pub fn new(home: &Home, health: Arc<Health>) -> Store {
-        Store { file: Arc::new(StoreFile::new(&home.data, health)), request: Mutex::default() }
+        Store {
+            file: Arc::new(StoreFile::new(home.data.join("memory.db"), Backups::new(&home.data), health)),
+            request: Mutex::default(),
+        }
+    }
+
+    pub fn of_recorded_work(home: &Home, health: Arc<Health>) -> Store {
+        let folder = home.data.join("work");
+        let file = StoreFile::new(folder.join(schema::WORK_FILE), Backups::daily(&folder), health);
+        Store { file: Arc::new(file), request: Mutex::default() }
     }
 
     pub fn for_new_request(&self) -> Store {
@@ -83,7 +93,7 @@ impl Store {
             return work(stand_in);
         }
         let if_current = |connection: &Connection| {
-            if schema::is_outdated(connection)? { Ok(None) } else { work(connection).map(Some) }
+            if schema::is_outdated(connection, self.file())? { Ok(None) } else { work(connection).map(Some) }
         };
         match self.file.read(if_current)? {
             Some(result) => Ok(result),
@@ -194,7 +204,7 @@ impl Store {
         };
         match &mut lock(&self.request).stand_in {
             Some(stand_in) => transaction_in(stand_in),
-            none => transaction_in(none.insert(self.file.read(copy_in_memory)?)),
+            none => transaction_in(none.insert(self.file.read(|connection| copy_in_memory(connection, self.file()))?)),
         }
     }
 
@@ -208,11 +218,11 @@ impl Store {
     }
 }
 
-fn copy_in_memory(connection: &Connection) -> Result<Connection> {
+fn copy_in_memory(connection: &Connection, file: &Path) -> Result<Connection> {
     let mut copy = Connection::open_in_memory()?;
     let copied = Backup::new(connection, &mut copy)?.step(-1)?;
     ensure!(copied == StepResult::Done, "The memory store could not be copied.");
-    schema::migrate(&mut copy)?;
+    schema::migrate(&mut copy, file)?;
     // So that no cache takes its rows for those of the file.
     meta::new_epoch(&copy)?;
     Ok(copy)

@@ -2,26 +2,11 @@
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::model::{Step, StepStatus, Task};
+use super::model::{EarlierSteps, Rewording, Step, StepStatus, Task};
 
 /// Only a model that is out of date needs these, so a few are enough.
 const MAX_REWORDINGS: usize = 50;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct EarlierSteps {
-    pub steps: Vec<Step>,
-    #[schemars(with = "String")]
-    pub replaced_at: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rewording {
-    from: String,
-    to: String,
-}
 
 impl Task {
     /// Keeps `before` as a version, unless the present steps are the same ones and only further along.
@@ -51,7 +36,7 @@ impl Task {
     pub fn succeed(&mut self, stored: &Task) {
         let mut versions = stored.earlier_steps.clone();
         versions.extend(self.earlier_steps.iter().filter(|own| !stored.earlier_steps.contains(own)).cloned());
-        self.earlier_steps = versions;
+        (self.earlier_steps, self.standing) = (versions, stored.standing.clone());
         self.remember_steps(stored.steps.clone());
     }
 

@@ -1,12 +1,12 @@
 //! A piece of work that outlives its conversation. Its JSON is what the store keeps.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use throughline_base::text::sha256_hex;
-
-use super::history::{EarlierSteps, Rewording};
+use throughline_base::text::{count, sha256_hex};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +37,45 @@ pub struct TouchedFile {
     pub last_read_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_write_at: Option<Timestamp>,
+    /// Of its content when it was last touched, to tell whether someone else has changed it since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierSteps {
+    pub steps: Vec<Step>,
+    #[schemars(with = "String")]
+    pub replaced_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rewording {
+    pub(super) from: String,
+    pub(super) to: String,
+}
+
+/// Where a task's changes were made, and what has become of them. It means nothing on another machine.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Standing {
+    pub checkout: PathBuf,
+    pub branch: Option<String>,
+    /// The commit on which the changes that are not yet committed began.
+    pub base: Option<String>,
+    /// The commits that the checkout and the branch were on when `committed` was last worked out.
+    pub seen: String,
+    /// Everything that the task has changed is in a commit.
+    pub committed: bool,
+    /// The user has said that there is more to do, although every step is ticked off.
+    pub reopened: bool,
+}
+
+impl Standing {
+    fn is_unknown(&self) -> bool {
+        *self == Standing::default()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,6 +99,8 @@ pub struct Task {
     /// The conversation whose model last wrote the steps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub planned_in: Option<String>,
+    #[serde(skip_serializing_if = "Standing::is_unknown")]
+    pub standing: Standing,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub last_active_at: Timestamp,
@@ -95,7 +136,11 @@ impl Task {
     }
 
     pub fn is_finished(&self) -> bool {
-        Step::are_done(&self.steps)
+        if self.steps.is_empty() {
+            self.standing.committed
+        } else {
+            Step::are_done(&self.steps) && !self.standing.reopened
+        }
     }
 
     pub fn is_trashed(&self) -> bool {
@@ -111,6 +156,23 @@ impl Task {
     /// `1/3`
     pub fn progress(&self) -> String {
         format!("{}/{}", self.done(), self.steps.len())
+    }
+
+    /// `1/3 steps done`, or for a task without steps how its changes stand.
+    pub fn state_in_words(&self) -> String {
+        match self.edited().count() {
+            _ if !self.steps.is_empty() && self.standing.reopened => {
+                format!("{} steps done, reopened", self.progress())
+            }
+            _ if !self.steps.is_empty() => format!("{} steps done", self.progress()),
+            _ if self.standing.committed => "done, committed".into(),
+            0 => "no steps yet".into(),
+            edited => format!("unfinished, {} edited", count(edited, "file")),
+        }
+    }
+
+    pub fn edited(&self) -> impl Iterator<Item = &TouchedFile> {
+        self.files.iter().filter(|file| file.writes > 0)
     }
 
     pub fn set_steps(&mut self, steps: &[Step]) {

@@ -1,8 +1,10 @@
 //! Names a new task after the request that led to it, if that states a goal.
 
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Analyzer, fold, is_cjk};
-use throughline_base::text::{clip, one_line, secrets};
+use throughline_base::text::{clip, masked, one_line, secrets};
 
 use super::model::Step;
 
@@ -97,7 +99,46 @@ const VERBS: &str = "add adjust allow analyze audit build bump change check clea
     ship simplify speed split support switch test translate update upgrade write \
     添加 增加 新增 修复 修改 实现 重构 优化 删除 迁移 升级 编写 创建 支持 排查 整理 更新 部署 发布 检查 调整 完善 接入 替换 写 加 改 修 为";
 
+/// A title that someone chose.
+pub fn checked_title(title: &str) -> Result<String> {
+    let title = title.trim();
+    ensure!(!title.is_empty(), "A task's title cannot be blank.");
+    ensure!(title.chars().count() <= 500, "A task's title may have 500 characters at most.");
+    masked::refuse_secrets(&serde_json::json!({ "title": title }))?;
+    Ok(title.to_owned())
+}
+
 pub fn title(request: &str, steps: &[Step]) -> String {
+    let first_step = steps.first().map_or("Untitled task", |step| &step.content);
+    goal_of(request, steps).unwrap_or_else(|| shortened(first_step))
+}
+
+/// For work that began without a list. `messages` are the person's, oldest first.
+pub fn title_of_work(messages: &[&str], first_file: Option<&str>) -> String {
+    let first_words =
+        messages.iter().find(|message| !is_small_talk(message)).and_then(|message| sentences(message).next());
+    match (messages.iter().rev().find_map(|message| goal_of(message, &[])), first_words, first_file) {
+        (Some(goal), ..) => goal,
+        (_, Some(words), _) if !words.is_empty() => shortened(words),
+        (.., Some(file)) => shortened(&format!("Changes to {file}")),
+        _ => "Untitled task".into(),
+    }
+}
+
+/// Whether someone who typed `wanted` may well have meant the task called `title`.
+pub fn is_near(wanted: &str, title: &str) -> bool {
+    let mut analyzer = Analyzer::default();
+    let mut words = |text| FxHashSet::from_iter(analyzer.terms(text).into_iter().filter(|term| !is_stopword(term)));
+    let (wanted, title) = (words(wanted), words(title));
+    let shared = wanted.intersection(&title).count();
+    shared > 0 && (shared == wanted.len() || shared * 10 >= (wanted.len() + title.len()) * 3)
+}
+
+fn shortened(name: &str) -> String {
+    clip(&one_line(name), MAX_TITLE_CHARS).into_owned()
+}
+
+fn goal_of(request: &str, steps: &[Step]) -> Option<String> {
     let request = secrets::mask(&request[..request.floor_char_boundary(4000)]).into_owned();
     let mut analyzer = Analyzer::default();
     let step_terms: Vec<String> = steps.iter().flat_map(|step| analyzer.terms(&step.content)).collect();
@@ -118,10 +159,7 @@ pub fn title(request: &str, steps: &[Step]) -> String {
             && !is_aside
             && (asks_for_work || (!is_question && (stands_alone(&plain) || is_about_steps(sentence))))
     });
-    let name = goal
-        .map(|goal| goal.trim_end_matches(['.', '。', '!', '！', ':', '：']))
-        .or(steps.first().map(|step| step.content.as_str()));
-    clip(&one_line(name.unwrap_or("Untitled task")), MAX_TITLE_CHARS).into_owned()
+    Some(shortened(goal?.trim_end_matches(['.', '。', '!', '！', ':', '：'])))
 }
 
 /// The sentences outside code fences. A dot inside a word, as in a file name, ends none.

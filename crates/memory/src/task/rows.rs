@@ -31,11 +31,40 @@ pub fn all(connection: &Connection, project: ProjectId) -> Result<Vec<Row>> {
     select(connection, "project = ?", [project])
 }
 
+fn tasks(connection: &Connection, condition: &str, params: impl Params) -> Result<Vec<Task>> {
+    Ok(select(connection, condition, params)?.into_iter().map(|row| row.task).collect())
+}
+
+/// Among the saved tasks, which are few enough to be sorted afterwards.
 pub fn unarchived(connection: &Connection, project: ProjectId) -> Result<Vec<Task>> {
-    Ok(select(connection, "project = ? AND trusted AND NOT archived", [project])?
-        .into_iter()
-        .map(|row| row.task)
-        .collect())
+    tasks(connection, "project = ? AND trusted AND NOT archived", [project])
+}
+
+/// The saved tasks that may be unfinished. The search for the text spares parsing the others.
+pub fn perhaps_unfinished(connection: &Connection, project: ProjectId) -> Result<Vec<Task>> {
+    let condition = r#"project = ? AND trusted AND NOT archived AND (instr(data, '"status":"pending"')
+        OR instr(data, '"status":"in_progress"') OR instr(data, '"steps":[]') OR instr(data, '"reopened":true'))"#;
+    tasks(connection, condition, [project])
+}
+
+/// Among the recorded tasks, by their indexes: the latest that are unfinished, on `branch` and anywhere.
+pub fn latest_unfinished(
+    connection: &Connection,
+    project: ProjectId,
+    branch: Option<&str>,
+    limit: u32,
+) -> Result<Vec<Task>> {
+    let unfinished = r#"project = ?1 AND NOT archived AND NOT instr(data, '"committed":true')"#;
+    let latest = "ORDER BY data ->> 'lastActiveAt' DESC LIMIT ?2";
+    let on_branch = format!("{unfinished} AND data ->> '$.standing.branch' = ?3 {latest}");
+    let mut found = tasks(connection, &on_branch, (project, limit, branch))?;
+    found.extend(tasks(connection, &format!("{unfinished} {latest}"), (project, limit))?);
+    Ok(found)
+}
+
+/// Among the recorded tasks.
+pub fn latest(connection: &Connection, project: ProjectId, limit: u32) -> Result<Vec<Task>> {
+    tasks(connection, "project = ? ORDER BY data ->> 'lastActiveAt' DESC LIMIT ?", (project, limit))
 }
 
 pub fn planned_in(connection: &Connection, project: ProjectId, conversation: &str) -> Result<Vec<Task>> {
@@ -47,6 +76,7 @@ pub fn planned_in(connection: &Connection, project: ProjectId, conversation: &st
 
 pub fn erase(connection: &Connection, project: ProjectId, id: &str) -> Result<()> {
     connection.execute("DELETE FROM tasks WHERE project = ? AND id = ?", (project, id))?;
+    connection.execute("DELETE FROM bindings WHERE project = ? AND task = ?", (project, id))?;
     Ok(())
 }
 
@@ -80,6 +110,11 @@ pub fn bound(connection: &Connection, project: ProjectId, conversation: &str) ->
     let condition = "project = ?1 AND trusted AND id = (SELECT task FROM bindings
         WHERE project = ?1 AND conversation IN (?2, ?3) ORDER BY conversation = ?2 DESC)";
     Ok(select(connection, condition, (project, conversation, inherited_from(conversation)))?.pop().map(|row| row.task))
+}
+
+pub fn conversations_of(connection: &Connection, project: ProjectId, task: &str) -> Result<Vec<String>> {
+    let mut select = connection.prepare("SELECT conversation FROM bindings WHERE project = ? AND task = ?")?;
+    Ok(select.query_map((project, task), |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
 /// Each conversation with its task.

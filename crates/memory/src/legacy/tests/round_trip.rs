@@ -7,8 +7,7 @@ use serde_json::Map;
 use super::*;
 use crate::insight::model::{Content, Outcomes, Revision};
 use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
-use crate::task::history::EarlierSteps;
-use crate::task::model::{Step, Task, TouchedFile};
+use crate::task::model::{EarlierSteps, Step, Task, TouchedFile};
 
 const PIECES: [&str; 10] = ["refund", "退款", " ", "\r\n", "\"", "\\u", "{{x}}", "😀", "\0", "// ,]"];
 
@@ -81,6 +80,7 @@ fn task(rng: &mut Rng, number: usize) -> Task {
         writes: rng.u64(..3),
         last_read_at: maybe(rng, time),
         last_write_at: maybe(rng, time),
+        hash: None,
     };
     Task {
         id: format!("tsk_{number}"),
@@ -92,6 +92,7 @@ fn task(rng: &mut Rng, number: usize) -> Task {
         earlier_steps: some(rng, |rng| EarlierSteps { steps: vec![Step::pending(&word(rng))], replaced_at: time(rng) }),
         planned_in: maybe(rng, word),
         rewordings: Vec::new(),
+        standing: Default::default(),
         created_at: time(rng),
         updated_at: time(rng),
         last_active_at: time(rng),

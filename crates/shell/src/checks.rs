@@ -1,0 +1,111 @@
+//! Tells the commands that check work, and those that take it back. Both go by name.
+
+use crate::call::ParsedCall;
+use crate::paths::base_name;
+use crate::{Command, listed, programs};
+
+const CHECKERS: &str = "pytest py.test tox nox jest vitest mocha ava playwright cypress rspec phpunit ctest bats tsc \
+    vue-tsc eslint oxlint biome ruff flake8 pylint mypy pyright shellcheck rubocop golangci-lint staticcheck \
+    gcc g++ clang javac rustc msbuild xcodebuild";
+/// In the name of a subcommand, a task or a script.
+const CHECKING_WORDS: &str = "test tests unittest pytest runtests nextest spec lint check typecheck clippy vet verify \
+    validate build compile ci e2e repro reproduce";
+const RUNNERS: &str = "npm pnpm yarn turbo nx cargo go dotnet swift zig mvn mvnw gradle gradlew sbt bazel cmake make just \
+    task mise rake rails composer mix dart flutter django-admin manage.py bash sh";
+const INTERPRETERS: &str = "python py node deno bun tsx ruby php perl";
+
+impl ParsedCall {
+    /// The commands that were typed, without wrappers and without what package scripts expand to.
+    pub fn typed_commands(&self) -> impl Iterator<Item = &Command> {
+        let opens_a_script = |at: usize| self.commands.get(at + 1).is_some_and(|next| next.script.is_some());
+        let commands = self.commands.iter().enumerate();
+        commands.filter(move |(at, it)| it.script.is_none() && (!it.wraps || opens_a_script(*at))).map(|(_, it)| it)
+    }
+}
+
+/// A run of tests, a build or a linter, or of a script, which is how agents try things out.
+pub fn is_check(command: &Command) -> bool {
+    let program = &*command.program;
+    // The shell's own `test` only compares.
+    if program == "test" && command.args.iter().any(|word| listed("-f -d -e -n -z -s =", word)) {
+        return false;
+    }
+    let runs_a_script = listed(INTERPRETERS, program)
+        && command
+            .args
+            .first()
+            .is_some_and(|first| first == "--test" || (first.contains('.') && !first.starts_with('-')));
+    runs_a_script || is_named_so(command) || (program == "make" && command.args.is_empty())
+}
+
+fn is_named_so(command: &Command) -> bool {
+    let is_checking = |name: &str| {
+        let name = base_name(name).to_ascii_lowercase();
+        !name.contains(' ') && name.split([':', '-', '_', '.']).any(|word| listed(CHECKING_WORDS, word))
+    };
+    let operands = programs::arguments(&command.program, &command.args).operands;
+    if listed(CHECKERS, &command.program) || is_checking(&command.program) {
+        return true;
+    }
+    let installs = operands.first().is_some_and(|verb| listed("install add remove", verb)) || operands == ["ci"];
+    let runs_tasks = listed(RUNNERS, &command.program) || listed(INTERPRETERS, &command.program);
+    let names =
+        operands.into_iter().take(2).chain(command.args.windows(2).filter(|it| it[0] == "-m").map(|it| &*it[1]));
+    runs_tasks && !installs && names.into_iter().any(is_checking)
+}
+
+pub fn undoes_changes(command: &Command) -> bool {
+    if command.program != "git" {
+        return false;
+    }
+    let args = programs::arguments("git", &command.args);
+    match args.operands[..] {
+        ["revert", ..] | ["stash"] | ["stash", "push" | "save", ..] => true,
+        ["reset", ..] => args.has("hard"),
+        ["restore", ..] => !args.has("staged S"),
+        ["checkout", ..] => !programs::effects(command).writes.is_empty(),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn any(line: &str, test: fn(&Command) -> bool) -> bool {
+        let call =
+            ParsedCall::read("bash", &serde_json::json!({ "command": line }), "/work".as_ref(), "/work".as_ref());
+        call.typed_commands().any(test)
+    }
+
+    #[test]
+    fn checks_are_told_from_other_commands() {
+        for line in [
+            "cd web && npm run test:unit 2>&1 | tail -20",
+            "uv run python -m pytest -q",
+            "./tests/runtests.py admin",
+            "go vet ./...",
+            "cargo clippy",
+            "node --test",
+            "mise run lint",
+            "python repro.py",
+        ] {
+            assert!(any(line, is_check), "{line}");
+        }
+        for line in
+            ["cat tests/test_a.py", "ls test", "grep -r lint .", "git checkout test", "npm ci", "pip install pytest"]
+        {
+            assert!(!any(line, is_check), "{line}");
+        }
+    }
+
+    #[test]
+    fn taking_changes_back_is_told_from_moving_about() {
+        assert!(["git checkout -- a.js", "git restore a.js", "git stash"].iter().all(|line| any(line, undoes_changes)));
+        assert!(
+            !["git checkout main", "git restore --staged a", "git stash pop"]
+                .iter()
+                .any(|line| any(line, undoes_changes))
+        );
+    }
+}
