@@ -260,6 +260,7 @@ export interface LogEvent {
     usage?: TokenUsage
     header: { system?: string; tools?: ToolSchema[] }
     cwd: string
+    contextWindow: number
     callId: string
     name: string
     arguments: string

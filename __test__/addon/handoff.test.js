@@ -207,7 +207,7 @@ test('past work is found by time and by what was said, after the code', async (t
   await talk.step('退款接口必须带幂等键')
   writeFiles(root, { 'timing.py': 'def last_time():\n    pass\n', 'cents.js': 'export function toCents(tax) {}\n' })
   const next = another()
-  assert.match(await next.query('What did we decide last time?'), /^1\. tsk_\w+ task.*\n2\. ins_\w+ decision/s)
+  assert.match(await next.query('What did we decide last time?'), /^1\. tsk_\w+ task.*\n2\. ins_\S+ decision/s)
   assert.match(await next.query('toCents truncates'), new RegExp(`^1\\. cents\\.js.*${id} .*\\d{4}-\\d\\d-\\d\\d.*the agent said.*before the tax`, 's'))
   assert.match(await next.query('退款幂等键', { type: 'task' }), /the user said.*必须带幂等键/)
   assert.doesNotMatch(await next.query('tax brackets table'), /tsk_/)

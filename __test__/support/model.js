@@ -55,7 +55,7 @@ export async function startModel({ script = [], pluginScript = [], idPrefix = 'c
     request.calls = calls.map(({ tool, args = {} }, index) => ({ id: `${idPrefix}_${number}_${index}`, tool, args }))
     protocol.stream(response.writeHead(200, { 'content-type': 'text/event-stream' }), {
       model: body.model,
-      text: typeof step === 'string' ? step : '',
+      text: typeof step === 'string' ? step : (step.text ?? ''),
       calls: request.calls,
       promptTokens: step.promptTokens ?? 100,
       cachedTokens: step.cachedTokens,

@@ -1,6 +1,6 @@
 //! How a run ended, in a few of its own lines.
 
-use throughline_base::text::{clip, one_line};
+use throughline_base::text::{clip, one_line, without_escapes};
 
 use super::lines;
 use super::signal::{self, Signal};
@@ -22,7 +22,7 @@ pub struct Outcome {
 
 pub fn outcome(output: &str) -> Outcome {
     let plain =
-        lines::without_escapes(&output[output.ceil_char_boundary(output.len().saturating_sub(MAX_READ_BYTES))..]);
+        without_escapes(&output[output.ceil_char_boundary(output.len().saturating_sub(MAX_READ_BYTES))..]);
     let lines = lines::read(&plain).unwrap_or_default();
     let shown = |body: &str| clip(&one_line(body.trim_matches(['=', '_', '*', ' '])), MAX_LINE_CHARS).into_owned();
     let mut outcome = Outcome::default();

@@ -16,6 +16,7 @@ use throughline_memory::anchor::{Checked, Sighting, Status};
 use throughline_memory::insight::model::{Insight, Kind};
 use throughline_memory::insight::recall::{Recalled, recall};
 use throughline_memory::task::model::Task;
+use throughline_memory::task::period;
 
 use super::books::LateWrite;
 use super::call::EngineCall;
@@ -212,7 +213,14 @@ fn search_tasks(memory: &Memory, query: &Query, question: &Question, found: &mut
 
     let since = period_asked_about(question.text);
     let least_share = if is_aside && since.is_none() { ASIDE_SHARE } else { LEAST_SHARE };
-    let said = memory.said_about(query, least_share, limit)?;
+    let mut said = match since {
+        Some(_) => memory.said_about(&Query::parse(&period::without_period(question.text)), least_share, limit)?,
+        None => memory.said_about(query, least_share, limit)?,
+    };
+    if let Some(since) = since {
+        said.retain(|(_, passage)| passage.at >= since);
+        said.sort_by_key(|(_, passage)| std::cmp::Reverse(passage.at));
+    }
     let mut tasks: Vec<(Task, Option<Passage>)> =
         said.into_iter().map(|(task, passage)| (task, Some(passage))).collect();
     latest.retain(|task| tasks.iter().all(|(known, _)| known.id != task.id));

@@ -21,6 +21,9 @@ const NAMED: [(&str, Option<i64>); 6] = [
     ),
 ];
 
+static PERIODS: LazyLock<Vec<(Regex, Option<i64>)>> =
+    LazyLock::new(|| NAMED.iter().map(|(words, days)| (pattern(words), *days)).collect());
+
 /// The start of a period, from `3d`, `2 weeks ago`, `yesterday`, `2027-01-31` and the like, in English or Chinese.
 pub fn start(typed: &str, now: &ZonedDateTime) -> Result<Timestamp> {
     let text = fold(typed.trim()).to_lowercase();
@@ -35,13 +38,17 @@ pub fn start(typed: &str, now: &ZonedDateTime) -> Result<Timestamp> {
 
 /// The start of the period that a question asks about, if it names one.
 pub fn named_in(question: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    static PERIODS: LazyLock<Vec<(Regex, Option<i64>)>> =
-        LazyLock::new(|| NAMED.iter().map(|(words, days)| (pattern(words), *days)).collect());
     let question = fold(question).to_lowercase();
     match PERIODS.iter().find(|(words, _)| words.is_match(&question))? {
         (_, None) => Some(Timestamp::UNIX_EPOCH),
         (_, Some(days)) => Some(now.start_of_day().ok()?.checked_sub(Span::new().days(*days)).ok()?.timestamp()),
     }
+}
+
+/// `question` without the words that name a period, which say nothing of its subject.
+pub fn without_period(question: &str) -> String {
+    let question = fold(question).to_lowercase();
+    PERIODS.iter().fold(question, |rest, (words, _)| words.replace_all(&rest, " ").into_owned())
 }
 
 fn counted(text: &str, now: &ZonedDateTime) -> Option<Timestamp> {
