@@ -167,5 +167,5 @@ test('work with no list shows as a timeline, takes a note, and resumes with its 
   await zh.page.getByText('时间线').waitFor() // shot
   await zh.page.screenshot({ path: '/tmp/shot2.png' }) // shot
   const { injected } = await talk.say('Carry on')
-  assert.match(injected[0].join(), /Don't push.*Ask finance.*floored.*FAILED: node missing/s)
+  assert.match(injected[0].join(), /Don't push.*floored.*Ask finance.*FAILED: node missing/s)
 })

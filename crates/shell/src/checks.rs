@@ -9,7 +9,7 @@ const CHECKERS: &str = "pytest py.test tox nox jest vitest mocha ava playwright 
     gcc g++ clang javac rustc msbuild xcodebuild";
 /// In the name of a subcommand, a task or a script.
 const CHECKING_WORDS: &str = "test tests unittest pytest runtests nextest spec lint check typecheck clippy vet verify \
-    validate build compile ci e2e repro reproduce";
+    validate build compile ci e2e";
 const RUNNERS: &str = "npm pnpm yarn turbo nx cargo go dotnet swift zig mvn mvnw gradle gradlew sbt bazel cmake make just \
     task mise rake rails composer mix dart flutter django-admin manage.py bash sh";
 const INTERPRETERS: &str = "python py node deno bun tsx ruby php perl";
@@ -23,19 +23,25 @@ impl ParsedCall {
     }
 }
 
-/// A run of tests, a build or a linter, or of a script, which is how agents try things out.
+/// A run of tests, a build or a linter, or of a script.
 pub fn is_check(command: &Command) -> bool {
-    let program = &*command.program;
-    // The shell's own `test` only compares.
-    if program == "test" && command.args.iter().any(|word| listed("-f -d -e -n -z -s =", word)) {
-        return false;
+    is_trial(command) || has_a_verdict(command)
+}
+
+/// A script that an interpreter is given, which is how agents try things out. It may exit with 0 whatever it finds.
+fn is_trial(command: &Command) -> bool {
+    listed(INTERPRETERS, &command.program)
+        && command.args.first().is_some_and(|first| first.contains('.') && !first.starts_with('-'))
+}
+
+/// Whether an exit code of 0 means that it has passed.
+pub fn has_a_verdict(command: &Command) -> bool {
+    match (&*command.program, command.args.first().map(String::as_str)) {
+        // The shell's own `test` only compares.
+        ("test", _) => false,
+        ("make", None) | ("node", Some("--test")) => true,
+        _ => is_named_so(command),
     }
-    let runs_a_script = listed(INTERPRETERS, program)
-        && command
-            .args
-            .first()
-            .is_some_and(|first| first == "--test" || (first.contains('.') && !first.starts_with('-')));
-    runs_a_script || is_named_so(command) || (program == "make" && command.args.is_empty())
 }
 
 fn is_named_so(command: &Command) -> bool {
@@ -92,9 +98,15 @@ mod tests {
         ] {
             assert!(any(line, is_check), "{line}");
         }
-        for line in
-            ["cat tests/test_a.py", "ls test", "grep -r lint .", "git checkout test", "npm ci", "pip install pytest"]
-        {
+        for line in [
+            "cat tests/test_a.py",
+            "ls test",
+            "grep -r lint .",
+            "git checkout test",
+            "npm ci",
+            "test -w /tmp",
+            "pip install pytest",
+        ] {
             assert!(!any(line, is_check), "{line}");
         }
     }

@@ -21,8 +21,7 @@ pub struct Outcome {
 }
 
 pub fn outcome(output: &str) -> Outcome {
-    let plain =
-        without_escapes(&output[output.ceil_char_boundary(output.len().saturating_sub(MAX_READ_BYTES))..]);
+    let plain = without_escapes(&output[output.ceil_char_boundary(output.len().saturating_sub(MAX_READ_BYTES))..]);
     let lines = lines::read(&plain).unwrap_or_default();
     let shown = |body: &str| clip(&one_line(body.trim_matches(['=', '_', '*', ' '])), MAX_LINE_CHARS).into_owned();
     let mut outcome = Outcome::default();

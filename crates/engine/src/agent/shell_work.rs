@@ -11,7 +11,7 @@ use throughline_gate::own_output;
 use throughline_memory::task::moment::{Moment, MomentKind};
 use throughline_memory::task::touches::Touch;
 use throughline_shell::call::{Exit, ParsedCall};
-use throughline_shell::checks::{is_check, undoes_changes};
+use throughline_shell::checks::{has_a_verdict, is_check, undoes_changes};
 use throughline_shell::paths::UNKNOWN;
 use throughline_shell::{Command, listed};
 
@@ -87,9 +87,9 @@ pub fn moments(call: &ParsedCall, typed: &str, exit: &Exit, root: &Path) -> Vec<
     // After `|`, `;` or `||`, the exit code is that of another command.
     let is_last = commands.last().is_some_and(|last| std::ptr::eq(*last, *last_check));
     let is_code_hidden = exit.exit_code < 0 || (!is_last && typed.trim().contains(['|', ';', '\n']));
-    let (kind, lines) = if exit.exit_code == 0 && !is_code_hidden {
+    let (kind, lines) = if exit.exit_code == 0 && !is_code_hidden && has_a_verdict(last_check) {
         (MomentKind::Passed, Vec::new())
-    } else if is_code_hidden {
+    } else if is_code_hidden || exit.exit_code == 0 {
         match shrink::outcome(&own_output(call, exit)) {
             outcome if !outcome.failures.is_empty() => (MomentKind::Failed, outcome.failures),
             outcome if outcome.reports_a_pass && !exit.running => (MomentKind::Passed, Vec::new()),

@@ -204,7 +204,8 @@ impl Memory<'_> {
         let is_other_work = |task: &Task| {
             let subject = Vec::from_iter([&*task.title].into_iter().chain(task.paths()).map(Step::pending));
             let is_unrelated = |asked: &[Step]| overlap(&subject, asked) == Overlap::Nothing;
-            task.is_finished() || (task.edited().count() > 0 && is_unrelated(list) && is_unrelated(&[Step::pending(request)]))
+            task.is_finished()
+                || (task.edited().count() > 0 && is_unrelated(list) && is_unrelated(&[Step::pending(request)]))
         };
         let is_new_request = heard == Heard::Request && !request.is_empty();
         let is_unplanned = view.steps.is_empty() && !(is_new_request && in_view.as_ref().is_some_and(is_other_work));

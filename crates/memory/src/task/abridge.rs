@@ -6,18 +6,19 @@ use regex::Regex;
 use throughline_base::text::{clip, pattern};
 
 const GAP: &str = " […] ";
+const SHORT_SENTENCE: usize = 100;
 
 /// Words with which people lay down how work is to be done.
 pub static CONSTRAINT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:don['’]?t|do not|never|must|mustn['’]t|should not|shouldn['’]t|make sure|be sure|only|without|avoid|instead|keep|leave|no need)\b|不要|不能|不许|不得|不用|别|禁止|必须|务必|一定|只能|保持",
+        r"(?i)\b(?:don['’]?t|do not|never|must|mustn['’]t|should not|shouldn['’]t|make sure|be sure|avoid|no need)\b|^\W*(?:please )?(?:only|keep|leave|no|always)\b|不要|不能|不许|不得|不用|别|禁止|必须|务必|一定|只能|保持",
     )
 });
 
 /// Words with which an agent reports what it has learnt.
 pub static FINDING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:cause[ds]?|because|found|the (?:issue|problem|bug|fix) is|turns out|revert(?:ed|ing)?|und(?:o|id|one)|ruled? out|(?:didn|doesn|won)['’]t work|did not work|still fail\w*|decided|remaining|next)\b|原因|因为|发现|问题在|回退|撤销|排除|决定|剩下|下一步",
+        r"(?i)\b(?:cause[ds]?|because|found|the (?:issue|problem|bug|fix) is|turns out|revert(?:ed|ing)?|und(?:o|id|one)|ruled? out|(?:didn|doesn|won)['’]t work|did not work|still fail\w*|decided)\b|原因|因为|发现|问题在|回退|撤销|排除|决定|剩下|下一步",
     )
 });
 
@@ -47,10 +48,16 @@ pub fn abridged(text: &str, max: usize, matters: &Regex) -> String {
     if !keep(0, max) {
         return clip(text, max).into_owned();
     }
-    for at in (1..pieces.len()).filter(|&at| matters.is_match(pieces[at])) {
-        keep(at, max * 3 / 5);
+    // The shortest first: a rule is seldom long, while a pasted sentence that happens to say "must" often is.
+    let mut mattering: Vec<usize> = (1..pieces.len()).filter(|&at| matters.is_match(pieces[at])).collect();
+    mattering.sort_by_key(|&at| length(pieces[at]) > SHORT_SENTENCE);
+    for at in mattering {
+        keep(at, max / 2);
     }
-    keep(pieces.len() - 1, max * 4 / 5);
+    // People end with what they want, and agents with what they will do next.
+    for at in (pieces.len().saturating_sub(2).max(1)..pieces.len()).rev() {
+        keep(at, max * 2 / 3);
+    }
     for at in 1..pieces.len() {
         if !keep(at, max) {
             break;

@@ -30,11 +30,20 @@ pub struct Handoff<'a> {
     pub insights: Vec<String>,
 }
 
+/// Pieces of the card, each with the position of the moment that it shows. What was said comes in that order, whoever
+/// said it, since an answer makes no sense without its question. The rest comes after it.
+type Parts = Vec<(usize, String)>;
+const AFTER_THE_WORDS: usize = usize::MAX;
+
 /// A part of the card, which can be written within any number of characters.
 struct Section<'a> {
-    write: Box<dyn Fn(usize) -> String + 'a>,
+    write: Box<dyn Fn(usize) -> Parts + 'a>,
     /// Its share when there is not enough room for all.
     weight: usize,
+}
+
+fn size(parts: &Parts) -> usize {
+    parts.iter().map(|(_, text)| length(text)).sum()
 }
 
 impl Handoff<'_> {
@@ -49,39 +58,40 @@ impl Handoff<'_> {
         let room = max.saturating_sub(length(&head) + length(&foot));
 
         let sections = self.sections();
-        let wanted: Vec<usize> = sections.iter().map(|section| length(&(section.write)(room))).collect();
+        let wanted: Vec<usize> = sections.iter().map(|section| size(&(section.write)(room))).collect();
         let all_wanted: usize = wanted.iter().sum();
         let mut instructions = self.instructions(usize::MAX / 8);
-        if length(&instructions) + all_wanted.min(LEAST_FOR_THE_REST) > room {
+        if size(&instructions) + all_wanted.min(LEAST_FOR_THE_REST) > room {
             instructions = self.instructions(room.saturating_sub(all_wanted.min(FAIR_FOR_THE_REST).min(room * 3 / 5)));
         }
 
-        let mut left = room.saturating_sub(length(&instructions));
-        let mut written = vec![String::new(); sections.len()];
+        let mut left = room.saturating_sub(size(&instructions));
+        let mut written = vec![Parts::new(); sections.len()];
         // Those that want least for their weight go first, so that what they leave is shared among the others.
         let mut order: Vec<usize> = (0..sections.len()).collect();
         order.sort_by_key(|&at| wanted[at] * 100 / sections[at].weight);
         let mut weights: usize = sections.iter().map(|section| section.weight).sum();
         for at in order {
             written[at] = (sections[at].write)(left * sections[at].weight / weights);
-            left = left.saturating_sub(length(&written[at]));
+            left = left.saturating_sub(size(&written[at]));
             weights -= sections[at].weight;
         }
-        format!("{head}{instructions}{}{foot}", written.concat())
+        format!("{head}{}{foot}", in_order([instructions, written.concat()].concat()))
     }
 
     fn sections(&self) -> Vec<Section<'_>> {
+        let after = |text| vec![(AFTER_THE_WORDS, text)];
         vec![
-            Section { weight: 6, write: Box::new(|room| lines_within(&self.steps, room)) },
+            Section { weight: 6, write: Box::new(move |room| after(lines_within(&self.steps, room))) },
             Section { weight: 10, write: Box::new(|room| self.notes(room)) },
             Section { weight: 9, write: Box::new(|room| self.agents_words(room)) },
-            Section { weight: 6, write: Box::new(|room| self.actions(room)) },
-            Section { weight: 8, write: Box::new(|room| self.files(room)) },
-            Section { weight: 3, write: Box::new(|room| lines_within(&self.insights, room)) },
+            Section { weight: 6, write: Box::new(move |room| after(self.actions(room))) },
+            Section { weight: 8, write: Box::new(move |room| after(self.files(room))) },
+            Section { weight: 3, write: Box::new(move |room| after(lines_within(&self.insights, room))) },
         ]
     }
 
-    fn instructions(&self, room: usize) -> String {
+    fn instructions(&self, room: usize) -> Parts {
         let mut messages =
             self.positions(|moment| moment.kind == MomentKind::Person && !naming::is_small_talk(&moment.text));
         let first = messages.first().copied();
@@ -99,45 +109,53 @@ impl Handoff<'_> {
             left -= length(&quoted);
             quotes.push((at, quoted));
         }
-        in_order(quotes)
+        quotes
     }
 
-    fn notes(&self, room: usize) -> String {
+    fn notes(&self, room: usize) -> Parts {
         let newest_first: Vec<usize> = self.positions(Moment::is_note).into_iter().rev().collect();
         self.quotes(&newest_first, room, |at| capitalised(self.moments[at].label()))
     }
 
-    /// The very last words, then what reports a finding or ended a turn, the newest first.
-    fn agents_words(&self, room: usize) -> String {
+    /// The very last words, then what reports a finding or ended a turn, above all since the latest request.
+    fn agents_words(&self, room: usize) -> Parts {
         let (mut words, ended_a_turn) =
-            (self.positions(|moment| moment.kind == MomentKind::Agent), are_last_words(self.moments));
+            (self.positions(|it| it.kind == MomentKind::Agent), are_last_words(self.moments));
         let last = words.last().copied();
+        let request = self.positions(|moment| moment.kind == MomentKind::Person).last().copied();
+        // The words that the latest request answers belong to it.
+        let answered = words.iter().copied().rfind(|&at| Some(at) < request);
         let worth = |at: usize| {
             let text = &self.moments[at].text;
-            let says_something = length(text) > LEAST_QUOTE * 2;
-            (
-                Some(at) == last,
-                u8::from(ended_a_turn[at]) + u8::from(FINDING.is_match(text)) + u8::from(says_something),
-                at,
-            )
+            let signs = [ended_a_turn[at], FINDING.is_match(text), length(text) > LEAST_QUOTE * 2];
+            match signs.into_iter().filter(|sign| *sign).count() {
+                _ if Some(at) == last => usize::MAX,
+                0 => 0,
+                signs => signs + if Some(at) >= answered { 2 } else { 0 },
+            }
         };
-        words.sort_by_cached_key(|&at| Reverse(worth(at)));
+        words.retain(|&at| worth(at) > 0);
+        words.sort_by_cached_key(|&at| Reverse((worth(at), at)));
         self.quotes(&words, room, |at| {
             if Some(at) == last { "The agent's last words" } else { "The agent said" }.into()
         })
     }
 
-    /// As many of `best_first` as fit, in the order in which they were said. None but the last takes all the room.
-    fn quotes(&self, best_first: &[usize], room: usize, label: impl Fn(usize) -> String) -> String {
+    /// As many of `best_first` as fit. None but the last takes all the room.
+    fn quotes(&self, best_first: &[usize], room: usize, label: impl Fn(usize) -> String) -> Parts {
         let (mut left, mut quotes) = (room, Vec::new());
         for (done, &at) in best_first.iter().enumerate() {
             let others: usize = best_first[done + 1..].iter().map(|&at| length(&self.moments[at].text) + 30).sum();
             let share = left.saturating_sub(others).max(left * 3 / 5).max(left.min(4 * LEAST_QUOTE));
+            // A stump of a long message would only take room from the others.
+            if done > 0 && share < 3 * LEAST_QUOTE && length(&self.moments[at].text) > share {
+                continue;
+            }
             let quoted = quote(&label(at), &self.moments[at].text, share, &FINDING);
             left -= length(&quoted);
             quotes.push((at, quoted));
         }
-        in_order(quotes)
+        quotes
     }
 
     /// Checks, undone changes and commits. The latest check comes first when room is short, and then the failed ones.
@@ -212,7 +230,7 @@ fn quote(label: &str, text: &str, room: usize, matters: &Regex) -> String {
     }
 }
 
-fn in_order(mut parts: Vec<(usize, String)>) -> String {
+fn in_order(mut parts: Parts) -> String {
     parts.sort_by_key(|(at, _)| *at);
     parts.into_iter().map(|(_, text)| text).collect()
 }

@@ -74,7 +74,7 @@ impl Moment {
             MomentKind::AgentNote => "the agent noted",
             MomentKind::Failed => "FAILED",
             MomentKind::Passed => "passed",
-            MomentKind::Ran => "ran, outcome unknown",
+            MomentKind::Ran => "ran",
             MomentKind::Undo => "undid changes",
             MomentKind::Commit => "committed",
         }
