@@ -80,8 +80,8 @@ impl TriggerForm {
             when: Some(when),
             guard: Some(guard),
             prevents: self.prevents.trim().to_owned(),
-            legacy: Default::default(),
             extra: old.extra,
+            ..Trigger::default()
         }
     }
 }

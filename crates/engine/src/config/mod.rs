@@ -1,5 +1,6 @@
 //! The user's config. Nothing in it can stop the plugin: a bad value is named, and its default is used.
 
+mod patch;
 pub mod profiles;
 pub mod rows;
 pub mod switches;

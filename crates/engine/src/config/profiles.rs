@@ -3,26 +3,20 @@
 //! Inside dsh the host hands us its config. The command line has no host, so it reads the same files.
 //! Both read them for folders to keep out, since dsh drops an entry that is filed wrongly without a word.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_base::project::policy::{self, Policy};
 use throughline_base::text::decode::read_text;
-use yaml_rust2::Yaml;
-use yaml_rust2::parser::{Event, Parser, Tag};
-use yaml_rust2::scanner::TScalarStyle;
 
 use super::Config;
+use super::patch::patch_entries;
 use super::rows::{MEMORY, Row};
 
 const PATCH_FILE: &str = "cordis.patch.yml";
-const MAX_DEPTH: usize = 64;
-/// Aliases can multiply a small file without bound, so what anchors and aliases copy is capped.
-const MAX_COPIED_BYTES: usize = 1 << 20;
 
 /// One patch entry that sets `config`, or means to. As in dsh, a `!!js` value is `{"__jsExpr": source}`; only dsh can evaluate it.
 #[derive(Clone, Debug, PartialEq)]
@@ -178,109 +172,6 @@ pub fn entries_of(file: &Path) -> Result<Vec<(usize, Value)>> {
     }
 }
 
-#[derive(Clone)]
-struct Node {
-    value: Value,
-    height: usize,
-    bytes: usize,
-}
-
-impl Node {
-    fn new(value: Value, text_bytes: usize) -> Self {
-        Self { value, height: 0, bytes: text_bytes + size_of::<Value>() }
-    }
-}
-
-/// A sequence or mapping whose end has not been reached.
-struct Open {
-    node: Node,
-    anchor: usize,
-    key: Option<String>,
-}
-
-impl Open {
-    fn new(empty: Value, anchor: usize) -> Self {
-        Self { node: Node::new(empty, 0), anchor, key: None }
-    }
-
-    fn add(&mut self, child: Node) {
-        self.node.height = self.node.height.max(child.height + 1);
-        self.node.bytes += child.bytes;
-        match (&mut self.node.value, self.key.take()) {
-            (Value::Array(items), _) => items.push(child.value),
-            (mapping, Some(key)) => mapping[key] = child.value,
-            (_, None) => self.key = Some(child.value.as_str().map_or_else(|| child.value.to_string(), str::to_owned)),
-        }
-    }
-}
-
-/// The entries of a patch list, each with the line of its `id`. The library's own loader keeps no lines and recurses.
-fn patch_entries(text: &str) -> Result<Vec<(usize, Value)>> {
-    let mut parser = Parser::new_from_str(text);
-    let mut open: Vec<Open> = Vec::new();
-    let mut anchors: HashMap<usize, Node> = HashMap::new();
-    let mut entries = Vec::new();
-    let (mut id_line, mut copied) = (None, 0);
-    loop {
-        let (event, mark) = parser.next_token()?;
-        let line = mark.line();
-        let (node, anchor) = match event {
-            Event::StreamEnd => return Ok(entries),
-            Event::Nothing | Event::StreamStart | Event::DocumentStart | Event::DocumentEnd => continue,
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() >= MAX_DEPTH => {
-                bail!("line {line} is nested too deeply")
-            }
-            Event::SequenceStart(anchor, _) => {
-                open.push(Open::new(json!([]), anchor));
-                continue;
-            }
-            Event::MappingStart(anchor, _) => {
-                open.push(Open::new(json!({}), anchor));
-                continue;
-            }
-            Event::SequenceEnd | Event::MappingEnd => {
-                let closed = open.pop().context("unbalanced YAML")?;
-                (closed.node, closed.anchor)
-            }
-            Event::Scalar(text, style, anchor, tag) => (Node::new(scalar(&text, style, tag), text.len()), anchor),
-            Event::Alias(anchor) => {
-                let node = anchors.get(&anchor).with_context(|| format!("the alias on line {line} contains itself"))?;
-                copied += node.bytes;
-                (node.clone(), 0)
-            }
-        };
-        if anchor != 0 {
-            copied += node.bytes;
-            anchors.insert(anchor, node.clone());
-        }
-        ensure!(node.height <= MAX_DEPTH, "line {line} is nested too deeply");
-        ensure!(copied <= MAX_COPIED_BYTES, "the aliases up to line {line} expand to too much text");
-        match open.as_mut_slice() {
-            [] => ensure!(node.value.is_array() || node.value.is_null(), "it is not a list of patch entries"),
-            [list] if list.node.value.is_array() => entries.push((id_line.take().unwrap_or(line), node.value)),
-            [_, entry] if entry.key.as_deref() == Some("id") => {
-                id_line = Some(line);
-                entry.add(node);
-            }
-            [.., parent] => parent.add(node),
-        }
-    }
-}
-
-fn scalar(text: &str, style: TScalarStyle, tag: Option<Tag>) -> Value {
-    match tag.as_ref().map(|tag| tag.suffix.as_str()) {
-        Some("js") => json!({ "__jsExpr": text }),
-        Some("str") => text.into(),
-        None if style != TScalarStyle::Plain => text.into(),
-        _ => match Yaml::from_str(text) {
-            Yaml::Null => Value::Null,
-            Yaml::Boolean(flag) => flag.into(),
-            Yaml::Integer(number) => number.into(),
-            other => other.as_f64().map_or_else(|| text.into(), Value::from),
-        },
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -321,15 +212,6 @@ mod tests {
     }
 
     #[test]
-    fn reads_values_as_dsh_does() {
-        let text =
-            "- config: &shared [私有, '1', 0.5, no, ~]\n- {id: x, a: *shared, b: !!js process.cwd(), 3: !!str 4}";
-        let expected =
-            json!({"id": "x", "a": ["私有", "1", 0.5, "no", null], "b": {"__jsExpr": "process.cwd()"}, "3": "4"});
-        assert_eq!(patch_entries(text).unwrap()[1], (2, expected));
-    }
-
-    #[test]
     fn names_a_broken_file_and_reads_the_rest() {
         let (rows, unreadable) = read_home(&[
             ("profiles/a/cordis.patch.yml", "- id: [unclosed\n"),
@@ -339,22 +221,6 @@ mod tests {
         assert_eq!(rows, ["profiles/c/cordis.patch.yml:1 throughline {}"]);
         assert_eq!(unreadable.len(), 2);
         assert!(unreadable[1].ends_with("cordis.patch.yml: it is not a list of patch entries"), "{unreadable:?}");
-    }
-
-    #[test]
-    fn refuses_runaway_nesting_and_aliases() {
-        let chain = |item: fn(usize) -> String| -> String {
-            (0..100).fold("- &a0 x\n".to_owned(), |text, n| format!("{text}- &a{} [{}]\n", n + 1, item(n)))
-        };
-        for (text, reason) in [
-            ("- ".repeat(100_000), "nested too deeply"),
-            (chain(|n| format!("*a{n}")), "nested too deeply"),
-            (chain(|n| format!("*a{n}, *a{n}")), "too much text"),
-            ("- &a [*a]".to_owned(), "contains itself"),
-        ] {
-            let error = patch_entries(&text).unwrap_err().to_string();
-            assert!(error.contains(reason), "{error}");
-        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 use throughline_base::text::terms::is_cjk;
 use throughline_memory::insight::model::Content;
-use throughline_memory::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
+use throughline_memory::insight::trigger::{Guard, Trigger, When};
 use throughline_shell::call::{Host, Write};
 use throughline_shell::{Links, Op};
 
@@ -86,13 +86,13 @@ impl Compiled {
         match trigger.when.as_ref().filter(|when| **when != When::default()) {
             Some(when) => {
                 compiled.add_when(when);
-                if trigger.legacy != LegacyTrigger::default() {
+                if trigger.has_legacy_members() {
                     compiled
                         .notes
                         .push("The older members (keywords, actions, paths…) are ignored beside `when`.".into());
                 }
             }
-            None => compiled.add_legacy(&trigger.legacy, settings.legacy_scope),
+            None => compiled.add_legacy(trigger, settings.legacy_scope),
         }
         compiled
     }
@@ -128,7 +128,7 @@ impl Compiled {
         self.guard.tags = guard.tags.iter().map(|tag| tag.trim().into()).collect();
     }
 
-    fn add_legacy(&mut self, legacy: &LegacyTrigger, scope: LegacyScope) {
+    fn add_legacy(&mut self, legacy: &Trigger, scope: LegacyScope) {
         self.writes = self.keep("paths", &legacy.paths, PathPattern::narrow);
         for (member, words) in [("keywords", &legacy.keywords), ("symbols", &legacy.symbols)] {
             let intents = self.keep(member, words, |text| Ok((text.into(), legacy_phrase(text)?)));

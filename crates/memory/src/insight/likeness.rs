@@ -206,8 +206,7 @@ fn targets_of(content: &Content) -> [Vec<u64>; 3] {
         if let Some(guard) = &trigger.guard {
             guards.extend([&guard.paths, &guard.not_paths, &guard.hosts, &guard.tags].into_iter().flatten());
         }
-        let legacy = &trigger.legacy;
-        moments.extend([&legacy.keywords, &legacy.symbols, &legacy.actions, &legacy.paths].into_iter().flatten());
+        moments.extend([&trigger.keywords, &trigger.symbols, &trigger.actions, &trigger.paths].into_iter().flatten());
     }
     code.extend(content.files.iter().chain(&content.symbols));
     targets.map(|names| names.into_iter().map(|name| xxh3_64(name.as_bytes())).collect())

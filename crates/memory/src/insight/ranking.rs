@@ -37,7 +37,7 @@ pub(super) fn texts_of(content: &Content) -> Vec<(Place, &str)> {
         if let Some(when) = &trigger.when {
             lists.extend([&when.intents, &when.commands, &when.ops, &when.writes, &when.errors]);
         }
-        lists.extend([&trigger.legacy.keywords, &trigger.legacy.symbols]);
+        lists.extend([&trigger.keywords, &trigger.symbols]);
         texts.push((Place::Elsewhere, &trigger.prevents));
     }
     texts.extend(lists.into_iter().flatten().map(|text| (Place::Elsewhere, text.as_str())));

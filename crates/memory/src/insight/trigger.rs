@@ -20,13 +20,33 @@ pub struct Trigger {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]
     pub hold: Option<bool>,
-    #[serde(flatten)]
+    // These five are the form that dsh-project-memory used before `when`, stored as written and converted when read.
+    // In a flattened struct of their own, a shared file's `keywords: [404]` would be read as a number and refused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(skip)]
-    pub legacy: LegacyTrigger,
+    pub keywords: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub symbols: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub actions: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub paths: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub scope: Vec<String>,
     /// Members of a later release, carried along unread.
     #[serde(flatten)]
     #[schemars(skip)]
     pub extra: Map<String, Value>,
+}
+
+impl Trigger {
+    pub fn has_legacy_members(&self) -> bool {
+        [&self.keywords, &self.symbols, &self.actions, &self.paths, &self.scope].iter().any(|list| !list.is_empty())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -66,20 +86,4 @@ pub struct Guard {
     #[serde(flatten)]
     #[schemars(skip)]
     pub extra: Map<String, Value>,
-}
-
-/// The form that dsh-project-memory used before `when`. It is stored as written and converted when read.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LegacyTrigger {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub keywords: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub symbols: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub actions: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub paths: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub scope: Vec<String>,
 }

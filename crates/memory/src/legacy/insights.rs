@@ -7,7 +7,7 @@ use super::fields::{Fields, digest};
 use super::file::Item;
 use crate::insight::fields::{MAX_NESTING, nesting};
 use crate::insight::model::{Content, Insight, Kind, Proposal, Revision, Scope};
-use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
+use crate::insight::trigger::{Guard, Trigger, When};
 
 /// Where an export keeps the real `source`, since the old plugin tells a note's copy by that member.
 pub const REAL_SOURCE: &str = "throughlineSource";
@@ -154,13 +154,11 @@ fn trigger(owner: &mut Fields) -> Option<Trigger> {
         }),
         prevents: fields.text("prevents"),
         hold: fields.flag("hold"),
-        legacy: LegacyTrigger {
-            keywords: fields.list("keywords"),
-            symbols: fields.list("symbols"),
-            actions: fields.list("actions"),
-            paths: fields.list("paths"),
-            scope: fields.list("scope"),
-        },
+        keywords: fields.list("keywords"),
+        symbols: fields.list("symbols"),
+        actions: fields.list("actions"),
+        paths: fields.list("paths"),
+        scope: fields.list("scope"),
         extra: fields.rest,
     })
 }

@@ -42,7 +42,7 @@ impl Malformed {
 #[serde(default, deny_unknown_fields)]
 struct Head {
     id: Option<Id>,
-    kind: Kind,
+    kind: Option<Kind>,
     /// Read only so that any other scope is refused in so many words.
     #[serde(skip_serializing)]
     scope: Option<OnlyProject>,
@@ -124,7 +124,7 @@ impl Document {
     pub fn to_markdown(&self) -> Result<String> {
         let Content { kind, title, body, steps, tags, files, symbols, trigger, .. } = self.content.clone();
         let Content { pattern, problem, topic, fix, solution, choice, reason, .. } = self.content.clone();
-        let (id, anchors) = (Some(Id(self.id.clone())), self.anchors.clone());
+        let (id, kind, anchors) = (Some(Id(self.id.clone())), Some(kind), self.anchors.clone());
         let head = front_matter::write(&Head { id, kind, scope: None, tags, files, symbols, trigger, anchors })?;
         let numbered = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}", step.replace('\n', "\n   ")));
         let texts = [pattern, problem, topic, fix, solution, choice, reason, numbered.collect::<Vec<_>>().join("\n")];
@@ -154,7 +154,7 @@ impl Document {
             .flat_map(|(line, number)| [if number > opening { line } else { "" }, "\n"]);
         let head: Head = front_matter::read(&yaml.collect::<String>())?;
         let mut fields = read_prose(lines, closing)?;
-        (fields.kind, fields.trigger) = (Some(head.kind), head.trigger);
+        (fields.kind, fields.trigger) = (head.kind, head.trigger);
         (fields.tags, fields.symbols) = (Some(head.tags), Some(head.symbols));
         fields.files = Some(head.files.iter().map(|file| file.replace('\\', "/")).collect());
         let id = head

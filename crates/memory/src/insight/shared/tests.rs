@@ -94,6 +94,29 @@ fn a_file_written_by_hand_needs_little() {
 }
 
 #[test]
+fn what_looks_like_a_number_a_flag_or_a_date_stays_the_text_that_was_typed() {
+    for typed in
+        ["1.10", "no", "True", "2024-01-01", "007", "0x1F", "0b11", "1_000", "1e400", ".inf", "\u{feff}x", "null"]
+    {
+        let trigger = format!("{{when: {{errors: [{typed}]}}, keywords: [{typed}], prevents: {typed}}}");
+        let read = Document::parse(&format!("---\nsymbols: [{typed}]\ntrigger: {trigger}\n---\n# T"), "a").unwrap();
+        let expected = json!({"when": {"errors": [typed]}, "prevents": typed, "keywords": [typed]});
+        assert_eq!(json!(read.content.trigger), expected);
+        assert_eq!(read.content.symbols, [typed]);
+        assert_eq!(Document::parse(&read.to_markdown().unwrap(), ""), Ok(read));
+    }
+}
+
+#[test]
+fn a_member_without_a_value_is_not_given() {
+    let bare = Document::parse("---\ntrigger: {when: {}}\n---\n# T", "a").unwrap();
+    for nothing in ["", " ~"] {
+        let text = "---\nid:@\nkind:@\ntags:@\ntrigger:\n  prevents:@\n  hold:@\n  when:\n    ops:@\n---\n# T";
+        assert_eq!(Document::parse(&text.replace('@', nothing), "a").unwrap(), bare);
+    }
+}
+
+#[test]
 fn a_heading_in_code_is_code_and_a_list_may_be_indented() {
     let template = "```md\n## Problem\n```";
     let text = format!("---\n---\n# T\n## Fix\n{template}\n## Steps\n  1.排空\n  2. Wait\n  1.5 hours\n");
@@ -104,18 +127,20 @@ fn a_heading_in_code_is_code_and_a_list_may_be_indented() {
 #[test]
 fn what_is_wrong_is_named_with_its_line() {
     let secret = format!("---\n---\n# T\n\nUse ghp_{}", "Zq8Lw3Vx7Rt2Ny6Bm4Kc9Hd5Jf1Gs0PaEuXo");
+    let nested = format!("---\ntrigger:\n  later:\n    {}x\n---\n# T", "- ".repeat(100_000));
     for (text, line, problem) in [
+        (nested.as_str(), 4, "nested too deeply"),
         ("# Title", 1, "front matter"),
         ("---\nid: a\n# Title", 1, "not closed"),
         ("---\nid: a\n---\n\nNo title", 5, "# Title"),
         ("---\nid: a\n---\n# T\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main", 5, "conflict"),
         ("---\nid: a\nscope: global\n---\n# T", 3, "this project alone"),
         ("\n---\nid: a\ntriger: x\n---\n# T", 4, "unknown field"),
-        ("---\nid: a\ntrigger:\n  when:\n    ops: deploy\n---\n# T", 5, "trigger.when.ops"),
+        ("---\nid: a\ntrigger:\n  when:\n    ops: deploy\n---\n# T", 5, "`trigger.when.ops`: expected a list"),
         ("---\nid: a\nid: b\n---\n# T", 3, "twice"),
         ("---\nid: ../a\n---\n# T", 2, "an id is"),
         ("---\ntags: &a [x]\nfiles: *a\n---\n# T", 3, "aliases"),
-        ("---\nid: a\nkind: a: b\n---\n# T", 3, "not valid YAML"),
+        ("---\nid: a\ntrigger:\n  prevents: a: b\n---\n# T", 4, "not valid YAML"),
         ("---\n---\n# T\n## Fix\n## Fix", 5, "two"),
         ("---\n---\n# T\n```sh\n## Fix", 4, "code block"),
         (&secret, 5, "secret"),

@@ -6,7 +6,7 @@ use serde_json::Map;
 
 use super::*;
 use crate::insight::model::{Content, Outcomes, Revision};
-use crate::insight::trigger::{Guard, LegacyTrigger, Trigger, When};
+use crate::insight::trigger::{Guard, Trigger, When};
 use crate::task::model::{EarlierSteps, Step, Task, TouchedFile};
 
 const PIECES: [&str; 10] = ["refund", "退款", " ", "\r\n", "\"", "\\u", "{{x}}", "😀", "\0", "// ,]"];
@@ -42,8 +42,10 @@ fn trigger(rng: &mut Rng) -> Trigger {
         guard: maybe(rng, |rng| Guard { paths, not_paths, hosts, tags, extra: extra(rng) }),
         prevents: text(rng),
         hold: maybe(rng, Rng::bool),
-        legacy: LegacyTrigger { keywords: some(rng, word), scope: some(rng, word), ..LegacyTrigger::default() },
+        keywords: some(rng, word),
+        scope: some(rng, word),
         extra: extra(rng),
+        ..Trigger::default()
     }
 }
 
