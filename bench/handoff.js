@@ -17,7 +17,8 @@ import { ROOT } from '../scripts/lib/paths.js'
  */
 
 const RECORDED_ROOT = '/home/dev/project'
-const FILE_NAME = /[\w@./-]*[\w-]\.(?:py|go|tsx?|[cm]?jsx?|cs|rs|java|json|md|ya?ml|toml|cfg|txt|sh|rst|html|css|sql)\b/g
+const FILE_NAME =
+  /[\w@./-]*[\w-]\.(?:py|go|tsx?|[cm]?jsx?|cs|rs|java|json|md|ya?ml|toml|cfg|txt|sh|rst|html|css|sql)\b/g
 
 const [runsFile, cardsFile] = process.argv.slice(2)
 if (!runsFile) throw new Error('Usage: node bench/handoff.js RUNS.jsonl [CARDS.jsonl]')
@@ -34,12 +35,20 @@ await engine.close()
 fs.rmSync(scratch, { recursive: true })
 
 if (cardsFile) fs.writeFileSync(cardsFile, rows.map((row) => `${JSON.stringify(row)}\n`).join(''))
-const groups = [...new Set(rows.map((row) => row.repo))].map((repo) => summary(repo, rows.filter((row) => row.repo === repo)))
+const groups = [...new Set(rows.map((row) => row.repo))].map((repo) =>
+  summary(
+    repo,
+    rows.filter((row) => row.repo === repo),
+  ),
+)
 console.table([...groups, summary('all', rows)])
 
 /** @param {string} text */
 function linesOf(text) {
-  return text.split('\n').filter(Boolean).map((line) => JSON.parse(line))
+  return text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
 }
 
 /**
@@ -48,7 +57,9 @@ function linesOf(text) {
  * @returns {Map<string, string[]>} by the run's id and the step's number
  */
 function writesOfEachStep(runs) {
-  const calls = runs.flatMap(({ id, steps }) => steps.map((step, at) => ({ id: `${id} ${at}`, name: step.name, arguments: step.arguments })))
+  const calls = runs.flatMap(({ id, steps }) =>
+    steps.map((step, at) => ({ id: `${id} ${at}`, name: step.name, arguments: step.arguments })),
+  )
   const input = calls.map((call) => JSON.stringify(call).replaceAll(RECORDED_ROOT, scratch)).join('\n')
   const cli = [path.join(ROOT, 'bin', 'throughline.js'), 'gate', 'ops']
   const output = execFileSync(process.execPath, cli, { input, cwd: scratch, encoding: 'utf8', maxBuffer: Infinity })
@@ -62,7 +73,10 @@ async function measure(run) {
   const writtenBy = (/** @type {Step} */ step, /** @type {number} */ at) =>
     step.isError || step.exitCode ? [] : (writes.get(`${run.id} ${at}`) ?? [])
   const written = run.steps.map(writtenBy)
-  const said = [run.request, ...run.steps.slice(0, half).map((step) => `${step.user} ${step.text} ${JSON.stringify(step.arguments)}`)].join('\n')
+  const said = [
+    run.request,
+    ...run.steps.slice(0, half).map((step) => `${step.user} ${step.text} ${JSON.stringify(step.arguments)}`),
+  ].join('\n')
   const next = [...new Set(written.slice(half).flat())].filter((file) => said.includes(file))
   const card = await replay(run, half, said)
   const named = next.filter((file) => card?.includes(file))
@@ -78,7 +92,8 @@ async function measure(run) {
 async function replay(run, half, said) {
   const cwd = fs.mkdtempSync(path.join(scratch, 'project-'))
   execFileSync('git', ['init', '--quiet'], { cwd })
-  for (const name of said.replaceAll('\\n', ' ').replaceAll(`${RECORDED_ROOT}/`, '').match(FILE_NAME) ?? []) stub(cwd, name)
+  for (const name of said.replaceAll('\\n', ' ').replaceAll(`${RECORDED_ROOT}/`, '').match(FILE_NAME) ?? [])
+    stub(cwd, name)
   /** @type {(id: string, request: object) => Promise<any>} */
   const send = (id, request) =>
     engine.request({ ...JSON.parse(JSON.stringify(request).replaceAll(RECORDED_ROOT, cwd)), conversation: { id, cwd } })
@@ -119,7 +134,8 @@ function stub(root, name) {
 function summary(name, rows) {
   const changed = rows.filter((row) => row.hasChanged)
   const withCard = rows.filter((row) => row.card)
-  const share = (/** @type {typeof rows} */ some) => `${some.flatMap((row) => row.named).length}/${some.flatMap((row) => row.next).length}`
+  const share = (/** @type {typeof rows} */ some) =>
+    `${some.flatMap((row) => row.named).length}/${some.flatMap((row) => row.next).length}`
   return {
     runs: `${name} (${rows.length})`,
     'changed a file and have a card': `${changed.filter((row) => row.card).length}/${changed.length}`,

@@ -5,6 +5,7 @@ export interface Endpoints {
   summons: { arguments: GetSummons; reply: Summons }
   tasks: { arguments: ListTasks; reply: TaskList }
   earlierSteps: { arguments: GetEarlierSteps; reply: Array<EarlierSteps> }
+  timeline: { arguments: GetTimeline; reply: Timeline }
   changeTask: { arguments: ChangeTask; reply: null }
   insights: { arguments: ListInsights; reply: InsightPage }
   insight: { arguments: GetInsight; reply: InsightDetail }
@@ -122,6 +123,8 @@ export type ChangeTask =
   | { action: 'rename'; id: string; from: string; to: string }
   | { action: 'archive'; id: string }
   | { action: 'restore'; id: string }
+  | { action: 'reopen'; id: string }
+  | { action: 'note'; id: string; text: string }
   | { action: 'delete'; id: string }
   | { action: 'purge'; id: string }
   | { action: 'trust'; id: string; digest: string }
@@ -254,6 +257,10 @@ export type GetPulse = Record<string, never>
 export type GetSummons = Record<string, never>
 
 export type GetSwitches = Record<string, never>
+
+export type GetTimeline = {
+  id: string
+}
 
 export type GetVerdicts = {
   limit: number
@@ -406,6 +413,30 @@ export type Mention = {
   cause: string
   detail: string
 }
+
+export type Moment = {
+  at: string
+  kind: MomentKind
+  /** The words, the command, or a commit's short hash and subject. */
+  text: string
+  /** The lines in which a check failed. */
+  detail: string
+  /** A later moment with the same subject takes this one's place. Only checks and commits have one. */
+  subject: string
+}
+
+export type MomentKind =
+  | 'personNote' | 'agentNote' | 'passed' | 'commit'
+  /** A message of the person's. */
+  | 'person'
+  /** Words of the agent's. */
+  | 'agent'
+  /** A check, such as a run of the tests, by how it ended. */
+  | 'failed'
+  /** A check whose outcome neither its exit code nor its output told. */
+  | 'ran'
+  /** A command that took changes back. */
+  | 'undo'
 
 export type Note =
   /** `version` is the one to go back to. A change that waits for approval is undone without one. */
@@ -647,7 +678,7 @@ export type Summons = {
 }
 
 /** Named by its config key. */
-export type Switch = 'autoContext.enabled' | 'autoContext.hold' | 'tasklist.enabled' | 'tasklist.syncHostOnAdopt' | 'lazyIndexing' | 'reflection.enabled' | 'llmQueryExpansion'
+export type Switch = 'autoContext.enabled' | 'autoContext.hold' | 'tasklist.enabled' | 'tasklist.record' | 'tasklist.syncHostOnAdopt' | 'lazyIndexing' | 'reflection.enabled' | 'llmQueryExpansion'
 
 export type SwitchBudget = {
   /** Absent for the master switch. */
@@ -672,6 +703,8 @@ export type TaskCard = {
   files: Array<HotFile>
   insights: Array<TaskInsight>
   insightCount: number
+  branch: string | null
+  done: boolean
   bound: boolean
   archived: boolean
   trashed: boolean
@@ -696,6 +729,13 @@ export type TaskList = {
   trashed: number
   /** False when `tasklist.enabled` is off. */
   tracking: boolean
+}
+
+export type Timeline = {
+  /** Oldest first. */
+  moments: Array<Moment>
+  /** False when `tasklist.record` is off. */
+  recording: boolean
 }
 
 export type ToolSize = {

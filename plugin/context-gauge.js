@@ -13,7 +13,8 @@ export class ContextGauge {
     const reading = this.#readings.get(session) ?? {}
     if (type === 'request/context') reading.window = data.contextWindow
     else if (type === 'compaction/summary') reading.tokens = 0
-    else if (type === 'assistant/message') reading.tokens = (data.usage?.inputTokens ?? 0) + (data.usage?.cacheReadTokens ?? 0)
+    else if (type === 'assistant/message')
+      reading.tokens = (data.usage?.inputTokens ?? 0) + (data.usage?.cacheReadTokens ?? 0)
     else return
     this.#readings.set(session, reading)
   }

@@ -10,6 +10,8 @@ export interface MemoryMethods {
   step: { request: Sent.StepStart; reply: Received.Reaction }
   stepAborted: { request: Sent.Nothing; reply: Received.Reaction }
   compacted: { request: Sent.Nothing; reply: Received.Reaction }
+  forked: { request: Sent.Fork; reply: Received.Reaction }
+  agentSpoke: { request: Sent.AgentWords; reply: Received.Reaction }
   toolStarting: { request: Sent.ToolUse; reply: Received.Reaction }
   toolFinished: { request: Sent.ToolUse; reply: Received.Reaction }
   todosWritten: { request: Sent.TodosWritten; reply: Received.Reaction }
@@ -55,6 +57,10 @@ export interface GitMethods {
 }
 
 export namespace Sent {
+  export type AgentWords = {
+    text: string
+  }
+
   export type Answer =
     | { text: string }
     | { error: string }
@@ -101,18 +107,6 @@ export namespace Sent {
     patches?: Array<unknown>
   }
 
-  export type LogEntry =
-    | { type: 'turn' }
-    | { type: 'step' }
-    /** What precedes the messages of every request from now on. */
-    | { type: 'header'; system: string; tools: Array<ToolSchema> }
-    | { type: 'call'; id: string; name: string; arguments: string }
-    | ({ type: 'message' } & Message)
-    /** The conversation's working folder has changed. */
-    | { type: 'moved'; cwd: string }
-    /** The tools that we keep from this conversation now. */
-    | { type: 'hidden'; tools: Array<ToolSchema> }
-
   /** The members that any request may have beside those of its method. */
   export type Envelope = {
     conversation?: Conversation
@@ -136,6 +130,11 @@ export namespace Sent {
     running?: boolean
     stdout?: string
     stderr?: string
+  }
+
+  export type Fork = {
+    /** The id of the other conversation. */
+    from: string
   }
 
   /** What the host's file service made of a path. */
@@ -172,6 +171,18 @@ export namespace Sent {
     /** The line. */
     on: number
   }
+
+  export type LogEntry =
+    | { type: 'turn' }
+    | { type: 'step' }
+    /** What precedes the messages of every request from now on. */
+    | { type: 'header'; system: string; tools: Array<ToolSchema> }
+    | { type: 'call'; id: string; name: string; arguments: string }
+    | ({ type: 'message' } & Message)
+    /** The conversation's working folder has changed. */
+    | { type: 'moved'; cwd: string }
+    /** The tools that we keep from this conversation now. */
+    | { type: 'hidden'; tools: Array<ToolSchema> }
 
   export type LogStretch = {
     entries: Array<LogEntry>
@@ -276,6 +287,8 @@ export namespace Sent {
     step: number
     /** What the person has said since the last step. */
     humanText?: string | null
+    /** How much of the model's window the last request filled, from 0 to 1, if the host tells. */
+    contextUsed?: number
   }
 
   export type StepStatus = 'in_progress' | 'completed' | 'pending'
@@ -302,6 +315,8 @@ export namespace Sent {
     cuts?: Array<CutStream>
     /** The host is waiting for the answer. If not, the result has gone on unchanged, and this is only for the ledger. */
     awaited?: boolean
+    /** The sandbox allows no writing in the workspace. */
+    readOnly?: boolean
     inlineLimit?: InlineLimit
   }
 

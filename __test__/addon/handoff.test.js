@@ -106,7 +106,13 @@ test('a check shows as it last ended, and undone changes and notes are kept', as
   assert.match(await talk.refused('select_task', { note: `Use ${SECRET}` }), /`note` holds a secret/)
   const card = await cardOf(id)
   assert.doesNotMatch(card, /FAILED/)
-  for (const part of [/same as in HEAD.*src\/tax\.js/, /undid changes: git checkout/, /passed: pytest -q/, /half to even/, /finance/]) {
+  for (const part of [
+    /same as in HEAD.*src\/tax\.js/,
+    /undid changes: git checkout/,
+    /passed: pytest -q/,
+    /half to even/,
+    /finance/,
+  ]) {
     assert.match(card, part)
   }
 })
@@ -117,7 +123,10 @@ test('the card is checked against the checkout', async (t) => {
   git(root, 'commit', '--quiet', '--all', '--message', 'Round once')
   git(root, 'switch', '--quiet', '--create', 'release')
   writeFiles(root, { 'src/tax.js': 'changed\n' })
-  assert.match(await cardOf(id), /this checkout is on release\.\nChanged or gone.*: src\/tax\.js\nCommitted meanwhile: \w+ Round once/)
+  assert.match(
+    await cardOf(id),
+    /this checkout is on release\.\nChanged or gone.*: src\/tax\.js\nCommitted meanwhile: \w+ Round once/,
+  )
 })
 
 test('a task without steps is done once its changes are committed, and can be reopened', async (t) => {
@@ -148,14 +157,19 @@ test('a task without steps is done once its changes are committed, and can be re
 
 test("a new conversation hears of three unfinished tasks, this branch's first", async (t) => {
   const { root, another } = await start(t)
-  for (const [branch, subject] of ['one/taxes', 'two/coupons', 'two/invoices', 'two/receipts'].map((it) => it.split('/'))) {
+  for (const [branch, subject] of ['one/taxes', 'two/coupons', 'two/invoices', 'two/receipts'].map((it) =>
+    it.split('/'),
+  )) {
     git(root, 'checkout', '--quiet', '-B', branch)
     const talk = another()
     await talk.step(`Add ${subject}`)
     await agentIn(talk, root).write(`${subject}.js`)
   }
   git(root, 'switch', '--quiet', 'one')
-  assert.match(await another().step('Hello'), /"Add taxes" .*"Add receipts" \([^)]*on two.*"Add invoices" [^"]* and others/)
+  assert.match(
+    await another().step('Hello'),
+    /"Add taxes" .*"Add receipts" \([^)]*on two.*"Add invoices" [^"]* and others/,
+  )
 })
 
 test('a list joins the task of its own request, and other work takes its record along', async (t) => {
@@ -208,11 +222,17 @@ test('past work is found by time and by what was said, after the code', async (t
   writeFiles(root, { 'timing.py': 'def last_time():\n    pass\n', 'cents.js': 'export function toCents(tax) {}\n' })
   const next = another()
   assert.match(await next.query('What did we decide last time?'), /^1\. tsk_\w+ task.*\n2\. ins_\S+ decision/s)
-  assert.match(await next.query('toCents truncates'), new RegExp(`^1\\. cents\\.js.*${id} .*\\d{4}-\\d\\d-\\d\\d.*the agent said.*before the tax`, 's'))
+  assert.match(
+    await next.query('toCents truncates'),
+    new RegExp(`^1\\. cents\\.js.*${id} .*\\d{4}-\\d\\d-\\d\\d.*the agent said.*before the tax`, 's'),
+  )
   assert.match(await next.query('退款幂等键', { type: 'task' }), /the user said.*必须带幂等键/)
   assert.doesNotMatch(await next.query('tax brackets table'), /tsk_/)
 
-  assert.match(await next.tool('list_tasks', { since: 'yesterday' }), /^1 task.*still fails.*Decision ins_.*Commit \w+ Change/s)
+  assert.match(
+    await next.tool('list_tasks', { since: 'yesterday' }),
+    /^1 task.*still fails.*Decision ins_.*Commit \w+ Change/s,
+  )
   assert.deepEqual((await sandbox.json(root, 'task', 'list', '--since', '2999-01-01')).tasks, [])
   assert.match(await next.refused('list_tasks', { since: 'soon' }), /like 3d/)
 })
@@ -238,7 +258,10 @@ test('the record is masked, is not exported, and can be deleted for good by task
   assert.match(await talk.command('/task purge --older-than 1d'), /record of 0 tasks/)
   assert.match(await talk.command('/task purge --older-than 0min'), /record of 1 task/)
   assert.ok(!bytesUnder(sandbox.data).includes('truncat'))
-  assert.deepEqual((await tasks()).map((task) => [task.id, task.steps.length]), [[id, 1]])
+  assert.deepEqual(
+    (await tasks()).map((task) => [task.id, task.steps.length]),
+    [[id, 1]],
+  )
 })
 
 test('one switch turns the record off', async (t) => {

@@ -43,7 +43,10 @@ test('dsh is killed in the middle of a fix, and a new conversation reaches it al
   const restarted = await rig.serve()
   const next = await restarted.call('session.create', { workspaceId })
   const { results } = await restarted.say(next.sessionId, 'Carry on', [resume])
-  assert.match(JSON.parse(results[0]).card, /Don't push.*tax is floored.*FAILED: node --test.*rounds yen up.*Edited: refund\.js/s)
+  assert.match(
+    JSON.parse(results[0]).card,
+    /Don't push.*tax is floored.*FAILED: node --test.*rounds yen up.*Edited: refund\.js/s,
+  )
 
   const fork = await restarted.call('session.fork', { sessionId: next.sessionId })
   const { injected } = await restarted.say(fork.sessionId, 'Try another way')

@@ -1,5 +1,17 @@
 import type { Failure } from '../host/channel'
-import type { Action, Channel, FeatureName, Kind, MomentKind, Note, Op, Scope, Shelf, StepStatus, Switch } from '../protocol'
+import type {
+  Action,
+  Channel,
+  FeatureName,
+  Kind,
+  MomentKind,
+  Note,
+  Op,
+  Scope,
+  Shelf,
+  StepStatus,
+  Switch,
+} from '../protocol'
 import { note } from './notes-en'
 import { verdicts } from './verdicts-en'
 
@@ -134,7 +146,8 @@ export const en = {
     untrustedHelp: 'This came with the repository. No model sees it until you trust it.',
     trackingOff: 'Task tracking is off, so work does not become tasks. Turn it on in Settings.',
     empty: 'No tasks yet',
-    emptyHelp: 'When the agent changes a file or writes a todo list, its work is kept here as a task that any later conversation can resume.',
+    emptyHelp:
+      'When the agent changes a file or writes a todo list, its work is kept here as a task that any later conversation can resume.',
     emptyArchive: 'Nothing is archived',
     trash: 'Trash',
     emptyTrash: 'The trash is empty',

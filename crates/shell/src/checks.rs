@@ -28,10 +28,9 @@ pub fn is_check(command: &Command) -> bool {
     is_trial(command) || has_a_verdict(command)
 }
 
-/// A script that an interpreter is given, which is how agents try things out. It may exit with 0 whatever it finds.
+/// A script, which is how agents try things out. It may exit with 0 whatever it finds.
 fn is_trial(command: &Command) -> bool {
-    listed(INTERPRETERS, &command.program)
-        && command.args.first().is_some_and(|first| first.contains('.') && !first.starts_with('-'))
+    command.program.rsplit_once('.').is_some_and(|(_, extension)| listed("py js mjs cjs ts rb php pl", extension))
 }
 
 /// Whether an exit code of 0 means that it has passed.
@@ -95,6 +94,7 @@ mod tests {
             "node --test",
             "mise run lint",
             "python repro.py",
+            "node /tmp/try.mjs",
         ] {
             assert!(any(line, is_check), "{line}");
         }

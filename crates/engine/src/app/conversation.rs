@@ -16,8 +16,8 @@ use throughline_gate as gate;
 use throughline_memory::task::model::Step;
 use throughline_memory::task::rows::COMMAND_LINE;
 
-use super::planning::Planning;
-use super::recording::Recording;
+use super::planning_memo::Planning;
+use super::recording_memo::Recording;
 
 /// One that is dropped is only told its task and lessons again.
 const MAX_REMEMBERED: NonZero<usize> = NonZero::new(512).unwrap();

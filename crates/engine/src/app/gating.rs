@@ -1,37 +1,19 @@
 //! The gate as one conversation meets it: its insights, its state and its logs.
 
 use std::collections::BTreeSet;
-use std::num::NonZero;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
-use lru::LruCache;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use throughline_base::panics::lock;
 use throughline_base::project::paths;
 use throughline_base::text::masked;
 use throughline_gate::{self as gate, Delivery, Findings, GateDecision, Pool, Settings};
-use throughline_memory::store::meta::Version;
-use throughline_memory::store::projects::ProjectId;
 
 use super::books::LateWrite;
 use super::memory::Memory;
 use super::outbox::Sent;
-
-const MAX_POOLS: NonZero<usize> = NonZero::new(16).unwrap();
-
-/// A project, the bound task and the project's tags.
-type Audience = (ProjectId, Option<String>, Vec<String>);
-
-/// Compiled insights, each with the edition of the library that they were made from.
-pub struct Pools(Mutex<LruCache<Audience, (Version, Arc<Pool>)>>);
-
-impl Default for Pools {
-    fn default() -> Pools {
-        Pools(Mutex::new(LruCache::new(MAX_POOLS)))
-    }
-}
 
 pub struct Gate<'a> {
     memory: &'a Memory<'a>,

@@ -14,9 +14,12 @@ pub mod model;
 mod outbox;
 pub mod past_work;
 pub mod peers;
-pub mod planning;
+mod planning;
+mod planning_memo;
+mod pools;
 pub mod recall;
-pub mod recording;
+mod recording;
+pub mod recording_memo;
 mod review;
 pub mod sharing;
 pub mod status;
@@ -63,7 +66,7 @@ pub struct Shared {
     pub outlines: Outlines,
     pub shared_folders: Folders,
     pub memos: Memos,
-    pub pools: gating::Pools,
+    pub pools: pools::Pools,
     unsettled: Unsettled,
     pub home: Home,
 }

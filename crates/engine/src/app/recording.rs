@@ -5,88 +5,18 @@
 use std::mem::take;
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use throughline_base::project::head::Head;
 use throughline_base::text::masked;
 use throughline_memory::store::{Unwritable, Worth};
 use throughline_memory::task::model::Task;
-use throughline_memory::task::moment::{self, MAX_WORDS_CHARS, Moment, MomentKind};
+use throughline_memory::task::moment::{MAX_WORDS_CHARS, Moment, MomentKind};
 use throughline_memory::task::touches::Touch;
 use throughline_memory::task::{naming, standing};
 
 use super::books::LateWrite;
 use super::memory::Memory;
+use super::recording_memo::{Filed, MAX_TOUCHES, Recording, keep_last};
 use super::tasks::plan_of;
-
-/// The hooks write the memo after every call, so what waits in it has to stay small.
-const MAX_WAITING_BYTES: usize = 48 * 1024;
-const MAX_TOUCHES: usize = 300;
-const MAX_COMMANDS: usize = 100;
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Recording {
-    waiting: Vec<Moment>,
-    waiting_touches: Vec<Touch>,
-    /// What has gone to a task since the latest request. A list may yet show that it belongs to another.
-    filed: Option<Filed>,
-    request_at: Timestamp,
-    /// The task that goes on getting the record even once it is finished, until the next request.
-    in_hand: Option<String>,
-    /// The person has chosen that task since the last request, so the next one is about it too.
-    was_resumed: bool,
-    /// A digest of the agent's latest words.
-    pub last_words: u64,
-    pub command_started: Option<Timestamp>,
-    /// When the commands of this turn that may have changed files ran.
-    pub commands: Vec<(Timestamp, Timestamp)>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Filed {
-    task: String,
-    touches: Vec<Touch>,
-}
-
-impl Recording {
-    pub fn hear(&mut self, human_text: &str) {
-        self.last_words = 0;
-        if naming::is_small_talk(human_text) {
-            return;
-        }
-        (self.request_at, self.filed) = (Timestamp::now(), None);
-        if !take(&mut self.was_resumed) {
-            self.in_hand = None;
-        }
-    }
-
-    pub fn request_at(&self) -> Option<Timestamp> {
-        Some(self.request_at).filter(|at| *at != Timestamp::default())
-    }
-
-    pub fn note_command(&mut self, started: Timestamp) {
-        self.commands.push((started, Timestamp::now()));
-        keep_last(&mut self.commands, MAX_COMMANDS);
-    }
-
-    /// The person has chosen a task. What was said before that was about something else.
-    pub fn resume(&mut self, task: &str) {
-        *self = Recording { in_hand: Some(task.into()), was_resumed: true, ..Recording::default() };
-    }
-
-    fn wait(&mut self, moments: Vec<Moment>, touches: Vec<Touch>) {
-        self.waiting.extend(moments);
-        let (dropped, mut at) = (moment::to_drop(&self.waiting, MAX_WAITING_BYTES), 0..);
-        self.waiting.retain(|_| at.next().is_some_and(|at| !dropped.contains(&at)));
-        self.waiting_touches.extend(touches);
-        keep_last(&mut self.waiting_touches, MAX_TOUCHES);
-    }
-}
-
-fn keep_last<T>(items: &mut Vec<T>, most: usize) {
-    items.drain(..items.len().saturating_sub(most));
-}
 
 impl Memory<'_> {
     /// Never waits for another writer.

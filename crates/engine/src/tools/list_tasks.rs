@@ -15,14 +15,14 @@ const MAX_LISTED: usize = 30;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListTasks {
-    /// 3d, yesterday or a date; adds decisions and commits
+    /// 3d or a date; adds decisions and commits
     since: Option<String>,
     root: Option<String>,
 }
 
 impl Tool for ListTasks {
     const NAME: &str = "list_tasks";
-    const DESCRIPTION: &str = "List this project's tasks, latest first.";
+    const DESCRIPTION: &str = "List this project's tasks.";
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

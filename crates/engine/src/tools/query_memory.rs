@@ -27,8 +27,8 @@ pub struct QueryMemory {
 
 impl Tool for QueryMemory {
     const NAME: &str = "query_memory";
-    const DESCRIPTION: &str = "Search this project's code, docs, lessons and past work by question, keywords or symbol name. \
-        Hits cite path:line, checked against the file. No indexing step needed. Try it before grep.";
+    const DESCRIPTION: &str = "Search this project's code, docs, lessons and past work by question, keywords or symbol. \
+        Hits cite path:line, checked against the file. Try it before grep.";
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

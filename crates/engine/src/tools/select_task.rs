@@ -29,9 +29,9 @@ const MAX_CANDIDATES: usize = 5;
 #[serde(rename_all = "camelCase")]
 pub struct SelectTask {
     task_id: Option<String>,
-    /// Finds or creates by title; with taskId, renames
+    /// Finds or creates; with taskId, renames
     title: Option<String>,
-    /// For whoever resumes: found, ruled out, next
+    /// Found, ruled out, next
     note: Option<String>,
     // The replies that call for these two explain them, so the table of tools need not.
     #[schemars(with = "Option<i64>")]
@@ -42,7 +42,7 @@ pub struct SelectTask {
 
 impl Tool for SelectTask {
     const NAME: &str = "select_task";
-    const DESCRIPTION: &str = "Resume a task: returns what was asked, found and run. Or add a note to the current one.";
+    const DESCRIPTION: &str = "Resume a task (returns what was asked, found and run), or add a note.";
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -7,6 +7,7 @@ use throughline_base::text::{masked, one_line, secrets, sha256_hex};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::front_matter;
+use super::malformed::Malformed;
 use crate::anchor::Anchor;
 use crate::insight::fields::Fields;
 use crate::insight::model::{BESIDE_OWN, Content, Insight, Kind, Scope};
@@ -24,18 +25,6 @@ pub struct Document {
     pub id: String,
     pub content: Content,
     pub anchors: Vec<Anchor>,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Malformed {
-    pub line: usize,
-    pub problem: String,
-}
-
-impl Malformed {
-    pub fn new(line: usize, problem: impl Into<String>) -> Malformed {
-        Malformed { line, problem: problem.into() }
-    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -17,7 +17,8 @@ use throughline_base::text::secrets;
 use throughline_index::record::Stamp;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::document::{Document, Malformed};
+use super::document::Document;
+use super::malformed::Malformed;
 
 pub const FOLDER: &str = ".throughline";
 /// Room for an insight of 32 KB in any encoding.

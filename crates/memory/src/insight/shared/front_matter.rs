@@ -8,7 +8,7 @@ use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 use throughline_base::text::clip;
 
-use super::document::Malformed;
+use super::malformed::Malformed;
 
 const MAX_DEPTH: usize = 9;
 /// The `---` that stands above the YAML.

@@ -8,6 +8,7 @@
 mod document;
 mod folder;
 mod front_matter;
+mod malformed;
 mod mirrors;
 #[cfg(test)]
 mod tests;
