@@ -53,7 +53,7 @@ const MESSAGES = {
     }
     const usage = { input_tokens: promptTokens - cachedTokens, cache_read_input_tokens: cachedTokens }
     send('message_start', { message: { id: 'scripted', role: 'assistant', model, content: [], usage } })
-    if (calls.length === 0) sendBlock({ type: 'text', text: '' }, { type: 'text_delta', text })
+    if (text || calls.length === 0) sendBlock({ type: 'text', text: '' }, { type: 'text_delta', text })
     for (const { id, tool, args } of calls) {
       const opening = { type: 'tool_use', id, name: tool, input: {} }
       sendBlock(opening, { type: 'input_json_delta', partial_json: argumentText(args) })

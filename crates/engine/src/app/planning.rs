@@ -111,7 +111,10 @@ impl Memory<'_> {
             && list.iter().all(|step| step.status != StepStatus::Completed);
         // A task without steps takes the first list, unless it is work that was done for an earlier, other request.
         let is_other_work = |task: &Task| {
-            let subject = Vec::from_iter([&*task.title].into_iter().chain(task.paths()).map(Step::pending));
+            let mut earlier_files = task.files.clone();
+            self.call.memo(|memo| earlier_files.retain(|file| !memo.recording.is_new_since_the_request(file)));
+            let names = earlier_files.iter().map(|file| &*file.path);
+            let subject = Vec::from_iter([&*task.title].into_iter().chain(names).map(Step::pending));
             let is_unrelated = |asked: &[Step]| overlap(&subject, asked) == Overlap::Nothing;
             task.is_finished()
                 || (task.edited().count() > 0 && is_unrelated(list) && is_unrelated(&[Step::pending(request)]))

@@ -4,6 +4,7 @@ use std::mem::take;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use throughline_memory::task::model::TouchedFile;
 use throughline_memory::task::moment::{self, Moment};
 use throughline_memory::task::naming;
 use throughline_memory::task::touches::Touch;
@@ -52,6 +53,12 @@ impl Recording {
 
     pub fn request_at(&self) -> Option<Timestamp> {
         Some(self.request_at).filter(|at| *at != Timestamp::default())
+    }
+
+    /// Whether the task in hand got this file only after the latest request.
+    pub fn is_new_since_the_request(&self, file: &TouchedFile) -> bool {
+        let touches = self.filed.iter().flat_map(|filed| &filed.touches);
+        touches.filter(|touch| touch.path == file.path).count() as u64 >= file.reads + file.writes
     }
 
     pub fn note_command(&mut self, started: Timestamp) {
