@@ -313,3 +313,24 @@ test('work that the hooks saw, with a subagent and no Stop, resumes over MCP', a
   const { card } = JSON.parse(await mcp.tool('select_task', { taskId }))
   for (const part of ["Don't push", FINDING, FAILURE, 'src/refund.js']) assert.ok(card.includes(part), card)
 })
+
+test("a fork in Claude Code keeps its parent's task, although its transcript appears late", async (t) => {
+  const sandbox = createSandbox(t)
+  const cwd = sandbox.project(FILES)
+  const edit = (file_path) => ({ tool_name: 'Edit', tool_input: { file_path } })
+  const parent = hookedSession({ cwd, session_id: 'parent' })
+  await parent.send('UserPromptSubmit', { prompt: REQUEST })
+  await parent.send('PostToolUse', edit('src/refund.js'))
+
+  const transcript_path = path.join(sandbox.dir, 'fork.jsonl')
+  const fork = hookedSession({ cwd, session_id: 'fork', transcript_path })
+  await fork.send('UserPromptSubmit', { prompt: 'Try another way' })
+  const copied = ['grandparent', 'parent'].map((requestSessionId) => JSON.stringify({ requestSessionId }))
+  fs.writeFileSync(transcript_path, `${copied.join('\n')}\n`)
+  await fork.send('PostToolUse', edit('src/tax.js'))
+  const { tasks } = await sandbox.json(cwd, 'task', 'list')
+  assert.deepEqual(
+    tasks.map((task) => task.files.toSorted()),
+    [['src/refund.js', 'src/tax.js']],
+  )
+})

@@ -31,7 +31,7 @@ struct Notes {
     held: Option<String>,
     /// No call has been let through since the last compaction.
     stalled: bool,
-    has_spoken: bool,
+    has_looked_for_a_fork: bool,
     todo_ids: TodoIds,
 }
 
@@ -74,6 +74,7 @@ pub fn answer<'a>(
 
 impl Hook<'_> {
     fn run(&mut self) -> Result<()> {
+        self.look_for_a_fork();
         match self.event.kind {
             Kind::SessionStart => {
                 match &*self.event.source {
@@ -83,12 +84,7 @@ impl Hook<'_> {
                 }
                 self.step(None)
             }
-            Kind::UserPromptSubmit => {
-                if !std::mem::replace(&mut self.notes.has_spoken, true) {
-                    self.look_for_a_fork();
-                }
-                self.step(self.event.human_text())
-            }
+            Kind::UserPromptSubmit => self.step(self.event.human_text()),
             Kind::PostToolBatch => self.step(None),
             Kind::PreToolUse => self.before_call()?,
             Kind::PostToolUse | Kind::PostToolUseFailure => self.after_call(),
@@ -111,8 +107,14 @@ impl Hook<'_> {
         self.tell(Event::Step(StepStart { step, human_text: human_text.map(String::from), context_used: 0.0 }));
     }
 
+    /// Claude Code writes a fork's transcript only once the first prompt has gone out.
     fn look_for_a_fork(&mut self) {
-        if let Some(from) = self.event.transcript_path.as_deref().and_then(transcript::forked_from) {
+        if self.notes.has_looked_for_a_fork || self.call.conversation.is_subagent() {
+            return;
+        }
+        let Some(file) = self.event.transcript_path.as_deref().filter(|file| file.exists()) else { return };
+        self.notes.has_looked_for_a_fork = true;
+        if let Some(from) = transcript::forked_from(file) {
             self.tell(Event::Forked(Fork { from }));
         }
     }

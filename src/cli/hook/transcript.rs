@@ -34,12 +34,15 @@ pub fn last_words(file: &Path) -> Option<String> {
     None
 }
 
-/// The conversation of which this one is a copy. Both agents note it at the start of the transcript.
+/// The conversation of which this one is a copy. Codex notes it in the first line. Claude Code marks each copied
+/// reply with the conversation that asked for it, so the last of them names the nearest parent.
 pub fn forked_from(file: &Path) -> Option<String> {
-    let lines = BufReader::new(File::open(file).ok()?.take(TAIL_BYTES)).lines();
-    lines.take(20).map_while(Result::ok).find_map(|line| {
-        let record: Value = serde_json::from_str(&line).ok()?;
-        Some(record["forkedFrom"]["sessionId"].as_str().or(record["payload"]["forked_from_id"].as_str())?.to_owned())
+    let text_at =
+        |line: &[u8], pointer| Some(serde_json::from_slice::<Value>(line).ok()?.pointer(pointer)?.as_str()?.to_owned());
+    let first = BufReader::new(File::open(file).ok()?.take(TAIL_BYTES)).split(b'\n').next()?.ok()?;
+    text_at(&first, "/payload/forked_from_id").or_else(|| {
+        let tail = tail(file, TAIL_BYTES).ok()?;
+        tail.rsplit(|byte| *byte == b'\n').find_map(|line| text_at(line, "/requestSessionId"))
     })
 }
 

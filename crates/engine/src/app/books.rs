@@ -66,6 +66,14 @@ impl Memory<'_> {
                 store.project(&self.root)?;
                 self.call.memory()?.insights.propose(lesson, |known| gate::names_error(known, error))
             }
+            // The task may have been purged meanwhile.
+            LateWrite::Touches { task, .. }
+            | LateWrite::Moments { task, .. }
+            | LateWrite::TouchesUndone { task, .. }
+                if self.tasks.find(task)?.is_none() =>
+            {
+                Ok(())
+            }
             LateWrite::Touches { task, touches } => {
                 let changed = self.tasks.change(task, Worth::Bookkeeping, |task| {
                     touches.iter().for_each(|touch| touches::record(&mut task.files, touch, Timestamp::now()));
@@ -77,8 +85,6 @@ impl Memory<'_> {
                 changed.map(drop)
             }
             LateWrite::Moments { task, conversation, moments } => {
-                // The task may have been purged while this waited.
-                self.tasks.get(task)?;
                 self.tasks.journal.add(task, conversation, moments, Worth::Bookkeeping)
             }
             LateWrite::TouchesUndone { task, touches } => {
