@@ -29,6 +29,7 @@ const engine = new EngineClient({ config: { lazyIndexing: false } })
 /** @type {Run[]} */
 const runs = linesOf(fs.readFileSync(runsFile, 'utf8'))
 const writes = writesOfEachStep(runs)
+/** @type {Awaited<ReturnType<typeof measure>>[]} */
 const rows = []
 for (const run of runs) rows.push(await measure(run))
 await engine.close()

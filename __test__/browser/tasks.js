@@ -89,7 +89,7 @@ test('a new conversation resumes, renames, unbinds, archives and restores a task
 
   const { injected } = await talk.say('Carry on')
   assert.match(injected[0].join(), /Refund gateway.*Map the endpoints/s)
-  await page.getByText('Done.', { exact: true }).waitFor()
+  await page.getByText('Done.', { exact: true }).first().waitFor()
   await page.getByText('To-dos').waitFor()
 
   await click('Unbind')
@@ -161,11 +161,6 @@ test('work with no list shows as a timeline, takes a note, and resumes with its 
   await panel.getByRole('textbox').press('Enter')
   await panel.getByText('Your note').waitFor()
   await assertAccessible(page)
-  await page.screenshot({ path: '/tmp/shot1.png' }) // shot
-  const zh = await talk.visit({ locale: 'zh-CN', colorScheme: 'dark' }) // shot
-  await zh.button.click() // shot
-  await zh.page.getByText('时间线').waitFor() // shot
-  await zh.page.screenshot({ path: '/tmp/shot2.png' }) // shot
   const { injected } = await talk.say('Carry on')
   assert.match(injected[0].join(), /Don't push.*floored.*Ask finance.*FAILED: node missing/s)
 })
