@@ -334,3 +334,15 @@ test("a fork in Claude Code keeps its parent's task, although its transcript app
     [['src/refund.js', 'src/tax.js']],
   )
 })
+
+test("a purge leaves nothing in the hooks' state either", async (t) => {
+  const sandbox = createSandbox(t)
+  const cwd = sandbox.project(FILES)
+  const session = hookedSession({ cwd })
+  await session.send('UserPromptSubmit', { prompt: 'Add coupons for xylophones' })
+  await session.send('PostToolUse', { tool_name: 'Edit', tool_input: { file_path: 'src/refund.js' } })
+  const isKept = () => bytesUnder(path.dirname(sandbox.data)).includes('xylophon')
+  assert.ok(isKept())
+  await sandbox.json(cwd, 'task', 'purge', '--older-than', '0min')
+  assert.ok(!isKept())
+})

@@ -103,7 +103,7 @@ fn take_turn(app: &App, id: &str) -> Option<File> {
 }
 
 fn latest(app: &App, id: &str) -> (Record, Vec<u8>) {
-    let copies = folders_to_read(app).filter_map(|folder| {
+    let copies = app.home.sessions_to_read().filter_map(|folder| {
         let bytes = fs::read(folder.join(name(id, "json"))).ok()?;
         Some((serde_json::from_slice::<Record>(&bytes).ok()?, bytes))
     });
@@ -131,7 +131,7 @@ pub fn announce_call(app: &App, call_id: &str, conversation: &Conversation) -> R
 
 /// The conversation that a hook announced for this call.
 pub fn caller(app: &App, call_id: &str) -> Option<Conversation> {
-    folders_to_read(app).find_map(|folder| {
+    app.home.sessions_to_read().find_map(|folder| {
         let file = folder.join(name(call_id, "call"));
         let bytes = fs::read(&file).ok()?;
         let _ = fs::remove_file(file);
@@ -140,7 +140,7 @@ pub fn caller(app: &App, call_id: &str) -> Option<Conversation> {
 }
 
 pub fn remove_unused(app: &App) {
-    for entry in folders_to_read(app).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
+    for entry in app.home.sessions_to_read().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
         let idle = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
         if idle.is_some_and(|idle| idle > KEPT_FOR) {
             let _ = fs::remove_file(entry.path());
@@ -155,10 +155,6 @@ fn create(folder: &Path, name: &str) -> io::Result<File> {
 /// Ids are the client's, and need not be fit for a file name.
 fn name(id: &str, extension: &str) -> String {
     format!("{:032x}.{extension}", xxh3_128(id.as_bytes()))
-}
-
-fn folders_to_read(app: &App) -> impl Iterator<Item = PathBuf> {
-    app.home.caches_to_read().chain([app.home.data.clone()]).map(|home| home.join(SESSIONS))
 }
 
 fn folders_to_write(app: &App) -> impl Iterator<Item = PathBuf> {

@@ -36,6 +36,11 @@ impl Home {
         self.cache.join(SESSIONS)
     }
 
+    /// Every folder in which hooks may have left their state.
+    pub fn sessions_to_read(&self) -> impl Iterator<Item = PathBuf> {
+        self.caches_to_read().chain([self.data.clone()]).map(|home| home.join(SESSIONS))
+    }
+
     pub fn under(folder: &Path) -> Home {
         Home { data: folder.join("data"), cache: folder.join("cache") }
     }

@@ -17,6 +17,7 @@ pub mod peers;
 mod planning;
 mod planning_memo;
 mod pools;
+mod purging;
 pub mod recall;
 mod recording;
 pub mod recording_memo;

@@ -1,8 +1,7 @@
 //! Taking up, editing and leaving a conversation's task, and what the host and the model are shown of it.
 
 use anyhow::{Result, ensure};
-use throughline_base::text::count;
-use throughline_memory::insight::library::{Library, State};
+use throughline_memory::insight::library::Library;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::store::Worth;
 use throughline_memory::task::checked_title;
@@ -68,14 +67,6 @@ impl Memory<'_> {
 
     pub fn delete_task(&self, id: &str) -> Result<Task> {
         self.put_away(id, || self.tasks.trash(id))
-    }
-
-    /// Its insights would be left with no task to reach a model through, so the user has to decide on them first.
-    pub fn purge_task(&self, id: &str) -> Result<()> {
-        let library = self.insights.library()?;
-        let kept = library.entries().filter(|entry| entry.belongs_to(id) && entry.state() != State::Trashed).count();
-        ensure!(kept == 0, "Task {id} still has {}. Promote or delete what it has first.", count(kept, "insight"));
-        self.tasks.purge(id)
     }
 
     fn put_away(&self, id: &str, change: impl FnOnce() -> Result<Task>) -> Result<Task> {

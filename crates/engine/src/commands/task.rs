@@ -72,7 +72,7 @@ pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
                 words.end()?;
                 let time = period::start(age, &ZonedDateTime::now())?;
                 ensure!(time > Timestamp::UNIX_EPOCH, Usage("Give an age such as 90d, or a date.".into()));
-                let purged = count(memory.tasks.purge_records_before(time)?, "task");
+                let purged = count(memory.purge_records_before(time)?, "task");
                 format!("Deleted for good the record of {purged}, idle since {}.", period::written(time))
             }
             None => {

@@ -131,7 +131,7 @@ impl<'a> Journal<'a> {
 
     /// Removes the journals of these tasks for good, and those of the tasks that are only recorded.
     /// Returns how many tasks had anything to remove.
-    pub(super) fn erase(&self, tasks: &[&str]) -> Result<usize> {
+    pub fn erase(&self, tasks: &[&str]) -> Result<usize> {
         let Some(space) = self.space().filter(|_| !tasks.is_empty()) else { return Ok(0) };
         let erased = self.store.write(Worth::Precious, |connection| {
             let mut erased = 0;

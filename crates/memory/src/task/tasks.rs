@@ -267,15 +267,6 @@ impl<'a> Tasks<'a> {
         Ok(())
     }
 
-    /// Removes for good what was recorded of the tasks that have been idle since `time`, and says how many they were.
-    /// A saved task keeps its title, steps and files.
-    pub fn purge_records_before(&self, time: Timestamp) -> Result<usize> {
-        let rows = self.all()?;
-        let idle: Vec<&str> =
-            rows.iter().filter(|row| row.task.last_active_at < time).map(|row| &*row.task.id).collect();
-        self.journal.erase(&idle)
-    }
-
     /// Approves the tasks that came with the repository, and says how many there were.
     pub fn trust(&self, only: Option<&str>) -> Result<usize> {
         self.saved.write(Worth::Precious, |connection, project| rows::trust(connection, project, only))
