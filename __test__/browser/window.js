@@ -25,7 +25,7 @@ test('it covers nothing at first, moves, resizes and folds, and stays on screen'
     return x >= 0 && y >= 0 && x + width <= screen.width && y + height <= screen.height
   }
   await eventually(isLeftOfPanel(composer), true)
-  await eventually(isLeftOfPanel(page.getByText('A long answer.')), true)
+  await eventually(isLeftOfPanel(page.getByText('A long answer.').first()), true)
 
   const docked = await panel.boundingBox()
   await drag(page, panel.getByRole('heading', { name: 'Throughline' }), { x: -300, y: 50 })
