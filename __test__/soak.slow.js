@@ -230,8 +230,10 @@ test(
     for (const { subject, figure, early, late } of growth) t.diagnostic(`${subject}, ${figure}: ${early} → ${late}`)
     const earned = ({ subject, figure }) =>
       subject === 'data' && figure === 'kilobytes' ? (kept.size / 2) * KILOBYTES_A_SAVE : 0
+    // dsh 0.2.1 grows by as much without the plugin, so the engine's memory is judged in the MCP server.
+    const isOurs = ({ subject, figure }) => subject !== 'dsh web' || figure !== 'megabytes'
     assert.deepEqual(
-      growth.filter((row) => row.late > 1.25 * row.early + SLACK[row.figure] + earned(row)),
+      growth.filter(isOurs).filter((row) => row.late > 1.25 * row.early + SLACK[row.figure] + earned(row)),
       [],
     )
   },
