@@ -93,12 +93,7 @@ fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Op
     if call.memo(|memo| memo.shown.record_of.replace(task.id.clone())).as_ref() != Some(&task.id) {
         let room = (MAX_CARD_CHARS - MARK.len() - 1).saturating_sub(statuses.chars().count()).max(MAX_CARD_CHARS / 2);
         // Without its record, the task still has its steps and files to give.
-        handoff = memory
-            .handoff(&task, card::step_lines(&task), card::insight_lines(&insights, settings), room, |card| {
-                card.chars().count()
-            })
-            .ok()
-            .flatten();
+        handoff = memory.handoff_in_full(&task, &insights, room).ok().flatten();
     }
     let mut text = handoff.unwrap_or_else(|| card::card(&task, &insights, settings)) + &statuses;
     if let Some(remark) = call.memo(|memo| memo.planning.tell(&task)) {

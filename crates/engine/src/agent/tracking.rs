@@ -122,15 +122,14 @@ fn changed_by_commands(memory: &Memory) -> Result<Vec<Touch>> {
         return Ok(Vec::new());
     }
     let known = memory.bound_task()?.map(|task| task.files).unwrap_or_default();
-    let status = git::output(&memory.root, &["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"]);
     let mut touches = Vec::new();
-    for path in status.unwrap_or_default().split('\0').filter_map(|entry| entry.get(3..)) {
-        let file = memory.root.join(path);
+    for path in standing::uncommitted(&memory.root, &["--untracked-files=no"]).unwrap_or_default() {
+        let file = memory.root.join(&path);
         let Some(at) = shell_work::modified_at(&file) else { continue };
         if touches.len() < MAX_SWEPT_FILES && periods.iter().any(|(from, to)| (*from..=*to).contains(&at)) {
             let hash = hash_of(&file);
             if !known.iter().any(|file| file.path == path && file.writes > 0 && file.hash == hash) {
-                touches.push(Touch { path: path.into(), written: true, hash });
+                touches.push(Touch { path, written: true, hash });
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What a conversation is told of tasks that it was not there for.
 
 use anyhow::{Result, ensure};
+use throughline_memory::insight::model::Insight;
 use throughline_memory::task::card::{self, MAX_OPEN_TASKS};
 use throughline_memory::task::handoff::{self, Handoff, IS_A_RECORD};
 use throughline_memory::task::model::Task;
@@ -58,6 +59,12 @@ impl Memory<'_> {
                 _ => return Ok(Some(card)),
             }
         }
+    }
+
+    /// The same as plain text of at most `max` characters, with the task's steps and `insights` in it.
+    pub fn handoff_in_full(&self, task: &Task, insights: &[&Insight], max: usize) -> Result<Option<String>> {
+        let insights = card::insight_lines(insights, &self.call.app.config.auto_context.card);
+        self.handoff(task, card::step_lines(task), insights, max, |card| card.chars().count())
     }
 
     /// One page of the whole record, counted from 1.

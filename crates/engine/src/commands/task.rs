@@ -208,8 +208,7 @@ fn recent(memory: &Memory, since: &str) -> Result<Reply> {
 fn handoff(call: &EngineCall, memory: &Memory, task: &Task) -> Result<Reply> {
     let (library, settings) = (memory.insights.library()?, &call.app.config.auto_context.card);
     let insights = insights_of(task, &library);
-    let (steps, insight_lines) = (card::step_lines(task), card::insight_lines(&insights, settings));
-    let handoff = memory.handoff(task, steps, insight_lines, MAX_CARD_CHARS, |card| card.chars().count())?;
+    let handoff = memory.handoff_in_full(task, &insights, MAX_CARD_CHARS)?;
     let text = handoff.unwrap_or_else(|| card::card(task, &insights, settings));
     Ok(Reply { json: json!({ "card": text }), text })
 }

@@ -85,19 +85,26 @@ impl Changes {
         if edited.is_empty() {
             return None;
         }
-        let about_edited =
-            |args: &[&str]| git::output(root, &[&["--literal-pathspecs"], args, &["--"], &edited].concat());
-        let status = about_edited(&["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"])?;
         let mut changes = Changes::default();
-        changes.uncommitted.extend(status.split('\0').filter_map(|entry| entry.get(3..)).map(String::from));
+        changes.uncommitted.extend(uncommitted(root, &[&["--untracked-files=all", "--"], &edited[..]].concat())?);
 
         let since = format!("--since=@{}", task.created_at.as_second() - 1);
         let branch = task.standing.branch.iter().map(|branch| format!("refs/heads/{branch}"));
         let revisions: Vec<String> = branch.chain(task.standing.base.iter().map(|base| format!("^{base}"))).collect();
-        let mut log = vec!["log", "-z", "--name-only", "--no-renames", "--no-show-signature", "--format=%x01%h %s"];
+        let mut log = vec![
+            "--literal-pathspecs",
+            "log",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--no-show-signature",
+            "--format=%x01%h %s",
+        ];
         log.extend(["--ignore-missing", &since, "HEAD"]);
         log.extend(revisions.iter().map(String::as_str));
-        for field in about_edited(&log).unwrap_or_default().split('\0').map(str::trim) {
+        log.push("--");
+        log.extend(edited);
+        for field in git::output(root, &log).unwrap_or_default().split('\0').map(str::trim) {
             match field.strip_prefix('\x01') {
                 Some(commit) => changes.commits.push(commit.into()),
                 None => drop(changes.committed.insert(field.into())),
@@ -105,6 +112,13 @@ impl Changes {
         }
         Some(changes)
     }
+}
+
+/// The paths that `git status` lists when it is also given `args`.
+pub fn uncommitted(root: &Path, args: &[&str]) -> Option<Vec<String>> {
+    let status = ["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames"];
+    let entries = git::output(root, &[&status, args].concat())?;
+    Some(entries.split('\0').filter_map(|entry| entry.get(3..)).map(String::from).collect())
 }
 
 /// The commits of the checkout since `time`, each as its short hash and subject, the newest first.
