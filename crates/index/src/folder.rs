@@ -75,8 +75,10 @@ impl Folder {
     pub fn open<T>(&self, work: impl FnOnce(&tantivy::Index) -> Result<T>) -> Result<T> {
         let _alone = self.lock_layout()?;
         create_private_dir(&self.data())?;
-        if self.commit_stamp().is_none() || self.generation().is_none() {
-            fs::write(self.data().join(GENERATION_FILE), uuid::Uuid::new_v4().as_bytes())?;
+        // Not read, because a read also fails when open files run out, and the index would then pass for a new one.
+        let generation = self.data().join(GENERATION_FILE);
+        if self.commit_stamp().is_none() || !generation.is_file() {
+            fs::write(generation, uuid::Uuid::new_v4().as_bytes())?;
         }
         // Small blocks, since a search reads single chunks from all over.
         let settings = IndexSettings { docstore_blocksize: 4096, ..IndexSettings::default() };
