@@ -72,6 +72,29 @@ fn checking_out_a_branch_that_is_named_like_a_file_writes_nothing() {
 }
 
 #[test]
+fn formatters_and_stashes_write_and_a_syntax_check_runs_nothing() {
+    for (command, op, written) in [
+        ("gofmt -w .", Op::FileWrite, "."),
+        ("npx prettier --write src/a.ts", Op::FileWrite, "src/a.ts"),
+        ("uv run ruff check --fix a.py", Op::FileWrite, "a.py"),
+        ("cargo fmt --all", Op::FileWrite, ""),
+        ("git stash -u", Op::FileWrite, ""),
+        ("git stash push -m wip -- a.go", Op::FileWrite, "a.go"),
+        ("bun scripts/release.ts", Op::Release, ""),
+        ("gofmt -l .", Op::ShellRun, ""),
+        ("black --check a.py", Op::ShellRun, ""),
+        ("cargo fmt -- --check", Op::ShellRun, ""),
+        ("git stash list", Op::ShellRun, ""),
+        ("bun --check scripts/release.ts", Op::ShellRun, ""),
+        ("python -m py_compile scripts/release.py", Op::ShellRun, ""),
+    ] {
+        let call = ParsedCall::read("bash", &json!({ "command": command }), Path::new(ROOT), Path::new(ROOT));
+        let paths: Vec<&str> = call.writes.iter().map(|write| &*write.path).collect();
+        assert_eq!((Vec::from_iter(call.ops.clone()), &*paths.join(" ")), (vec![op], written), "{command}");
+    }
+}
+
+#[test]
 fn ops_are_97_percent_exact_and_written_paths_95_percent_right() {
     for name in ["ops/cases.jsonl", "ops/further.jsonl"] {
         let (mut ops, mut paths) = (Score::default(), Score::default());

@@ -15,8 +15,8 @@ use crate::command::{Command, Dialect};
 use crate::links::Links;
 use crate::op::Op;
 use crate::programs::Effects;
-use crate::reader;
 use crate::word_list::listed;
+use crate::{reader, unknown_wrappers};
 
 /// Paths that one call is followed for.
 const MAX_WRITES: usize = 4096;
@@ -204,7 +204,9 @@ impl Reader {
             if !effects.pretends {
                 self.note_hosts(&command);
                 self.add(effects, &command.dir);
+                let guess = unknown_wrappers::guess(&command);
                 self.call.commands.push(command);
+                self.call.commands.extend(guess);
             }
         }
         for redirect in script.redirects {

@@ -4,7 +4,7 @@ use crate::call::ParsedCall;
 use crate::paths::base_name;
 use crate::{Command, listed, programs};
 
-const CHECKERS: &str = "pytest py.test tox nox jest vitest mocha ava playwright cypress rspec phpunit ctest bats tsc \
+const CHECKERS: &str = "pytest tox nox jest vitest mocha ava playwright cypress rspec phpunit ctest bats tsc \
     vue-tsc eslint oxlint biome ruff flake8 pylint mypy pyright shellcheck rubocop golangci-lint staticcheck \
     gcc g++ clang javac rustc msbuild xcodebuild";
 /// In the name of a subcommand, a task or a script.
@@ -18,9 +18,13 @@ impl ParsedCall {
     /// The commands that were typed, without wrappers and without what package scripts expand to.
     pub fn typed_commands(&self) -> impl Iterator<Item = &Command> {
         let opens_a_script = |at: usize| self.commands.get(at + 1).is_some_and(|next| next.script.is_some());
-        let commands = self.commands.iter().enumerate();
+        let commands = self.commands.iter().enumerate().filter(|(_, it)| !it.is_guess);
         commands.filter(move |(at, it)| it.script.is_none() && (!it.wraps || opens_a_script(*at))).map(|(_, it)| it)
     }
+}
+
+pub(crate) fn is_checker(program: &str) -> bool {
+    listed(CHECKERS, program)
 }
 
 /// A run of tests, a build or a linter, or of a script.
@@ -49,7 +53,7 @@ fn is_named_so(command: &Command) -> bool {
         !name.contains(' ') && name.split([':', '-', '_', '.']).any(|word| listed(CHECKING_WORDS, word))
     };
     let operands = programs::arguments(&command.program, &command.args).operands;
-    if listed(CHECKERS, &command.program) || is_checking(&command.program) {
+    if is_checker(&command.program) || is_checking(&command.program) {
         return true;
     }
     let installs = operands.first().is_some_and(|verb| listed("install add remove", verb)) || operands == ["ci"];

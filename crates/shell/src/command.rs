@@ -30,6 +30,9 @@ pub struct Command {
     pub script: Option<Arc<str>>,
     /// It runs other commands, which follow it in the list.
     pub wraps: bool,
+    /// It is the arguments of the unknown program before it, which may or may not run them. It has no effects, and
+    /// stands only in a [`crate::call::ParsedCall`], for patterns to be matched with.
+    pub is_guess: bool,
     pub dry_runs: DryRuns,
 }
 
@@ -57,6 +60,8 @@ pub fn program_name(word: &str) -> String {
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         "python" | "py" | "pypy" => "python".into(),
         "pip" => "pip".into(),
+        "py.test" => "pytest".into(),
+        "nodejs" => "node".into(),
         _ => name.into(),
     }
 }

@@ -1,7 +1,7 @@
 //! Reads a command line into the commands it would run. It runs nothing and judges nothing.
 //!
 //! `bash` and `powershell` turn text into a flat list of items, with `lexer` standing in where the grammar
-//! fails. `reader` follows `cd` through that list and opens up `wrappers` and `packages` scripts.
+//! fails. `reader` follows `cd` through that list and opens up `wrappers`, `unknown_wrappers` and `packages` scripts.
 
 mod args;
 mod bash;
@@ -20,6 +20,7 @@ mod powershell;
 pub mod programs;
 mod reader;
 mod tree;
+mod unknown_wrappers;
 mod variables;
 mod word_list;
 mod wrappers;

@@ -18,6 +18,7 @@ const MAX_FOLDERS: usize = 512;
 /// Scripts followed for one call.
 const MAX_SCRIPTS: usize = 512;
 
+const MANAGERS: &str = "npm pnpm yarn bun cnpm";
 const VALUED: &str = "--prefix -C --dir --cwd --workspace --filter -F --registry --loglevel --userconfig --cache --tag \
     --package --call --from --include --exclude -j --jobs --reporter";
 /// Words that pnpm, Yarn or Bun take as their own rather than as a script or a program.
@@ -39,7 +40,7 @@ impl Packages {
     pub fn inner(&mut self, command: &Command) -> Option<Vec<Inner>> {
         let manager = command.program.as_str();
         let runs_node_script = manager == "node" && command.args.first().is_some_and(|word| word == "--run");
-        if !listed("npm pnpm yarn bun cnpm", manager) && !runs_node_script {
+        if !listed(MANAGERS, manager) && !runs_node_script {
             return None;
         }
         // `-w` names a workspace to npm, and means the workspace root to pnpm.
@@ -62,10 +63,10 @@ impl Packages {
                 return Some(vec![inner.within(args.value("-C --dir --cwd"))]);
             }
             _ if is_explicit => args.take_leading(after, valued),
-            "test" | "build" if manager == "bun" => &[],
-            "deploy" if manager == "pnpm" => &[],
+            _ if is_built_in(manager, verb) => &[],
+            "t" | "tst" if manager.ends_with("npm") => &[&["test".to_owned()], after].concat(),
             "test" | "start" | "stop" | "restart" => rest,
-            _ if manager.ends_with("npm") && manager != "pnpm" || listed(BUILT_IN, verb) => &[],
+            _ if manager.ends_with("npm") && manager != "pnpm" => &[],
             _ => rest,
         };
         let Some((name, mut extra)) = invocation.split_first() else { return Some(Vec::new()) };
@@ -75,7 +76,8 @@ impl Packages {
             args.options.extend(Args::parse(&extra[..own], valued).options);
             extra = &extra[own..];
         }
-        if args.has("--help -h") {
+        // Given one of these, Bun only parses its file, or takes the word for code.
+        if args.has("--help -h") || (manager == "bun" && args.has("--check -e --eval -p --print")) {
             return Some(Vec::new());
         }
         selected.extend(args.values("--workspace -w --filter -F"));
@@ -168,6 +170,15 @@ impl Packages {
         }
         self.manifests.get(dir)?.clone()
     }
+}
+
+fn is_built_in(manager: &str, verb: &str) -> bool {
+    listed(BUILT_IN, verb) || matches!((manager, verb), ("bun", "test" | "build") | ("pnpm", "deploy") | ("npm", "ci"))
+}
+
+/// Whether `MANAGER NAME` can only mean `MANAGER run NAME`. `bun test` is Bun's own runner, and no script.
+pub fn runs_script_without_run(manager: &str, name: &str) -> bool {
+    listed(MANAGERS, manager) && !is_built_in(manager, name) && name != "*"
 }
 
 /// The text of a manifest. A pipe or a huge file under that name must not stall the call.

@@ -8,7 +8,7 @@ use crate::item::Item;
 use crate::packages::Packages;
 use crate::word_list::listed;
 use crate::wrappers::{Inner, Runs};
-use crate::{bash, lexer, paths, powershell, wrappers};
+use crate::{bash, lexer, paths, powershell, unknown_wrappers, wrappers};
 
 /// Wrappers and scripts inside one another. This is also the bound on recursion.
 const MAX_DEPTH: usize = 16;
@@ -113,6 +113,7 @@ impl Reader {
             stdin,
             script: context.script.clone(),
             wraps: false,
+            is_guess: false,
             dry_runs: context.dry_runs,
         };
         // As in `env DRY_RUN=1 ./deploy.sh` and `make deploy DRY_RUN=1`.
@@ -120,8 +121,10 @@ impl Reader {
         let mut dry_runs = if starts_afresh { DryRuns::default() } else { context.dry_runs };
         command.args.iter().for_each(|word| dry_runs.assign(word));
         command.dry_runs = dry_runs;
-        let inner = self.packages.inner(&command).unwrap_or_else(|| wrappers::inner(&command));
+        let mut inner = self.packages.inner(&command).unwrap_or_else(|| wrappers::inner(&command));
         command.wraps = !inner.is_empty();
+        // An unknown program may do more than run its command, so it still counts as one that does work itself.
+        inner.extend(unknown_wrappers::inner(&command));
         let mut stdin = command.stdin.clone();
         self.script.commands.push(command);
         for Inner { runs, dir, script } in inner {

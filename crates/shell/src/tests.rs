@@ -53,6 +53,12 @@ fn package_scripts_are_followed_with_their_hooks_and_arguments() {
 }
 
 #[test]
+fn the_short_name_of_the_test_script_is_followed() {
+    let dir = project(&[("package.json", r#"{"scripts": {"test": "jest"}}"#)]);
+    assert_eq!(leaves("npm t -- a", dir.path().to_str().unwrap()), [".: jest a"]);
+}
+
+#[test]
 fn scripts_that_call_each_other_end() {
     let dir = project(&[("package.json", r#"{"scripts": {"a": "x 1 && npm run b", "b": "yarn a; yarn b; y 2"}}"#)]);
     assert_eq!(leaves("npm run a", dir.path().to_str().unwrap()), [".: x 1", ".: y 2"]);

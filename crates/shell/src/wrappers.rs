@@ -45,6 +45,8 @@ struct Wrapper {
     valued: &'static str,
     /// Operands before the command, such as a host.
     operands: usize,
+    /// Words after which the command starts, however many operands came before.
+    separators: &'static str,
     /// Options under which it does not run its operands.
     unless: &'static str,
     /// Options whose value is a command line.
@@ -58,7 +60,18 @@ struct Wrapper {
 }
 
 const fn wrapper(programs: &'static str, subcommands: &'static [&'static str], valued: &'static str) -> Wrapper {
-    Wrapper { programs, subcommands, valued, operands: 0, unless: "", line: "", chdir: "", joins: false, remote: false }
+    Wrapper {
+        programs,
+        subcommands,
+        valued,
+        operands: 0,
+        separators: "",
+        unless: "",
+        line: "",
+        chdir: "",
+        joins: false,
+        remote: false,
+    }
 }
 
 const fn remote(programs: &'static str, subcommands: &'static [&'static str], valued: &'static str) -> Wrapper {
@@ -118,7 +131,15 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { chdir: "--cwd", ..wrapper("conda mamba micromamba", &["run"], "-n --name -p --prefix --cwd") },
     wrapper("bundle bundler rbenv pyenv asdf composer lerna", &["exec"], "--scope"),
     wrapper("doppler op infisical dotenvx railway devbox", &["run"], "-p --project -c --config --env-file --env -e -f -s"),
-    Wrapper { operands: 1, ..wrapper("direnv aws-vault mise nvm", &["exec x"], "") },
+    Wrapper { operands: 1, ..wrapper("direnv aws-vault nvm", &["exec"], "") },
+    Wrapper {
+        operands: usize::MAX, separators: "--", line: "-c --command", chdir: "-C --cd",
+        ..wrapper("mise", &["exec x"], "-c --command -C --cd -E --env -j --jobs")
+    },
+    Wrapper { operands: usize::MAX, separators: "-c --command", ..wrapper("nix", &["develop shell"], "") },
+    wrapper("coverage", &["run"], "--source --rcfile --data-file --include --omit --context --concurrency"),
+    wrapper("rtk", &["proxy err test summary"], ""),
+    wrapper("rtk", &[], ""),
     Wrapper { operands: 1, ..wrapper("rustup", &["run"], "") },
     wrapper("sshpass", &[], "-p -f"),
     wrapper("dotnet", &["tool", "run"], ""),
@@ -140,11 +161,20 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper("deno", &["run"], "-c --config"),
 ];
 
+const SHELLS: &str = "bash sh zsh dash ksh ash fish";
+/// Those that [`inner`] opens by rules of their own.
+const IRREGULAR: &str =
+    "pwsh powershell cmd start-process saps xargs parallel trap concurrently npm-run-all run-s run-p";
+
+pub fn is_wrapper(program: &str) -> bool {
+    listed(SHELLS, program) || listed(IRREGULAR, program) || WRAPPERS.iter().any(|it| listed(it.programs, program))
+}
+
 /// What `command` runs in its turn.
 pub fn inner(command: &Command) -> Vec<Inner> {
     let words = &command.args[..];
     match &*command.program {
-        "bash" | "sh" | "zsh" | "dash" | "ksh" | "ash" | "fish" => Vec::from_iter(shell(command)),
+        program if listed(SHELLS, program) => Vec::from_iter(shell(command)),
         "pwsh" | "powershell" => Vec::from_iter(powershell(words)),
         "cmd" => {
             let start = words.iter().position(|word| listed("/c /k //c", &word.to_ascii_lowercase()));
@@ -176,7 +206,9 @@ pub fn inner(command: &Command) -> Vec<Inner> {
 impl Wrapper {
     fn open(&self, command: &Command) -> Option<Inner> {
         let mut args = Args::default();
-        let mut rest = args.take_leading(&command.args, self.valued);
+        let separator = command.args.iter().position(|word| listed(self.separators, word));
+        let (own, separated) = command.args.split_at(separator.unwrap_or(command.args.len()));
+        let mut rest = args.take_leading(own, self.valued);
         for choices in self.subcommands {
             let (_, after) = rest.split_first().filter(|(word, _)| listed(choices, word))?;
             rest = args.take_leading(after, self.valued);
@@ -185,6 +217,7 @@ impl Wrapper {
             let Some((_, after)) = rest.split_first() else { break };
             rest = args.take_leading(after, self.valued);
         }
+        let rest = separated.get(1..).unwrap_or(rest);
         let rest = &rest[rest.iter().take_while(|word| is_assignment(word)).count()..];
         let inner = match (args.value(self.line), rest) {
             _ if args.has(self.unless) || args.has("--help --version --dry-run") => return None,

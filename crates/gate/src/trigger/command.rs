@@ -1,38 +1,26 @@
 //! `when.commands`: a command by its leading words.
 
 use throughline_shell::paths::{UNKNOWN, wildcard};
-use throughline_shell::programs;
-use throughline_shell::{self as shell, Args, Command, listed};
-
-/// Words further along than this are not leading words.
-const MAX_OPERANDS: usize = 64;
+use throughline_shell::programs::{self, Spelling};
+use throughline_shell::{self as shell, Command, listed};
 
 pub struct CommandPattern {
     pub source: String,
     pub program: String,
-    operands: Vec<String>,
-    /// These may stand anywhere in the command.
-    options: Vec<(String, Option<String>)>,
-    /// The operands are tasks, as with `make`.
-    in_any_order: bool,
+    /// As it was written, and in the usual spelling. Its options may stand anywhere in the command.
+    spellings: [Spelling; 2],
 }
 
 /// A command with its arguments sorted out once for all the patterns that name its program.
 pub struct Invocation<'a> {
     command: &'a Command,
-    args: Args<'a>,
-    /// The operands as patterns are compared with them.
-    operands: Vec<String>,
+    /// As it was typed, and in the usual spelling.
+    spellings: [Spelling; 2],
 }
 
 impl<'a> Invocation<'a> {
     pub fn new(command: &'a Command) -> Self {
-        let args = arguments(&command.program, &command.args);
-        Invocation {
-            command,
-            operands: args.operands.iter().take(MAX_OPERANDS).map(|operand| comparable(operand)).collect(),
-            args,
-        }
+        Invocation { command, spellings: spellings(&command.program, &command.args, comparable) }
     }
 
     /// Whether `operand` may be the value of an option that the tables do not list.
@@ -46,19 +34,38 @@ impl<'a> Invocation<'a> {
                 .take(32)
                 .any(|pair| comparable(&pair[1]) == operand && is_open_option(&pair[0]))
     }
-}
 
-/// `npm run test`, `npm run-script test` and `npm test` are one command.
-fn arguments<'a>(program: &str, words: &'a [String]) -> Args<'a> {
-    let mut args = programs::arguments(program, words);
-    if listed("npm pnpm yarn bun", program) && args.operands.len() > 1 && listed("run run-script", args.operands[0]) {
-        args.operands.remove(0);
+    fn has_operands(&self, wanted: &Spelling, given: &Spelling) -> bool {
+        let ordered = given.unordered_from.unwrap_or(usize::MAX).min(wanted.operands.len());
+        let (in_order, in_any_order) = wanted.operands.split_at(ordered);
+        let mut rest = given.operands.iter();
+        for wanted in in_order {
+            let next = rest.find(|operand| wildcard(wanted, operand) || !self.follows_option(operand));
+            if !next.is_some_and(|operand| wildcard(wanted, operand)) {
+                return false;
+            }
+        }
+        in_any_order.iter().all(|wanted| rest.clone().any(|operand| wildcard(wanted, operand)))
     }
-    args
 }
 
+fn spellings(program: &str, words: &[String], normal: fn(&str) -> String) -> [Spelling; 2] {
+    [Spelling::as_typed(program, words), Spelling::usual(program, words)].map(|mut spelling| {
+        let values = spelling.options.iter_mut().filter_map(|(_, value)| value.as_mut());
+        for word in spelling.operands.iter_mut().chain(values) {
+            *word = normal(word);
+        }
+        spelling
+    })
+}
+
+/// `./Build/` and `build` are one path.
 fn comparable(word: &str) -> String {
-    word.replace('\\', "/").trim_start_matches("./").to_lowercase()
+    let word = word.replace('\\', "/").to_lowercase();
+    match word.trim_end_matches('/').trim_start_matches("./") {
+        "" => word,
+        bare => bare.into(),
+    }
 }
 
 impl CommandPattern {
@@ -71,42 +78,37 @@ impl CommandPattern {
         if words.iter().any(|word| listed("--dry-run --help", word)) {
             return Err("dry runs and requests for help never match");
         }
-        let args = arguments(&program, &words);
         // `-rf` is matched by its letters, so that `-fr` and `-r -f` are the same.
-        let is_cluster = |name: &str| name.len() > 1 && words.contains(&format!("-{name}"));
+        let args = programs::arguments(&program, &words);
+        let is_cluster = |name: &str| (2..=4).contains(&name.len()) && words.contains(&format!("-{name}"));
         let letters_given =
             |name: &str| name.get(..1).is_some_and(|first| args.has(first) || args.value(first).is_some());
-        let options =
-            args.options.iter().filter(|(name, _)| !(is_cluster(name) && name.len() <= 4 && letters_given(name)));
-        let wanted = |word: &str| comparable(word).replace(UNKNOWN, "*");
-        Ok(CommandPattern {
-            source: source.into(),
-            operands: args.operands.iter().map(|operand| wanted(operand)).collect(),
-            options: options.map(|(name, value)| (name.to_string(), value.map(wanted))).collect(),
-            in_any_order: programs::takes_many_tasks(&program),
-            program,
-        })
+        let mut spellings = spellings(&program, &words, |word| comparable(word).replace(UNKNOWN, "*"));
+        for spelling in &mut spellings {
+            spelling.options.retain(|(name, _)| !(is_cluster(name) && letters_given(name)));
+        }
+        Ok(CommandPattern { source: source.into(), program, spellings })
     }
 
+    /// The caller has compared the programs.
     pub fn matches(&self, invocation: &Invocation) -> bool {
-        let args = &invocation.args;
-
-        let has_option = |(name, wanted): &(String, Option<String>)| {
-            args.options.iter().any(|(given, value)| {
-                let value_fits = |wanted: &String| value.is_some_and(|value| wildcard(wanted, &comparable(value)));
-                same_option(name, given) && wanted.as_ref().is_none_or(value_fits)
-            })
-        };
-
-        let mut operands = invocation.operands.iter();
-        let has_operand = |wanted: &String| match self.in_any_order {
-            true => invocation.operands.iter().any(|operand| wildcard(wanted, operand)),
-            false => operands
-                .find(|operand| wildcard(wanted, operand) || !invocation.follows_option(operand))
-                .is_some_and(|operand| wildcard(wanted, operand)),
-        };
-        self.operands.iter().all(has_operand) && self.options.iter().all(has_option)
+        let [written, _] = &self.spellings;
+        // One word among the arguments of an unknown program is too little to go by.
+        if invocation.command.is_guess && written.operands.is_empty() && written.options.is_empty() {
+            return false;
+        }
+        let mut pairs = self.spellings.iter().zip(&invocation.spellings);
+        pairs.any(|(wanted, given)| invocation.has_operands(wanted, given) && has_options(wanted, given))
     }
+}
+
+fn has_options(wanted: &Spelling, given: &Spelling) -> bool {
+    wanted.options.iter().all(|(name, wanted)| {
+        given.options.iter().any(|(given, value)| {
+            let value_fits = |wanted: &String| value.as_ref().is_some_and(|value| wildcard(wanted, value));
+            same_option(name, given) && wanted.as_ref().is_none_or(value_fits)
+        })
+    })
 }
 
 /// The two spellings that nearly every program shares are one option.
@@ -118,3 +120,6 @@ fn same_option(wanted: &str, given: &str) -> bool {
     };
     short(wanted) == short(given) || (wanted.len() > 1 && wanted.eq_ignore_ascii_case(given))
 }
+
+#[cfg(test)]
+mod tests;

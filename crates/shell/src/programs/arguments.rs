@@ -9,7 +9,10 @@ use crate::word_list::listed;
 pub fn arguments<'a>(program: &str, words: &'a [String]) -> Args<'a> {
     let described = table::program(program);
     let valued = valued_of_file_program(program).or(described.map(|program| &*program.valued));
-    let mut args = Args::parse(words, valued.unwrap_or_default());
+    let valued = valued.unwrap_or_default();
+    // `-w` names a workspace to npm, and means the workspace root to pnpm.
+    let mut args =
+        if program == "npm" { Args::parse(words, &format!("{valued} -w")) } else { Args::parse(words, valued) };
     // No table has every option. A stray word between an option and a known subcommand is that option's value.
     if let Some(described) = described.filter(|_| words.first().is_some_and(|word| word.starts_with('-'))) {
         let is_value = |operand: &&str| {

@@ -5,11 +5,13 @@ mod cmdlets;
 mod effects;
 mod files;
 mod names;
+mod spelling;
 mod table;
 
 pub use arguments::{arguments, knows_options, takes_many_tasks};
 pub use effects::Effects;
 pub use files::patched_paths;
+pub use spelling::Spelling;
 use table::Outcome;
 
 use super::paths::{base_name, is_sink};
@@ -17,6 +19,15 @@ use crate::args::Args;
 use crate::command::Command;
 use crate::op::Op;
 use crate::word_list::listed;
+
+pub(crate) fn is_described(program: &str) -> bool {
+    table::program(program).is_some()
+}
+
+/// Whether `program` changes nothing, whatever it is given.
+pub(crate) fn always_looks(program: &str) -> bool {
+    table::program(program).is_some_and(|program| matches!(&program.rules[..], [rule] if rule.always_reads()))
+}
 
 pub fn effects(command: &Command) -> Effects {
     let args = arguments(&command.program, &command.args);

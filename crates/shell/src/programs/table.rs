@@ -146,6 +146,10 @@ impl Program {
 }
 
 impl Rule {
+    pub fn always_reads(&self) -> bool {
+        self.conditions.is_empty() && self.outcomes == [Outcome::Read]
+    }
+
     /// How many leading operands the rule names, if it matches.
     pub fn matches(&self, args: &Args) -> Option<usize> {
         let fits = |choices: &str, word: &str| choices.split('|').any(|choice| wildcard(choice, word));
