@@ -108,7 +108,7 @@ mod tests {
         for (path, expected) in [
             ("docs/指南.MD", Ok(Format::Markdown)),
             ("README", Ok(Format::Prose)),
-            ("App.vue", Ok(Format::Text)),
+            ("App.vue", Ok(Format::Code(Language::Component))),
             ("CMakeLists.txt", Ok(Format::Text)),
             ("Cargo.lock", Err(Skip::Lock)),
             ("lib/app.MIN.js", Err(Skip::Minified)),

@@ -10,7 +10,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 use super::extract::Extracted;
 
 /// Raise this when what is written changes; indexes of other versions are then left to expire.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const TOKENIZER: &str = "terms";
 pub const RECORD: &str = "record";
 

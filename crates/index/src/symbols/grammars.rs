@@ -148,7 +148,6 @@ impl Grammar {
     pub fn of(language: Language) -> Option<&'static Grammar> {
         static GRAMMARS: [OnceLock<Grammar>; Language::Shell as usize + 1] = [const { OnceLock::new() }; _];
         let (parser_language, table) = match language {
-            Language::Python => return None,
             Language::JavaScript | Language::Tsx => (tree_sitter_typescript::LANGUAGE_TSX, SCRIPT),
             Language::TypeScript => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, SCRIPT),
             Language::Rust => (tree_sitter_rust::LANGUAGE, RUST),
@@ -162,6 +161,7 @@ impl Grammar {
             Language::Kotlin => (tree_sitter_kotlin_ng::LANGUAGE, KOTLIN),
             Language::Swift => (tree_sitter_swift::LANGUAGE, SWIFT),
             Language::Shell => (tree_sitter_bash::LANGUAGE, SHELL),
+            _ => return None,
         };
         Some(GRAMMARS[language as usize].get_or_init(|| Grammar::new(parser_language.into(), table)))
     }

@@ -17,6 +17,16 @@ pub enum Language {
     Kotlin,
     Swift,
     Shell,
+    /// Vue, Svelte or Astro: markup with scripts in it.
+    Component,
+    Scala,
+    Elixir,
+    Lua,
+    Dart,
+    Haskell,
+    Zig,
+    Sql,
+    Protobuf,
 }
 
 impl Language {
@@ -44,8 +54,23 @@ impl Language {
             "kt" | "kts" => Language::Kotlin,
             "swift" => Language::Swift,
             "sh" | "bash" | "zsh" | "ksh" => Language::Shell,
+            "vue" | "svelte" | "astro" => Language::Component,
+            "scala" | "sc" | "sbt" => Language::Scala,
+            "ex" | "exs" => Language::Elixir,
+            "lua" | "luau" => Language::Lua,
+            "dart" => Language::Dart,
+            "hs" | "hsc" => Language::Haskell,
+            "zig" => Language::Zig,
+            "sql" | "ddl" | "psql" | "pgsql" | "pks" | "pkb" => Language::Sql,
+            "proto" => Language::Protobuf,
             _ => return None,
         })
+    }
+
+    /// Whether it is read by a table of patterns, having no parser.
+    pub(super) fn has_patterns(self) -> bool {
+        use Language::*;
+        matches!(self, Scala | Elixir | Lua | Dart | Haskell | Zig | Sql | Protobuf)
     }
 
     pub(super) fn is_script(self) -> bool {

@@ -64,8 +64,8 @@ pub enum Token {
 }
 
 pub struct Scanner<'a> {
-    language: Language,
-    text: &'a [u8],
+    pub(super) language: Language,
+    pub(super) text: &'a [u8],
     failed_searches: u8,
 }
 
@@ -78,6 +78,10 @@ impl<'a> Scanner<'a> {
     pub fn token_at(&mut self, at: usize) -> (Token, usize) {
         let (language, text) = (self.language, self.text);
         let rest = &text[at..];
+        let code = || (Token::Code, at + first_word(rest).len().max(1));
+        if language.has_patterns() {
+            return self.quoted_at(at).unwrap_or_else(code);
+        }
         let previous = text[..at].last().copied().unwrap_or(b'\n');
         let has_slash_comments = !matches!(language, Python | Ruby | Shell);
         let comment = |end| (Token::Comment, end);
@@ -121,7 +125,7 @@ impl<'a> Scanner<'a> {
             [b'<', b'<', ..] if matches!(language, Ruby | Php | Shell) && previous != b'<' => self.heredoc(at),
             _ => None,
         };
-        string.map_or_else(|| (Token::Code, at + first_word(rest).len().max(1)), |end| (Token::String, end))
+        string.map_or_else(code, |end| (Token::String, end))
     }
 
     fn expects_operand(&self, at: usize) -> bool {
@@ -131,7 +135,7 @@ impl<'a> Scanner<'a> {
             || before.ends_with(b"when")
     }
 
-    fn single_line(&self, start: usize) -> usize {
+    pub(super) fn single_line(&self, start: usize) -> usize {
         let mut at = start + 1;
         while let Some(&byte) = self.text.get(at) {
             match byte {
@@ -144,13 +148,13 @@ impl<'a> Scanner<'a> {
         self.text.len()
     }
 
-    fn search(&mut self, find: impl FnOnce() -> Option<usize>) -> Option<usize> {
+    pub(super) fn search(&mut self, find: impl FnOnce() -> Option<usize>) -> Option<usize> {
         let found = (self.failed_searches < MAX_FAILED_SEARCHES).then(find)?;
         self.failed_searches += u8::from(found.is_none());
         found
     }
 
-    fn through(&mut self, from: usize, end: &[u8]) -> usize {
+    pub(super) fn through(&mut self, from: usize, end: &[u8]) -> usize {
         let text = self.text;
         self.search(|| memmem::find(&text[from..], end).map(|length| from + length + end.len()))
             .unwrap_or_else(|| line_end(text, from))

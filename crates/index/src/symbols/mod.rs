@@ -2,8 +2,10 @@
 //!
 //! A file is parsed whole by oxc, ruff or tree-sitter. One that has a syntax error, or is too large to parse safely,
 //! is cut into [`blocks`] by its indentation, and [`recover`] gives those to the same parser one at a time.
+//! Languages without a parser are read by [`patterns`].
 
 mod blocks;
+mod component;
 mod declaration;
 mod declarations;
 mod grammars;
@@ -13,8 +15,10 @@ mod lexical;
 mod limits;
 mod outline;
 mod parser;
+mod patterns;
 mod preprocess;
 mod python;
+mod quoting;
 mod recover;
 mod shape;
 mod symbol;
@@ -38,6 +42,7 @@ pub fn extract(language: Language, source: &str) -> Outline {
 }
 
 fn extract_within(language: Language, source: &str, allowance: Duration) -> Outline {
-    let (found, is_complete) = declarations(language, source, allowance);
-    Outline { symbols: outline::finish(language, source, found), is_complete }
+    let (language, code) = component::code_of(language, source);
+    let (found, is_complete) = declarations(language, &code, allowance);
+    Outline { symbols: outline::finish(language, &code, found), is_complete }
 }

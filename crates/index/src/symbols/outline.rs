@@ -86,19 +86,24 @@ fn typedef_body(language: Language, source: &str, signature: &Range<usize>) -> O
 
 /// How many bytes at the end of `above` are whole lines of comment, with no blank line among them.
 fn doc_comment_length(language: Language, above: &[u8]) -> usize {
-    let uses_hash = matches!(language, Language::Python | Language::Ruby | Language::Shell);
+    let (line_mark, block): (&[u8], Option<[&[u8]; 2]>) = match language {
+        Language::Python | Language::Ruby | Language::Shell | Language::Elixir => (b"#", None),
+        Language::Lua => (b"--", Some([b"--[[", b"]]"])),
+        Language::Haskell => (b"--", Some([b"{-", b"-}"])),
+        Language::Sql => (b"--", Some([b"/*", b"*/"])),
+        _ => (b"//", Some([b"/*", b"*/"])),
+    };
     let mut start = line_start(above, above.len());
     while start > 0 {
         let mut previous = line_start(above, start - 1);
         let line = above[previous..start].trim_ascii();
-        let is_comment = if uses_hash {
-            line.starts_with(b"#") && !line.starts_with(b"#!")
-        } else if line.ends_with(b"*/") {
-            let opening = memchr::memmem::rfind(&above[..start], b"/*");
+        let is_comment = if let Some([open, _]) = block.filter(|[_, close]| line.ends_with(close)) {
+            let opening = memchr::memmem::rfind(&above[..start], open);
             previous = line_start(above, opening.unwrap_or(0));
             opening == Some(previous + indentation(&above[previous..]))
         } else {
-            line.starts_with(b"//") && !(language == Language::Rust && line.starts_with(b"//!"))
+            let is_about_file = matches!(language, Language::Rust | Language::Zig) && line.starts_with(b"//!");
+            line.starts_with(line_mark) && !line.starts_with(b"#!") && !is_about_file
         };
         if !is_comment {
             break;

@@ -19,7 +19,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::declarations::declarations;
 use super::language::Language;
 use super::language::Language::*;
-use super::{limits, walk};
+use super::lexical::{Scanner, Token};
+use super::{component, limits, walk};
 
 /// A declaration with its decorators and without its doc comment.
 pub struct Shaped {
@@ -32,11 +33,18 @@ pub struct Shaped {
 
 /// The shape of all of `source`, and its declarations in order. It needs [`super::STACK_BYTES`].
 pub fn shapes(language: Language, source: &str) -> (Option<u64>, Vec<Shaped>) {
+    let is_component = language == Component;
+    let (language, code) = component::code_of(language, source);
+    let source = &*code;
     let (mut found, _) = declarations(language, source, limits::time_allowance(source));
     found.sort_by_key(|found| found.name.start);
     let extents: Vec<Range<usize>> = found.iter().map(|found| found.extent.clone()).collect();
     let (whole, parts) = match language {
         Python => python_shapes(source, &extents),
+        // Anchors to whole files in these languages are stored with a hash of their lines, and must go on matching.
+        _ if language.has_patterns() => {
+            (None, extents.iter().map(|extent| Some(lexical_shape(language, source.get(extent.clone())?))).collect())
+        }
         _ => {
             let tokens = Tokens::read(language, source);
             (tokens.shape(&(0..source.len())), extents.iter().map(|extent| tokens.shape(extent)).collect())
@@ -46,7 +54,26 @@ pub fn shapes(language: Language, source: &str) -> (Option<u64>, Vec<Shaped>) {
         source.get(found.extent.clone())?;
         Some(Shaped { name: source.get(found.name)?.into(), container: found.container, extent: found.extent, shape })
     });
-    (whole, shaped.collect())
+    // A component is more than its scripts.
+    (whole.filter(|_| !is_component), shaped.collect())
+}
+
+/// The hash of the tokens, for a language without a parser. Where indentation has a meaning, it counts too.
+fn lexical_shape(language: Language, text: &str) -> u64 {
+    let (mut scanner, mut hasher) = (Scanner::new(language, text), Xxh3::new());
+    let (mut at, mut new_line) = (0, None);
+    while at < text.len() {
+        let (token, end) = scanner.token_at(at);
+        let piece = &text.as_bytes()[at..end];
+        if piece == b"\n" && matches!(language, Haskell | Scala) {
+            new_line = Some(end);
+        } else if token != Token::Comment && !piece.trim_ascii().is_empty() {
+            hasher.update(new_line.take().map_or(0, |start| at - start).to_string().as_bytes());
+            hasher.update(&xxh3_64(piece).to_le_bytes());
+        }
+        at = end;
+    }
+    hasher.digest()
 }
 
 fn python_shapes(source: &str, extents: &[Range<usize>]) -> (Option<u64>, Vec<Option<u64>>) {

@@ -8,9 +8,12 @@ const SAMPLES: [(&str, &str); 14] = samples!(
     "app.js" "types.ts" "models.py" "lib.rs" "server.go" "Store.java" "list.c"
     "buffer.hpp" "Store.cs" "store.rb" "Store.php" "Store.kt" "Store.swift" "deploy.sh"
 );
+const SAMPLES_WITHOUT_PARSER: [(&str, &str); 10] = samples!(
+    "Cart.scala" "cart.ex" "cart.lua" "cart.dart" "Cart.hs" "cart.zig" "shop.sql" "shop.proto" "Cart.vue" "Cart.astro"
+);
 
 fn samples() -> impl Iterator<Item = (&'static str, String, String)> {
-    SAMPLES.into_iter().map(|(path, file)| {
+    SAMPLES.into_iter().chain(SAMPLES_WITHOUT_PARSER).map(|(path, file)| {
         let file = file.replace("\r\n", "\n");
         let (source, outline) = file.split_once("---- outline ----\n").unwrap();
         (path, source.to_owned(), outline.to_owned())
@@ -42,7 +45,7 @@ fn check(path: &str, source: &str, expected: &str) {
 #[track_caller]
 fn check_damage(damage: impl Fn(&str) -> Option<String>) {
     let mut losses = Vec::new();
-    for (path, source, _) in samples() {
+    for (path, source, _) in samples().take(SAMPLES.len()) {
         let clean = symbols(path, &source);
         let lines: Vec<&str> = source.lines().collect();
         // The first lines may be a tag or directive without which the rest is not code.
@@ -105,6 +108,34 @@ fn a_broken_function_ends_where_its_indentation_does() {
          7 7 7 method A.g | g()
          9 9 9 function h | function h()",
     );
+}
+
+#[test]
+fn without_a_parser_unpaired_brackets_leave_the_indentation_to_decide() {
+    check(
+        "a.scala",
+        "class A {\n  def f = {\n    g(1,\n  }\n  def g = 1\n}\nclass B\n",
+        "1 1 6 class A | class A
+         2 2 4 method A.f | def f
+         5 5 5 method A.g | def g
+         7 7 7 class B | class B",
+    );
+    check(
+        "a.lua",
+        "function f()\n  if x then\nend\nfunction g() end\n",
+        "1 1 3 function f | function f()\n4 4 4 function g | function g() end",
+    );
+}
+
+#[test]
+fn without_a_parser_a_shape_follows_the_tokens_and_the_indentation_that_has_a_meaning() {
+    let shape = |language, source| shapes(language, source).1[0].shape.unwrap();
+    let lua = shape(Language::Lua, "function f(a)\n  return a\nend\n");
+    assert_eq!(lua, shape(Language::Lua, "function f( a ) -- why\n\treturn a end\n"));
+    assert_ne!(lua, shape(Language::Lua, "function f(a)\n  return -a\nend\n"));
+    let scala = shape(Language::Scala, "def f =\n  if a then\n    b\n    c\n");
+    assert_eq!(scala, shape(Language::Scala, "def f =\n  // why\n  if a then\n    b\n\n    c\n"));
+    assert_ne!(scala, shape(Language::Scala, "def f =\n  if a then\n    b\n  c\n"));
 }
 
 #[test]
