@@ -35,7 +35,7 @@ mod session;
 mod settings;
 mod trigger;
 
-pub use failure::own_output;
+pub use failure::{Verdict, has_failed, own_output, verdict};
 pub use pool::Pool;
 pub use session::{Delivery, Findings, GateDecision, Session, not_held};
 pub use settings::Settings;

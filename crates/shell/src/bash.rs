@@ -9,7 +9,9 @@ use super::tree::{self, Visitor, children, text_of};
 use crate::item::Item;
 use crate::paths::UNKNOWN;
 use crate::variables::Variables;
+use crate::word_list::listed;
 
+const STATEMENT_LISTS: &str = "program compound_statement subshell do_group if_statement else_clause";
 const MAX_BRACE_WORDS: usize = 32;
 const MAX_BRACE_BYTES: usize = 512;
 
@@ -79,6 +81,10 @@ impl Visitor for Reader<'_> {
             }
             "function_definition" => self.functions.end(self.field(node, "name"), &self.items),
             _ => {}
+        }
+        let ends_a_statement = node.is_named() && listed(STATEMENT_LISTS, parent_kind);
+        if ends_a_statement || listed("| |& ||", node.kind()) {
+            self.items.push(Item::Regardless);
         }
     }
 }

@@ -30,6 +30,8 @@ pub struct Command {
     pub script: Option<Arc<str>>,
     /// It runs other commands, which follow it in the list.
     pub wraps: bool,
+    /// Another command runs whether or not this one fails, as after `|`, `||` or `;`, and gives the line its exit code.
+    pub loses_status: bool,
     /// It is the arguments of the unknown program before it, which may or may not run them. It has no effects, and
     /// stands only in a [`crate::call::ParsedCall`], for patterns to be matched with.
     pub is_guess: bool,

@@ -12,6 +12,8 @@ pub(crate) enum Item {
     Assign(String),
     /// `NAME=value`, for every later command.
     Export(String),
+    /// The next command runs whether or not those before it fail.
+    Regardless,
     /// A subshell starts; a `cd` or an export holds until its `Leave`.
     Enter,
     Leave,

@@ -24,6 +24,8 @@ pub enum Token {
     Input,
     /// One command ends.
     Break,
+    /// One command ends, and the next runs only if it succeeds.
+    And,
     Open,
     Close,
 }
@@ -55,6 +57,7 @@ pub fn items(text: &str, dialect: Dialect) -> Vec<Item> {
                 }
                 match end {
                     None => return items,
+                    Some(Token::Break) => items.push(Item::Regardless),
                     Some(Token::Open) if dialect == Dialect::Bash => items.push(Item::Enter),
                     Some(Token::Close) if dialect == Dialect::Bash => items.push(Item::Leave),
                     _ => {}
@@ -187,6 +190,7 @@ impl<'a> Lexer<'a> {
             ('<', _) => self.emit(Token::Input),
             ('>', _) => self.output(),
             ('&', Bash) if self.rest.starts_with('>') => self.end_word(),
+            ('&', _) if self.eat("&") => self.emit(Token::And),
             (';' | '|' | '&' | '`', _) => self.emit(Token::Break),
             ('(', _) | ('{', PowerShell) => self.emit(Token::Open),
             (')', _) | ('}', PowerShell) => self.emit(Token::Close),

@@ -68,8 +68,12 @@ impl Reader {
         let mut for_next = None;
         let mut pushed_dirs = Vec::new();
         let mut previous_dir = context.dir.clone();
+        // The commands from here on still decide the exit code.
+        let mut deciding = self.script.commands.len();
+        let mut runs_regardless = false;
         for item in items.unwrap_or_else(|| lexer::items(&text, context.dialect)) {
             match item {
+                Item::Regardless => runs_regardless = true,
                 Item::Enter => outer.push(context.clone()),
                 Item::Leave => context = outer.pop().unwrap_or(context),
                 Item::Assign(word) => for_next.get_or_insert(context.dry_runs).assign(&word),
@@ -79,6 +83,10 @@ impl Reader {
                 Item::Run { words, stdin } => {
                     let dry_runs = for_next.take().unwrap_or(context.dry_runs);
                     let Some(first) = words.first() else { continue };
+                    if std::mem::take(&mut runs_regardless) || context.dialect == Dialect::PowerShell {
+                        self.script.commands[deciding..].iter_mut().for_each(|command| command.loses_status = true);
+                        deciding = self.script.commands.len();
+                    }
                     let next_dir = match &*first.to_ascii_lowercase() {
                         "cd" | "chdir" | "set-location" | "sl" if words.last().is_some_and(|word| word == "-") => {
                             Some(previous_dir.clone())
@@ -113,6 +121,7 @@ impl Reader {
             stdin,
             script: context.script.clone(),
             wraps: false,
+            loses_status: false,
             is_guess: false,
             dry_runs: context.dry_runs,
         };

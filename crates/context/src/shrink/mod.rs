@@ -25,7 +25,7 @@ use choice::choose;
 use command::Prints;
 pub use command::{applies, is_chosen};
 pub use full_text::{folder as full_text_folder, keep_full_text, remove_old_full_texts};
-pub use outcome::outcome;
+pub use outcome::{Outcome, outcome};
 pub use refine::{fold, fold_and_thin, lines_to_show};
 pub use shrunk::{Shrunk, head_and_tail, is_shrunk};
 use throughline_base::text::without_escapes;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use regex::Regex;
 use throughline_base::text::pattern;
-use throughline_context::shrink;
-use throughline_gate::own_output;
+use throughline_context::shrink::{self, Outcome};
+use throughline_gate::{Verdict, own_output, verdict};
 use throughline_memory::task::moment::{Moment, MomentKind};
 use throughline_memory::task::touches::Touch;
 use throughline_shell::call::{Exit, ParsedCall};
@@ -84,25 +84,31 @@ pub fn moments(call: &ParsedCall, typed: &str, exit: &Exit, root: &Path) -> Vec<
     let checks: Vec<&Command> = commands.iter().copied().filter(|command| is_check(command)).collect();
     let Some(last_check) = checks.last() else { return moments };
 
-    // After `|`, `;` or `||`, the exit code is that of another command.
-    let is_last = commands.last().is_some_and(|last| std::ptr::eq(*last, *last_check));
-    let is_code_hidden = exit.exit_code < 0 || (!is_last && typed.trim().contains(['|', ';', '\n']));
-    let (kind, lines) = if exit.exit_code == 0 && !is_code_hidden && has_a_verdict(last_check) {
-        (MomentKind::Passed, Vec::new())
-    } else if is_code_hidden || exit.exit_code == 0 {
-        match shrink::outcome(&own_output(call, exit)) {
-            outcome if !outcome.failures.is_empty() => (MomentKind::Failed, outcome.failures),
-            outcome if outcome.reports_a_pass && !exit.running => (MomentKind::Passed, Vec::new()),
-            outcome => (MomentKind::Ran, outcome.last_lines),
-        }
-    } else {
-        let outcome = shrink::outcome(&format!("{}\n{}", exit.stdout, exit.stderr));
-        (MomentKind::Failed, if outcome.failures.is_empty() { outcome.last_lines } else { outcome.failures })
-    };
+    let (kind, lines) = result(call, exit, last_check);
     let subject = checks.iter().map(|check| words(check)).collect::<Vec<_>>().join(" && ");
     // A command of several lines mostly holds a file, and the check is the part that matters.
     let in_root = format!("cd {} && ", root.display());
     let text = if typed.trim().contains('\n') { &subject } else { typed.strip_prefix(&in_root).unwrap_or(typed) };
     moments.push(Moment::new(kind, text).about(&subject, &lines.join("\n")));
     moments
+}
+
+/// How a call that ran `check` ended, and the lines that say so.
+fn result(call: &ParsedCall, exit: &Exit, check: &Command) -> (MomentKind, Vec<String>) {
+    let telling = |outcome: Outcome| if outcome.failures.is_empty() { outcome.last_lines } else { outcome.failures };
+    if exit.exit_code > 0 && !check.loses_status {
+        return (MomentKind::Failed, telling(shrink::outcome(&format!("{}\n{}", exit.stdout, exit.stderr))));
+    }
+    if exit.exit_code == 0 && !check.loses_status && has_a_verdict(check) {
+        return (MomentKind::Passed, Vec::new());
+    }
+    let outcome = shrink::outcome(&own_output(call, exit));
+    // A code above 0 is that of a later command, such as a `grep` that found nothing.
+    match verdict(call).filter(|_| exit.exit_code <= 0 && check.loses_status) {
+        Some(Verdict::Failed) => (MomentKind::Failed, telling(outcome)),
+        Some(Verdict::Passed) if has_a_verdict(check) => (MomentKind::Passed, Vec::new()),
+        _ if !outcome.failures.is_empty() => (MomentKind::Failed, outcome.failures),
+        _ if outcome.reports_a_pass && !exit.running => (MomentKind::Passed, Vec::new()),
+        _ => (MomentKind::Ran, outcome.last_lines),
+    }
 }

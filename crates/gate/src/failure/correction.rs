@@ -99,7 +99,7 @@ impl Attempts {
             failure.commands_since += 1;
             failure.commands_since <= MAX_COMMANDS_BETWEEN
         });
-        if exit.exit_code != 0 {
+        if exit.exit_code != 0 || super::has_failed(call) {
             // Whatever was done since the same line last failed did not help.
             self.0.retain(|failure| failure.line != line.masked());
             self.note_edits(call, &form);

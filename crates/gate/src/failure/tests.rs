@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{Delivery, Pool, Session, Settings, replay};
+use crate::{Delivery, ParsedCall, Pool, Session, Settings, replay};
 
 const ROOT: &str = "/home/dev/project";
 
@@ -91,6 +91,12 @@ fn only_a_failure_in_its_own_words_brings_the_lesson() {
         ("npm start", 1, "\x1b[31mlisten \x1b[1mEADDRINUSE\x1b[0m", true),
         ("set -o pipefail; npm start | tail -n 20", 1, "EADDRINUSE", true),
         ("npm start", 0, "EADDRINUSE, trying another port", false),
+        ("npm start 2>&1 | tail -20", 0, "Error: listen EADDRINUSE", true),
+        ("npm start || true", 0, "port 80: EADDRINUSE", true),
+        ("npm test | tail", 0, "Error: EADDRINUSE\n12 passed", false),
+        ("cat old.log | tail", 0, "Error: listen EADDRINUSE", false),
+        ("docker logs web 2>&1 | tail", 0, "Error: listen EADDRINUSE", false),
+        ("make; grep -r EADDRINUSE src | head", 0, "Error: listen EADDRINUSE", false),
         ("cat old.log missing.log", 1, "EADDRINUSE", false),
         ("grep -r EADDRINUSE . && false", 1, "a.js: EADDRINUSE", false),
         ("cd src && rg EADDRINUSE", 2, "a.js: EADDRINUSE", false),
@@ -99,6 +105,41 @@ fn only_a_failure_in_its_own_words_brings_the_lesson() {
         ("npm test", 1, "  ✓ survives EADDRINUSE\n  > 12 | code === 'EADDRINUSE'", false),
     ] {
         assert_eq!(!Talk::new().run(command, exit_code, stdout).ids.is_empty(), comes, "{command}");
+    }
+}
+
+#[test]
+fn output_tells_how_a_call_ended_when_its_exit_code_cannot() {
+    use Verdict::*;
+    for (command, exit_code, stdout, expected) in [
+        ("pytest", 1, "", Failed),
+        ("pytest", 0, "1 failed, 2 passed in 0.1s", Passed),
+        ("cd a && ruff check && pytest 2>&1", 0, "error: logged by a test", Passed),
+        ("git add . && git commit -m \"$(cat <<'EOF'\nfix\nEOF\n)\"", 0, "error: logged by a hook", Passed),
+        ("cat > a.py <<'EOF'\nx\nEOF\npython a.py", 0, "KeyError: 'shown on purpose'", Passed),
+        ("pytest 2>&1 | tail -20", 0, "== 1 failed, 2 passed in 0.1s ==", Failed),
+        ("cd a && uv run pytest 2>&1 | tail", 0, "/bin/python: No module named pytest", Failed),
+        ("bash -c 'go test ./... | grep -v ^ok'", 0, "--- FAIL: TestCart (0.00s)", Failed),
+        ("go vet ./... 2>&1 | head", 0, "cart/a.go:3:2: undefined: total", Failed),
+        ("npx tsc --noEmit || true", 0, "a.ts(1,2): error TS2307: Cannot find module", Failed),
+        ("cargo test\necho done", 0, "test result: FAILED. 3 passed; 1 failed; 0 ignored", Failed),
+        ("./check; echo \"exit: $?\"", 0, "exit: 2", Failed),
+        ("make > /tmp/make.log 2>&1; tail /tmp/make.log", 0, "make: *** [all] Error 2", Failed),
+        ("dotnet build | tail", 0, "    0 Warning(s)\r\n    2 Error(s)\r\n", Failed),
+        ("mvn verify | tail", 0, "\x1b[31m错误: 找不到符号\x1b[0m", Failed),
+        ("bun test 2>&1 | tail", 0, "error: logged by a test\n 40 pass\n 0 fail", Passed),
+        ("pytest -v | tail", 0, "test_reports_2_errors PASSED\n3 passed, 1 xfailed in 1s", Passed),
+        ("cargo test | tail", 0, "test result: ok. 3 passed; 0 failed; 0 ignored", Passed),
+        ("rg FAIL logs | head", 0, "FAIL cart", Passed),
+        ("go build ./... | head", 0, "", Unclear),
+        ("make; tail old.log", 0, "make: *** [all] Error 2", Unclear),
+        ("pytest", -1, "3 passed in 1s", Passed),
+        ("pytest", -1, "collecting", Unclear),
+    ] {
+        let mut call = ParsedCall::read("bash", &json!({ "command": command }), Path::new(ROOT), Path::new(ROOT));
+        assert_eq!(verdict(&call), None);
+        call.exit = Some(Exit { exit_code, stdout: stdout.into(), ..Exit::default() });
+        assert_eq!((verdict(&call), has_failed(&call)), (Some(expected), expected == Failed), "{command}");
     }
 }
 

@@ -13,7 +13,7 @@ impl Session {
     /// Queues the lessons for the error that `call` ended with, if any.
     pub(super) fn meet_errors(&mut self, pool: &Pool, settings: &Settings, call: &ParsedCall) -> Findings {
         let mut findings = Findings::default();
-        let failed = call.exit.as_ref().filter(|exit| exit.exit_code != 0);
+        let failed = call.exit.as_ref().filter(|_| failure::may_have_failed(call));
         for found in failed.map(|exit| pool.match_failure(call, exit)).unwrap_or_default() {
             let id = &found.entry.insight.id;
             let watched = self.watched.get_mut(id).filter(|watched| watched.version == found.entry.version);
