@@ -51,7 +51,7 @@ for (const protocol of ['systemone', 'chat']) {
     assert.ok(!bytesUnder(sandbox.data).includes('磁盘'))
   })
 
-  test(`${protocol}: each failure has its kind, is not retried, and shows nothing of the response`, async (t) => {
+  test(`${protocol}: each failure has its kind, is not retried, and nothing of the response is kept`, async (t) => {
     const { sandbox, judge, ask } = await setUp(t, { protocol })
     const status =
       (code, body = 'private words', headers) =>

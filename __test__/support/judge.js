@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import fs from 'node:fs'
 import http from 'node:http'
+import https from 'node:https'
 import path from 'node:path'
 import { json } from 'node:stream/consumers'
 import { atEnd } from './cleanup.js'
@@ -22,11 +23,12 @@ export function answersTo({ state, questions }, answer) {
 
 /**
  * Set `judge.answer` as for `answersTo`, and `judge.intercept(response, asked)` to answer a request some other way:
- * it returns true for those that it has taken.
+ * it returns true for those that it has taken. With `tls`, a key and a certificate, it speaks HTTPS.
  */
-export async function startJudge(t, answer = () => 0.5) {
+export async function startJudge(t, answer = () => 0.5, tls) {
   const judge = { answer, intercept: () => false, requests: [] }
-  const server = http.createServer(async (incoming, response) => {
+  const server = tls ? https.createServer(tls) : http.createServer()
+  server.on('request', async (incoming, response) => {
     const body = await json(incoming)
     const isChat = incoming.url.endsWith('/chat/completions')
     const asked = {
@@ -47,8 +49,10 @@ export async function startJudge(t, answer = () => 0.5) {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const close = () => server.close().closeAllConnections()
   atEnd(t, close)
-  const baseUrl = `http://127.0.0.1:${server.address().port}`
+  const { port } = server.address()
+  const baseUrl = `${tls ? 'https' : 'http'}://127.0.0.1:${port}`
   return Object.assign(judge, {
+    port,
     close,
     /** An entry for `judges`. */
     entry: (more) => ({ baseUrl, model: 'small', apiKey: JUDGE_KEY, ...more }),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use throughline_base::text::clip;
+use throughline_base::text::{clip, one_line};
 
 use super::outage::Outage;
 use super::point::Capability;
@@ -26,6 +26,7 @@ pub const MAX_CHARS_A_REQUEST: usize = 60_000;
 const MAX_REQUESTS_AT_ONCE: usize = 8;
 /// What a judge gets of the time that is left, if another comes after it.
 const SHARE_OF_TIME: f64 = 0.6;
+const MAX_ERROR_CHARS: usize = 400;
 const CANCEL_CHECK: Duration = Duration::from_millis(50);
 
 /// What one judge did.
@@ -60,8 +61,20 @@ impl Heard {
         Usage::total(self.tiers.iter().map(|tier| tier.usage))
     }
 
+    fn last_failure(&self) -> Option<&Failure> {
+        self.tiers.iter().rev().find_map(|tier| tier.failure.as_ref())
+    }
+
+    /// `reason`, and the provider's own words if it has any. They are for whoever asked, and not for the ledger.
+    pub fn with_providers_words(&self, reason: String) -> String {
+        match self.last_failure().and_then(|failure| failure.provider_says.as_ref()) {
+            Some(words) => format!("{reason}: {words}"),
+            None => reason,
+        }
+    }
+
     pub fn why_no_answer(&self) -> String {
-        match self.tiers.iter().rev().find_map(|tier| tier.failure.as_ref()) {
+        match self.last_failure() {
             Some(failure) => failure.to_string(),
             None if self.tiers.is_empty() => "no-judge-configured".into(),
             None => "no-answer".into(),
@@ -164,6 +177,9 @@ impl Asker<'_> {
                 break;
             }
         }
+        if let Some(words) = tier.failure.as_mut().and_then(|failure| failure.provider_says.as_mut()) {
+            *words = one_line(&self.excerpt(words, MAX_ERROR_CHARS)).replace(char::is_control, "");
+        }
         // A number that a chat model writes is not a calibrated probability.
         heard.warnings.extend((judge.protocol != Protocol::SystemOne).then_some("fidelity"));
         Tier { latency_ms: started.elapsed().as_millis() as u64, ..tier }
@@ -234,8 +250,14 @@ fn exchange(
     batch: &Batch,
     limit: Duration,
 ) -> Result<Response, Failure> {
+    let post = |endpoint, body| Response::read(judge.protocol, &http::post(endpoint, &body, limit)?);
     match (&judge.route, host) {
-        (Route::Http(endpoint), _) => Response::read(judge.protocol, &http::post(endpoint, &batch.body(judge), limit)?),
+        (Route::Http(endpoint), _) if judge.protocol == Protocol::SystemOne => {
+            post(endpoint, batch.for_system_one(judge))
+        }
+        (Route::Http(endpoint), _) => {
+            endpoint.parameters.offer(|parameters| post(endpoint, batch.for_chat(judge, parameters)))
+        }
         (Route::Host, None) => Err(Failure::new(FailureKind::Config, "only dsh has models of its own")),
         (Route::Host, Some(host)) => {
             let (provider, model) = (judge.provider.clone(), judge.model.clone());

@@ -14,6 +14,7 @@
 
 mod asker;
 mod cascade;
+mod chat;
 mod decision;
 mod failure;
 mod host_model;
@@ -25,7 +26,9 @@ mod outgoing;
 mod point;
 pub mod points;
 pub mod provider;
+mod proxy;
 pub mod question;
+mod refusal;
 pub mod settings;
 mod turn;
 mod wire;

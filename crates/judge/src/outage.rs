@@ -66,7 +66,12 @@ impl Outage {
             .map_or(Ok(()), create_private_dir)
             .and_then(|()| fs::write(&self.file, serde_json::to_vec(&Streak { failures, last_at: now })?));
         if failures >= FAILURES_BEFORE_PAUSE || written.is_err() {
-            self.health.report(&self.feature, &format!("{failure}. Until it answers again, the fallbacks apply."));
+            let more = match failure.provider_says {
+                Some(_) => " `throughline smoke --yes` shows the provider's own message.",
+                None => "",
+            };
+            self.health
+                .report(&self.feature, &format!("{failure}. Until it answers again, the fallbacks apply.{more}"));
         }
     }
 

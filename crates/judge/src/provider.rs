@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use ureq::http::{HeaderName, HeaderValue, Uri};
 
+use super::chat::Parameters;
 use super::point::Capability;
 use super::settings::{Milliseconds, read_json};
 
@@ -49,6 +50,7 @@ struct Written {
     auth_header: Option<String>,
     auth_scheme: Option<String>,
     extra_headers: Option<BTreeMap<String, String>>,
+    extra_body: Option<Map<String, Value>>,
     timeout_seconds: Option<f64>,
     timeout_ms: Option<Milliseconds>,
     capabilities: Option<Vec<Capability>>,
@@ -71,15 +73,17 @@ pub struct Provider {
 }
 
 pub(super) enum Route {
-    Http(Endpoint),
+    Http(Box<Endpoint>),
     Host,
 }
 
 pub(super) struct Endpoint {
-    pub url: String,
+    pub url: Uri,
     pub is_loopback: bool,
     pub headers: Vec<(HeaderName, HeaderValue)>,
     pub key: Option<String>,
+    /// Only a chat request has any.
+    pub parameters: Parameters,
 }
 
 impl Record {
@@ -132,8 +136,8 @@ impl Provider {
         let mut shown = json!({"name": self.name, "id": self.id(), "protocol": self.protocol, "model": self.model,
             "providerName": self.provider, "timeoutMs": self.timeout.map(|timeout| timeout.as_millis()),
             "capabilities": self.capabilities});
-        if let Route::Http(Endpoint { url, headers, key, .. }) = &self.route {
-            shown["endpoint"] = json!(url);
+        if let Some(Endpoint { url, headers, key, .. }) = self.endpoint() {
+            shown["endpoint"] = json!(url.to_string());
             shown["headers"] = headers.iter().map(|(name, _)| name.as_str()).collect();
             shown["hasKey"] = json!(key.is_some());
         }
@@ -169,6 +173,7 @@ impl Written {
                 (self.api_key, self.api_key_env) = (record.api_key, record.api_key_env);
             }
             self.extra_headers = self.extra_headers.or(record.extra_headers);
+            self.extra_body = self.extra_body.or(record.extra_body);
         }
         let is_same_protocol = self.protocol.is_none_or(|own| own == record.protocol.unwrap_or_default());
         Written {
@@ -201,7 +206,7 @@ impl Written {
             protocol,
             model: model.map(String::from),
             provider: self.provider.clone(),
-            route: if protocol == Protocol::Host { Route::Host } else { Route::Http(self.endpoint(protocol)?) },
+            route: if protocol == Protocol::Host { Route::Host } else { Route::Http(self.endpoint(protocol)?.into()) },
             timeout: own_timeout.or(self.timeout_seconds.map(Duration::from_secs_f64)),
             capabilities: self.capabilities.clone(),
         })
@@ -223,13 +228,16 @@ impl Written {
         );
         let usual = if protocol == Protocol::Chat { "v1/chat/completions" } else { "v1/systemone" };
         let path = self.endpoint_path.as_deref().unwrap_or(usual).trim().trim_matches('/');
-        let url = joined(base, uri.path(), path);
-        ensure!(
-            !path.contains("://") && !path.contains(['?', '#']) && url.parse::<Uri>().is_ok(),
-            "endpointPath must be a path only"
-        );
+        let is_path_only = !path.contains("://") && !path.contains(['?', '#']);
+        let url = joined(base, uri.path(), path).parse().ok().filter(|_| is_path_only);
+        let url = url.context("endpointPath must be a path only")?;
+        let extra_body = self.extra_body.clone().unwrap_or_default();
+        for name in ["model", "messages", "stream"] {
+            ensure!(!extra_body.contains_key(name), "extraBody cannot set {name}");
+        }
+        let parameters = Parameters::new(self.model.as_deref().unwrap_or_default().trim(), extra_body);
         let key = self.key()?;
-        Ok(Endpoint { url, is_loopback, headers: self.headers(key.as_deref())?, key })
+        Ok(Endpoint { url, is_loopback, headers: self.headers(key.as_deref())?, key, parameters })
     }
 
     fn key(&self) -> Result<Option<String>> {

@@ -71,6 +71,7 @@ fn a_bad_record_is_refused_with_its_cause_and_without_its_key() {
         (json!({"extraHeaders": {"HOST": "x"}}), "cannot set"),
         (json!({"authHeader": "X-Key", "extraHeaders": {"x-key": "x"}}), "cannot set"),
         (json!({"extraHeaders": {"X-A": "a\r\nb: c"}}), "single-line"),
+        (json!({"extraBody": {"stream": true}}), "cannot set stream"),
         (json!({"timeoutSeconds": -1}), "timeoutSeconds"),
     ] {
         let Judge { providers, problems, .. } = with_record(changes);

@@ -56,7 +56,7 @@ impl Asker<'_> {
         let heard = hearing.heard;
         Reply {
             source: verdict.source,
-            reason: verdict.reason,
+            reason: verdict.reason.map(|reason| heard.with_providers_words(reason)),
             latency_ms: heard.latency_ms,
             usage: heard.usage(),
             answers: heard.answers,

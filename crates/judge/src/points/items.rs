@@ -110,7 +110,8 @@ impl Asker<'_> {
             "latencyMs": heard.latency_ms,
         });
         if let unjudged @ 1.. = filled.len() - answers.len() {
-            result["reason"] = json!(verdict.reason.unwrap_or_else(|| heard.why_no_answer()));
+            result["reason"] =
+                json!(heard.with_providers_words(verdict.reason.unwrap_or_else(|| heard.why_no_answer())));
             result["note"] = json!(format!(
                 "{} got no answer (probability null). That does not mean no: check those yourself.",
                 count(unjudged, "item")
