@@ -31,6 +31,8 @@ import { messageOf, tellUser } from './failures.js'
  */
 export class EngineClient {
   #addon = loadAddon()
+  /** @type {Promise<unknown>} the reports so far, which nobody else need wait for */
+  #reports = Promise.resolve()
   /** For other rows to hand over with their requests. */
   native
 
@@ -94,14 +96,14 @@ export class EngineClient {
   async report(feature, problem) {
     /** @type {RequestOf<Pick<MemoryMethods, 'report'>>} every row has this method */
     const request = { method: 'report', feature, problem }
-    try {
-      await this.native.request(encode(request))
-    } catch {
-      tellUser(`${feature}: ${problem}`)
-    }
+    this.#reports = this.#reports
+      .then(() => this.native.request(encode(request)))
+      .catch(() => tellUser(`${feature}: ${problem}`))
+    await this.#reports
   }
 
   async close() {
+    await this.#reports
     try {
       await this.native.close()
     } catch (error) {

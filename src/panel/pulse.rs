@@ -44,7 +44,7 @@ fn files_cursor(call: &EngineCall) -> Result<String> {
     let (library, folder) = (memory.insights.library()?, &memory.insights.folder);
     let anchored: BTreeSet<&String> =
         library.entries().flat_map(|entry| &entry.insight.anchors).map(|anchor| &anchor.file).collect();
-    let stamp = |file| memory.root.join(file).metadata().ok().map(|metadata| Stamp::of(&metadata));
+    let stamp = |file| Stamp::at(&memory.root.join(file));
     Ok(digest(&(
         folder.digest,
         &folder.problems,

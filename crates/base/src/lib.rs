@@ -6,6 +6,7 @@ pub mod bounded;
 pub mod cancel;
 pub mod child;
 pub mod health;
+pub mod in_use;
 pub mod jsonl;
 pub mod layers;
 pub mod panics;

@@ -14,6 +14,7 @@ use tantivy::directory::{
     AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite, WatchCallback,
     WatchHandle, WritePtr,
 };
+use throughline_base::in_use;
 
 #[derive(Clone, Debug)]
 pub struct Unsynced {
@@ -66,7 +67,7 @@ impl Directory for Unsynced {
     fn atomic_write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let mut staged = tempfile::NamedTempFile::new_in(&self.path)?;
         staged.write_all(bytes)?;
-        Ok(staged.into_temp_path().persist(self.path.join(path))?)
+        in_use::persist(staged, &self.path.join(path))
     }
 
     fn sync_directory(&self) -> io::Result<()> {

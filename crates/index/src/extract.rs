@@ -84,7 +84,7 @@ impl Extractor<'_> {
         record.role = Role::of(&record.path, record.is_document);
         let on_disk = self.root.join(&record.path);
         let metadata = fs::symlink_metadata(&on_disk)?;
-        record.stamp = Stamp::settled(&metadata);
+        record.stamp = Stamp::settled(&on_disk, &metadata);
         if metadata.is_symlink() {
             return Ok(Some(Skip::Symlink));
         }

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use tantivy::IndexSettings;
 use throughline_base::cancel::Cancel;
+use throughline_base::in_use;
 use throughline_base::project::home::{create_private_dir, private_file};
 use throughline_base::text::secrets;
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,6 +21,7 @@ use super::schema::{FIELDS, ReadyTerms, TOKENIZER, VERSION};
 /// Holds the checkout's path; its time is that of the last use. Every user holds a shared lock on it.
 const ROOT_FILE: &str = "root";
 const GENERATION_FILE: &str = "generation";
+const DISCARDED: &str = "discarded";
 const UNUSED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub struct Folder {
@@ -53,8 +55,8 @@ impl Folder {
             file.set_modified(SystemTime::now())?;
             file.lock_shared().map(|()| file)
         };
-        let in_use = claim().with_context(|| format!("The index folder {} cannot be written", path.display()))?;
-        Ok(Folder { path, root: root.to_owned(), _in_use: in_use })
+        let claimed = claim().with_context(|| format!("The index folder {} cannot be written", path.display()))?;
+        Ok(Folder { path, root: root.to_owned(), _in_use: claimed })
     }
 
     fn data(&self) -> PathBuf {
@@ -63,7 +65,7 @@ impl Folder {
 
     /// Changes with every commit, whichever process makes it. `None` when there is no index.
     pub fn commit_stamp(&self) -> Option<Stamp> {
-        fs::metadata(self.data().join("meta.json")).ok().map(|metadata| Stamp::of(&metadata))
+        Stamp::at(&self.data().join("meta.json"))
     }
 
     /// Changes when the index is started anew, by any process, and so may lack what was once scanned.
@@ -101,16 +103,35 @@ impl Folder {
         }
     }
 
+    /// Puts a write on disk, and gives back the space of earlier indexes.
     pub fn sync(&self) {
         directory::sync(&self.data());
+        self.remove_discarded();
     }
 
     /// Throws a damaged index away.
     pub fn wipe(&self, _: &Turn) -> Result<()> {
         let _alone = self.lock_layout()?;
         match fs::remove_dir_all(self.data()) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
-            _ => Ok(()),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+            Err(_) if cfg!(windows) => self.discard_files(),
+            outcome => Ok(outcome?),
+        }
+    }
+
+    /// Windows does not remove a file that another process has mapped, but lets it be moved. A later write removes it.
+    fn discard_files(&self) -> Result<()> {
+        let discarded = self.path.join(DISCARDED);
+        create_private_dir(&discarded)?;
+        for entry in fs::read_dir(self.data())? {
+            in_use::rename(&entry?.path(), &discarded.join(uuid::Uuid::new_v4().to_string()))?;
+        }
+        Ok(())
+    }
+
+    fn remove_discarded(&self) {
+        for entry in fs::read_dir(self.path.join(DISCARDED)).into_iter().flatten().flatten() {
+            let _ = fs::remove_file(entry.path());
         }
     }
 

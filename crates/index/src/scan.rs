@@ -174,11 +174,11 @@ impl Scanner {
     /// Adds a file that no walk would list, unless a symlink or `roots.exclude` stands in the way.
     pub fn add(&self, path: &str, listing: &mut Listing) {
         let on_disk = self.root.join(path);
-        let allowed = dunce::canonicalize(&on_disk).is_ok_and(|real| real == on_disk)
+        let allowed = paths::real(&on_disk).is_ok_and(|real| real == on_disk)
             && !self.excluded.iter().any(|folder| paths::is_within(&on_disk, folder))
             && !self.is_secret_by_root(path);
         if allowed && on_disk.is_file() {
-            listing.files.extend(stamp(path, || fs::metadata(&on_disk).ok()).map(|stamp| (path.to_owned(), stamp)));
+            listing.files.extend(stamp(path, || Stamp::at(&on_disk)).map(|stamp| (path.to_owned(), stamp)));
             listing.folders.extend(on_disk.parent().map(Path::to_owned));
         }
     }
@@ -267,13 +267,16 @@ impl Walk<'_> {
             Some(path) if folder.depth < 2 && scanner.is_secret_by_root(&path) => {
                 contents.gaps.push(scanner.gap(&entry.path(), Skip::Secret, true));
             }
-            Some(path) => contents.files.extend(stamp(&path, || entry.metadata().ok()).map(|stamp| (path, stamp))),
+            Some(path) => {
+                let on_disk = || Some(Stamp::of(&entry.path(), &entry.metadata().ok()?));
+                contents.files.extend(stamp(&path, on_disk).map(|stamp| (path, stamp)));
+            }
         }
     }
 }
 
-fn stamp(path: &str, metadata: impl FnOnce() -> Option<fs::Metadata>) -> Option<Stamp> {
-    if Format::of(path).is_ok() { metadata().map(|metadata| Stamp::of(&metadata)) } else { Some(Stamp::UNREAD) }
+fn stamp(path: &str, on_disk: impl FnOnce() -> Option<Stamp>) -> Option<Stamp> {
+    if Format::of(path).is_ok() { on_disk() } else { Some(Stamp::UNREAD) }
 }
 
 pub(crate) fn cores() -> usize {

@@ -20,7 +20,8 @@ pub enum Source {
 }
 
 pub fn has_same_stamp(root: &Path, record: &FileRecord) -> bool {
-    fs::symlink_metadata(root.join(&record.path)).is_ok_and(|metadata| record.stamp == Some(Stamp::of(&metadata)))
+    let path = root.join(&record.path);
+    fs::symlink_metadata(&path).is_ok_and(|metadata| record.stamp == Some(Stamp::of(&path, &metadata)))
 }
 
 /// The text of a chunk without reading the rest of its file. `None` when only the whole file can tell.

@@ -13,6 +13,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use throughline_base::in_use;
 use throughline_base::project::home;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -116,7 +117,7 @@ fn stage(log: &Log, bytes: &[u8], like: &Metadata) -> Result<PathBuf> {
 }
 
 fn publish(staged: &Path, name: &Path) -> Result<()> {
-    fs::rename(staged, name).with_context(|| format!("{} cannot be replaced", name.display()))?;
+    in_use::rename(staged, name).with_context(|| format!("{} cannot be replaced", name.display()))?;
     // So that after a power cut the mended log is never there without the original. Windows cannot open a folder.
     if let Some(folder) = name.parent().and_then(|folder| File::open(folder).ok()) {
         let _ = folder.sync_all();

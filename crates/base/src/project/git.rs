@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::paths;
 use crate::child;
 
 /// Git in `folder`, with no input and no window.
@@ -54,5 +55,5 @@ pub fn common_dir(root: &Path) -> Option<PathBuf> {
     if let Ok(common) = fs::read_to_string(dir.join("commondir")) {
         dir = dir.join(common.trim());
     }
-    dunce::canonicalize(dir).ok()
+    paths::real(&dir).ok()
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
+use std::{env, fs, io};
 
 use anyhow::{Result, bail};
 use regex::Regex;
@@ -11,7 +12,7 @@ use crate::text::pattern;
 
 /// `path` with a leading `~` replaced by the home folder.
 pub fn expand_home(path: &str) -> PathBuf {
-    match (Path::new(path).strip_prefix("~"), dirs::home_dir()) {
+    match (Path::new(path).strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(path),
     }
@@ -34,13 +35,27 @@ pub fn absolute(typed: &str, base: &Path) -> Result<PathBuf> {
     Ok(clean)
 }
 
+/// The one name of something that exists, with symlinks resolved. On Windows it never begins with `\\?\`, however
+/// long it is, so that it lies under the real paths of its folders.
+pub fn real(path: &Path) -> io::Result<PathBuf> {
+    let canonical = fs::canonicalize(path)?;
+    if cfg!(not(windows)) {
+        return Ok(canonical);
+    }
+    // Without the prefix, Windows takes a name such as `notes.` or `nul` for something else.
+    match canonical.to_str().map(|text| PathBuf::from(windows::without_verbatim_prefix(text))) {
+        Some(plain) if std::path::absolute(&plain)? == plain => Ok(plain),
+        _ => Err(io::ErrorKind::InvalidFilename.into()),
+    }
+}
+
 /// `path` with symlinks resolved as far as it exists.
 pub fn resolved(path: &Path) -> PathBuf {
     path.ancestors()
         .find_map(|existing| {
-            let mut real = dunce::canonicalize(existing).ok()?;
-            real.extend(path.strip_prefix(existing).ok()?);
-            Some(real)
+            let mut found = real(existing).ok()?;
+            found.extend(path.strip_prefix(existing).ok()?);
+            Some(found)
         })
         .unwrap_or_else(|| path.to_owned())
 }

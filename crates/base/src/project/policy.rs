@@ -123,7 +123,7 @@ fn broad_folders() -> Vec<PathBuf> {
     let mut folders: Vec<PathBuf> = SYSTEM_FOLDERS.split_whitespace().map(PathBuf::from).collect();
     folders.push(env::temp_dir());
     folders.extend(SYSTEM_VARIABLES.iter().filter_map(env::var_os).map(PathBuf::from));
-    if let Some(home) = dirs::home_dir() {
+    if let Some(home) = env::home_dir() {
         folders.extend(HOME_FOLDERS.map(|name| home.join(name)));
         folders.extend(resolved(&home).ancestors().map(Path::to_owned));
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::paths;
 use super::policy::Policy;
 
 const VERSION_CONTROL: [&str; 3] = [".git", ".hg", ".svn"];
@@ -11,7 +12,7 @@ const MANIFESTS: [&str; 6] = ["package.json", "go.mod", "Cargo.toml", "pyproject
 
 /// The real path of a folder that has to exist.
 pub fn existing_folder(path: &Path) -> Result<PathBuf> {
-    let folder = dunce::canonicalize(path)
+    let folder = paths::real(path)
         .with_context(|| format!("The folder {} does not exist or cannot be opened", path.display()))?;
     ensure!(folder.is_dir(), "{} is a file, not a folder.", path.display());
     Ok(folder)
@@ -44,7 +45,7 @@ mod tests {
     #[test]
     fn a_repository_beats_a_nearer_manifest() {
         let temp = tempfile::tempdir().unwrap();
-        let top = dunce::canonicalize(temp.path()).unwrap();
+        let top = paths::real(temp.path()).unwrap();
         let deep = top.join("packages/ui/src");
         fs::create_dir_all(&deep).unwrap();
         let found = || checkout_of(&deep, &Policy::new(&Default::default())).unwrap();

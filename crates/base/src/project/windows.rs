@@ -15,6 +15,14 @@ pub fn from_git_bash(path: &str) -> Option<String> {
     }
 }
 
+/// `C:\work` for `\\?\C:\work`, and `\\nas\code` for `\\?\UNC\nas\code`. A volume with no drive letter keeps it.
+pub fn without_verbatim_prefix(path: &str) -> String {
+    match path.strip_prefix(r"\\?\UNC\") {
+        Some(share) => format!(r"\\{share}"),
+        None => path.strip_prefix(r"\\?\").filter(|plain| is_absolute(plain)).unwrap_or(path).to_owned(),
+    }
+}
+
 /// `path` relative to `root` with `/`. As in Windows, letter case, the kind of slash and `\\?\` make no difference.
 pub fn relative(root: &str, path: &str) -> Option<String> {
     let mut rest = parts(path);
@@ -36,6 +44,12 @@ mod tests {
     fn drives_and_shares_are_absolute() {
         assert!([r"C:\work", "d:/work", r"\\server\share"].into_iter().all(is_absolute));
         assert!(!["/work", "c:work", "a/b"].into_iter().any(is_absolute));
+    }
+
+    #[test]
+    fn drives_and_shares_lose_their_verbatim_prefix() {
+        let plain = [r"\\?\C:\work", r"\\?\UNC\nas\code", r"\\?\Volume{1}\work"].map(without_verbatim_prefix);
+        assert_eq!(plain, [r"C:\work", r"\\nas\code", r"\\?\Volume{1}\work"]);
     }
 
     #[test]

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use throughline_base::in_use;
 use throughline_base::layers;
 use throughline_base::project::home::{Home, create_private_dir, private_file};
 use throughline_base::project::paths;
@@ -73,7 +74,7 @@ impl Overrides {
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         writeln!(draft, "{saved:#}")?;
         draft.as_file().sync_all()?;
-        draft.persist(&file)?;
+        in_use::persist(draft, &file)?;
         Ok(())
     }
 }

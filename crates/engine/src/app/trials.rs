@@ -8,6 +8,7 @@ use serde_json::json;
 use tempfile::TempDir;
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::{Home, nearest_existing, why_unwritable};
+use throughline_base::project::paths;
 use throughline_gate::{self as gate, GateDecision, Pool};
 use throughline_index::search::query::Query;
 use throughline_index::search::{Files, Search};
@@ -40,7 +41,7 @@ pub fn searching(app: &App, index_folder: Option<&Path>) -> Result<()> {
         check_cache(app, folder, "the search index")?;
     }
     let scratch = TempDir::with_prefix_in(".throughline-trial-", nearest_existing(&app.home.cache))?;
-    let root = dunce::canonicalize(scratch.path())?.join("project");
+    let root = paths::real(scratch.path())?.join("project");
     // A repository of its own, so that no ignore rule from above applies.
     fs::create_dir_all(root.join(".git"))?;
     fs::write(root.join("trial"), WORD)?;

@@ -119,7 +119,7 @@ pub fn misfiled_roots() -> Vec<String> {
 }
 
 pub fn home_of_dsh() -> Option<PathBuf> {
-    dsh_home(std::env::var_os("DSH_HOME"), dirs::home_dir())
+    dsh_home(std::env::var_os("DSH_HOME"), std::env::home_dir())
 }
 
 fn dsh_home(configured: Option<OsString>, user_home: Option<PathBuf>) -> Option<PathBuf> {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use throughline_base::in_use;
 use throughline_base::project::home::{Home, create_private_dir, private_file};
 use throughline_base::text::decode::read_text;
 
@@ -100,7 +101,7 @@ impl Switches {
         let mut staged = tempfile::NamedTempFile::new_in(&self.folder)?;
         writeln!(staged, "{:#}", Value::Object(saved))?;
         staged.as_file().sync_all()?;
-        Ok(staged.persist(self.file()).map(drop)?)
+        Ok(in_use::persist(staged, &self.file())?)
     }
 
     fn file(&self) -> PathBuf {

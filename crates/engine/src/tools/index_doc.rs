@@ -78,8 +78,8 @@ impl IndexDoc {
         if let (false, Ok(root)) = (typed.exists(), &own) {
             typed = paths::absolute(&self.file_path, root)?;
         }
-        let file = dunce::canonicalize(&typed)
-            .with_context(|| format!("{} does not exist or cannot be opened", typed.display()))?;
+        let file =
+            paths::real(&typed).with_context(|| format!("{} does not exist or cannot be opened", typed.display()))?;
         ensure!(file.is_file(), "{} is not a regular file.", typed.display());
         policy.check_not_excluded(&file)?;
         if let Ok(own) = &own {

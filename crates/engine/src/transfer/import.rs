@@ -250,7 +250,7 @@ impl Importer<'_> {
 const READ_ONCE: &str = "read";
 
 fn file_stamp(file: &Path) -> String {
-    format!("{:?}", std::fs::metadata(file).ok().map(|metadata| Stamp::of(&metadata)))
+    format!("{:?}", Stamp::at(file))
 }
 
 fn source_item(source: &Path) -> String {

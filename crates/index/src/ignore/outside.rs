@@ -1,7 +1,7 @@
 //! The ignore rules that reach a folder from outside it: git's config, and the ignore files above it.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use throughline_base::project::git;
 use throughline_base::project::paths::expand_home;
@@ -41,18 +41,14 @@ impl Outside {
     }
 
     pub fn has_changed(&self) -> bool {
-        self.sources.iter().any(|(file, known)| stamp(file) != *known)
+        self.sources.iter().any(|(file, known)| Stamp::at(file) != *known)
     }
 
     fn note(&mut self, file: &Path) {
         if self.sources.iter().all(|(known, _)| known != file) {
-            self.sources.push((file.to_owned(), stamp(file)));
+            self.sources.push((file.to_owned(), Stamp::at(file)));
         }
     }
-}
-
-fn stamp(file: &Path) -> Option<Stamp> {
-    fs::metadata(file).ok().map(|metadata| Stamp::of(&metadata))
 }
 
 fn user_folder() -> PathBuf {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
-use throughline_base::project::git;
+use throughline_base::project::{git, paths};
 
 use crate::scan::{Scanner, Scope};
 
@@ -69,7 +69,7 @@ fn write_rules(rng: &mut Rng, file: &Path) {
 #[cfg(target_os = "linux")]
 fn the_scanner_lists_what_git_lists() {
     let temp = tempfile::tempdir().unwrap();
-    let main = dunce::canonicalize(temp.path()).unwrap().join("main");
+    let main = paths::real(temp.path()).unwrap().join("main");
     let worktree = main.with_file_name("worktree");
     let run = |folder: &Path, line: &str| git::output(folder, &Vec::from_iter(line.split(' '))).unwrap();
     run(temp.path(), "init main");
@@ -90,7 +90,7 @@ fn the_scanner_lists_what_git_lists() {
         let files = Vec::from_iter(files.into_iter().chain([top.join(excludes), main.join(".git/info/exclude")]));
         files.iter().for_each(|file| write_rules(rng, file));
 
-        let root = dunce::canonicalize(top.join(["", "", "a"][rng.usize(..3)])).unwrap();
+        let root = paths::real(&top.join(["", "", "a"][rng.usize(..3)])).unwrap();
         let expected = BTreeSet::from_iter(git::list_files(&root, &["-co", "--exclude-standard"]).unwrap());
         // A folder that is named as the root is searched even if git ignores it whole.
         if expected.is_empty() && root != *top {

@@ -85,10 +85,10 @@ impl Default for Outlines {
 
 impl Outlines {
     pub(super) fn get(&self, file: &Path, metadata: &fs::Metadata) -> Result<Arc<Outline>> {
-        if let Some((_, outline)) = lock(&self.0).get(file).filter(|(stamp, _)| *stamp == Stamp::of(metadata)) {
+        if let Some((_, outline)) = lock(&self.0).get(file).filter(|(stamp, _)| *stamp == Stamp::of(file, metadata)) {
             return Ok(outline.clone());
         }
-        let stamp = Stamp::settled(metadata);
+        let stamp = Stamp::settled(file, metadata);
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let outline = Arc::new(Outline::of(&name, &fs::read(file)?)?);
         if let Some(stamp) = stamp {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use tempfile::NamedTempFile;
+use throughline_base::in_use;
 use throughline_base::text::sha256_hex;
 
 use super::fields::digest;
@@ -61,7 +62,7 @@ pub fn write(dir: &Path, store: &OldStore, project_root: &Path) -> Result<Vec<Pa
         Ok((staged, path))
     });
     let publish = |(staged, path): (NamedTempFile, PathBuf)| {
-        staged.persist(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        in_use::persist(staged, &path).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     };
     staged.collect::<Result<Vec<_>>>()?.into_iter().map(publish).collect()

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
+use throughline_base::in_use;
 use throughline_base::project::home::{create_private_dir, private_file};
 
 use super::wait::Wait;
@@ -99,7 +100,7 @@ impl Backups {
             // A copy of damage must not replace a good backup.
             verify(&staged)?;
             private_file().open(&staged)?.sync_all()?;
-            Ok(fs::rename(&staged, &taken)?)
+            Ok(in_use::rename(&staged, &taken)?)
         };
         copy().inspect_err(|_| drop(fs::remove_file(&staged)))?;
         if self.files().count() > others + 1 {

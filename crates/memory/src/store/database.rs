@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use rusqlite::backup::Progress;
+use rusqlite::{Connection, MAIN_DB, OpenFlags, config::DbConfig};
+use throughline_base::in_use;
 use throughline_base::project::home::{create_private_dir, private_file};
 
 use super::backups::Backups;
@@ -121,7 +123,8 @@ pub fn lock_shared(file: &Path) -> Result<File> {
 pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Result<Option<String>> {
     let alone = lock_file(file)?;
     alone.lock()?;
-    let failed_on_this_file = failed.as_ref().is_some_and(|database| database.is_current(file));
+    // On Windows a file keeps its identity through a repair, so only a look at it tells.
+    let failed_on_this_file = cfg!(unix) && failed.as_ref().is_some_and(|database| database.is_current(file));
     if let Some(database) = failed {
         database.abandon()?;
     }
@@ -143,11 +146,12 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
         true => format!("Throughline's memory store was damaged and has been set aside as {}.", aside.display()),
         false => format!("Throughline's memory store, {}, was missing.", file.display()),
     };
-    for suffix in ["-wal", "-shm", ""].into_iter().filter(|suffix| sibling(file, suffix).exists()) {
-        fs::rename(sibling(file, suffix), sibling(&aside, suffix))?;
+    let replacement = backup.is_some().then_some(&*staged);
+    match swap(file, &aside, replacement) {
+        Err(error) if in_use::explains(&error) => overwrite(file, &aside, replacement)?,
+        outcome => outcome?,
     }
     if let Some((_, taken)) = backup {
-        fs::rename(staged, file)?;
         notice += &format!(" It was restored from the backup of {taken:.0}; anything saved after that may be missing.");
     } else {
         notice += " No good backup was found, so it starts empty: everything saved before is missing.";
@@ -156,4 +160,32 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
     meta::new_epoch(&database.connection)?;
     meta::add_notice(&database.connection, &notice)?;
     Ok(Some(notice))
+}
+
+fn swap(file: &Path, aside: &Path, replacement: Option<&Path>) -> std::io::Result<()> {
+    for suffix in ["-wal", "-shm", ""].into_iter().filter(|suffix| sibling(file, suffix).exists()) {
+        fs::rename(sibling(file, suffix), sibling(aside, suffix))?;
+    }
+    replacement.map_or(Ok(()), |replacement| in_use::rename(replacement, file))
+}
+
+/// Windows does not move a file that another process has open. So it is copied aside, and then emptied and filled
+/// through SQLite, which that process notices as it would any write.
+fn overwrite(file: &Path, aside: &Path, replacement: Option<&Path>) -> Result<()> {
+    for suffix in ["-wal", ""].into_iter().filter(|suffix| sibling(file, suffix).exists()) {
+        fs::copy(sibling(file, suffix), sibling(aside, suffix))?;
+    }
+    let mut connection = Connection::open(file)?;
+    connection.busy_timeout(Wait::Long.duration())?;
+    // It may well fail, but it makes the reset keep the write-ahead log that the others are using.
+    let _ = connection.prepare("SELECT 1 FROM sqlite_schema");
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
+    connection.execute_batch("VACUUM")?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, false)?;
+    if let Some(replacement) = replacement {
+        connection.restore(MAIN_DB, replacement, None::<fn(Progress)>)?;
+        fs::remove_file(replacement)?;
+    }
+    // An emptied file would otherwise stay so until the last process closes it.
+    Ok(connection.query_row("PRAGMA wal_checkpoint", [], |_| Ok(()))?)
 }

@@ -11,6 +11,7 @@ use lru::LruCache;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::in_use;
 use throughline_base::panics::lock;
 use throughline_base::text::decode::read_text;
 use throughline_base::text::secrets;
@@ -107,7 +108,7 @@ fn replace_file(root: &Path, path: &str, text: &str) -> Result<()> {
     // Made as any other file of the project, and not with a temporary file's private mode.
     let mut file = tempfile::Builder::new().make_in(root.join(FOLDER), |name| fs::File::create_new(name))?;
     file.write_all(text.as_bytes())?;
-    file.persist(root.join(path))?;
+    in_use::persist(file, &root.join(path))?;
     Ok(())
 }
 
@@ -163,8 +164,10 @@ impl Folders {
                 return Arc::new(folder);
             }
         };
-        let stamps: Option<Stamps> =
-            listed.iter().map(|(path, metadata)| Some((path.clone(), Stamp::settled(metadata)?))).collect();
+        let stamps: Option<Stamps> = listed
+            .iter()
+            .map(|(path, metadata)| Some((path.clone(), Stamp::settled(&root.join(path), metadata)?)))
+            .collect();
         if let Some((_, folder)) = lock(&self.0).get(root).filter(|(known, _)| Some(known) == stamps.as_ref()) {
             return folder.clone();
         }
