@@ -21,7 +21,7 @@ await script(async () => {
 
   // A release is built already, so it has no scripts for a package manager to run or ask about.
   const manifest = { ...readJson(path.join(ROOT, 'package.json')), scripts: undefined, devDependencies: undefined }
-  const { name, version, license, engines } = manifest
+  const { name, version, license, repository, engines } = manifest
   /** @type {string[]} */
   const names = [...manifest.files.filter((/** @type {string} */ file) => file !== ADDON), 'README.md', 'LICENSE']
   const common = names.map((file) => path.join(ROOT, file))
@@ -32,7 +32,7 @@ await script(async () => {
     const description = `The native addon of ${name} for ${platform.name}`
     await pack(
       path.join(out, 'npm', `${packageFor(platform)}-${version}.tgz`),
-      { name: packageFor(platform), version, description, license, engines, main: ADDON, ...only },
+      { name: packageFor(platform), version, description, license, repository, engines, main: ADDON, ...only },
       [addon, path.join(ROOT, 'LICENSE')],
     )
     await pack(path.join(out, 'whole', `${name}-${version}-${platform.name}.tgz`), { ...manifest, ...only }, [

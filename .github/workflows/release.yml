@@ -1,5 +1,5 @@
 # A tag v<version> builds the addon for each platform of plugin/platforms.js and makes a draft release.
-# With the secret NPM_TOKEN it also publishes to npm.
+# If the repository variable PUBLISH_TO_NPM is `true` it also publishes to npm, as a trusted publisher (docs/install.md).
 name: Release
 
 on:
@@ -32,10 +32,10 @@ jobs:
     env:
       SMOKE_TEST: node bin/throughline.js search loadAddon --root plugin | grep addon.js
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
+          node-version: 24
       - name: Build and try in a container
         if: matrix.system
         env:
@@ -57,7 +57,7 @@ jobs:
           cargo +1.95 build --release --locked
           cp "target/release/$LIBRARY" throughline.node
           sh -ec "$SMOKE_TEST"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: throughline.node
@@ -69,11 +69,11 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
-      - uses: actions/download-artifact@v4
+          node-version: 24
+      - uses: actions/download-artifact@v8
         with:
           path: addons
       - name: Pack
@@ -81,19 +81,37 @@ jobs:
           test "v$(node -p "require('./package.json').version")" = "$GITHUB_REF_NAME"
           cp addons/linux-x64-gnu/throughline.node .
           node scripts/build.js --if-missing
+          # npm accepts a trusted publisher's package only if it names the repository that it comes from.
+          npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
           node scripts/release.js addons release
       - name: Attach the tarballs to a draft release
         env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes release/whole/*.tgz
+      - uses: actions/upload-artifact@v7
+        with:
+          name: npm-packages
+          path: release/npm
+          if-no-files-found: error
+
+  # A job of its own, so that no build script runs with the right to publish.
+  publish:
+    needs: release
+    if: vars.PUBLISH_TO_NPM == 'true'
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      # Trusted publishing needs npm 11.5.1, which Node 24 has.
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v8
+        with:
+          name: npm-packages
       - name: Publish to npm
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
-          [ -n "$NPM_TOKEN" ] || exit 0
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           # The platforms first, so that the package that depends on them is never without them.
-          for tarball in release/npm/dsh-throughline-[a-z]*.tgz release/npm/dsh-throughline-[0-9]*.tgz; do
+          for tarball in dsh-throughline-[a-z]*.tgz dsh-throughline-[0-9]*.tgz; do
             npm publish "./$tarball" --access public
           done
