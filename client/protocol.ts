@@ -548,6 +548,8 @@ export type Savings = {
   ownCost: number
   /** `saved` less the other two. */
   net: number
+  /** Results that were shortened by an unknown amount, which `saved` and `net` leave out. */
+  unmeasured: number
 }
 
 export type Scope = 'task' | 'project' | 'global'

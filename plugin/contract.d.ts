@@ -313,8 +313,8 @@ export namespace Sent {
     /** Windows has codes past the range of `i32`. */
     exitCode?: number | null
     cuts?: Array<CutStream>
-    /** The host is waiting for the answer. If not, the result has gone on unchanged, and this is only for the ledger. */
-    awaited?: boolean
+    /** For the output of a job, the command that the job runs. */
+    jobCommand?: string | null
     /** The sandbox allows no writing in the workspace. */
     readOnly?: boolean
     inlineLimit?: InlineLimit

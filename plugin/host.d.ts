@@ -129,7 +129,7 @@ export interface Execution {
 
 export type SessionEvent =
   | { type: 'todo/write'; data: { todos: Received.Step[] } }
-  | { type: 'assistant/message' | 'compaction/summary' | 'turn/end' }
+  | { type: 'assistant/message' | 'compaction/summary' | 'turn/start' | 'turn/end' }
 
 export interface Message {
   id: string
@@ -163,8 +163,8 @@ export type ToolPermit = { kind: 'allow' } | { kind: 'deny' | 'ask'; reason: str
 export interface ToolResult {
   isError: boolean
   content: Block[]
-  /** Any value at all; this is a shell tool's. */
-  value?: Partial<ShellResult> | null
+  /** Any value at all; this is a shell tool's, or that of `job_output`. */
+  value?: Partial<ShellResult & { job: { kind: string; label: string } }> | null
 }
 
 export interface ToolOutcome {

@@ -3,11 +3,13 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { test } from 'node:test'
+import { CURRENT_HOST } from '../../scripts/lib/host.js'
 import { atEnd } from '../support/cleanup.js'
 import { writeFiles } from '../support/files.js'
 import { textOf } from '../support/model.js'
 import { bash, createRig } from '../support/rig.js'
 import { converseTyping, typed } from '../support/typing.js'
+import { eventually } from '../support/waiting.js'
 
 const FAILING = [40, 700, 1300, 1900, 2460]
 const FILES = {
@@ -23,8 +25,6 @@ for (let n = 0; n < 2500; n++) {
 }
 const RUN_TESTS = bash('node --test-reporter=tap cart.test.mjs')
 const READ = { tool: 'read', args: { file_path: 'src/cart.js' } }
-// The table of a headless dsh is within the default budget.
-const SMALL_TABLE = { budgetTokens: 9000 }
 const configured = (config) => [{ id: 'throughline-budget', config }]
 const keptIn = (text) => /\S+throughline-output\S+\.txt/.exec(text)[0]
 const toolsOf = (step) => step.body.tools.map((tool) => tool.function.name)
@@ -67,7 +67,7 @@ test('by default every result reaches the model unchanged, and /budget agrees wi
       ],
     },
   ]
-  const run = await converseTyping(rig, { cwd, script, patch: configured({ toolset: SMALL_TABLE }) })
+  const run = await converseTyping(rig, { cwd, script })
   const without = await rig.converse({ cwd, script, patch: [{ id: 'throughline-budget', disabled: true }] })
 
   assert.deepEqual(run.results, without.results)
@@ -156,7 +156,7 @@ test('the tool table, repeat reads and read_many each work from one switch', asy
   ]
   const run = await converseTyping(rig, {
     cwd,
-    patch: configured({ toolset: { ...SMALL_TABLE, enabled: true } }),
+    patch: configured({ toolset: { enabled: true } }),
     script: [
       READ,
       READ,
@@ -169,8 +169,8 @@ test('the tool table, repeat reads and read_many each work from one switch', asy
   })
   const [first, repeat, edited, many] = run.results
   assert.match(repeat, /^\[throughline\] Unchanged: src\/cart\.js/)
-  assert.equal(edited, first.replace('price0', 'costs0'))
-  assert.equal(run.results.at(-2), edited, 'the master switch stops the pointers')
+  assert.match(edited, /\n1: export const costs0 .*\n\[throughline\] Unchanged: src\/cart\.js \(lines 2-300\)/)
+  assert.equal(run.results.at(-2), first.replace('price0', 'costs0'), 'the master switch stops the pointers')
   assert.match(many, /^=== src\/cart\.js \(lines 2-2 of 300\) ===\n2: export const price1 = 1 \/\/ 单价\n/)
   assert.match(many, /absent \(error: not found[^]*src \(error: not a regular file[^]*logo\.png \(error: .*binary/)
 
@@ -205,4 +205,43 @@ test('a result that the host has pruned is read whole again, and the ledger foll
   assert.ok(!shown.includes(first), 'the host did prune it')
   assert.equal(afterPruning, first)
   assertAgrees(run)
+})
+
+test('a job is shrunk, an overlapping read brings only new lines, and a restart changes no saving', async (t) => {
+  const rig = await createRig(t, { profile: 'web', version: CURRENT_HOST })
+  const web = await rig.serve()
+  const { workspace } = await web.call('workspace.create', { path: rig.project(FILES) })
+  const { sessionId } = await web.call('session.create', { workspaceId: workspace.workspaceId })
+  const ask = async (served, endpoint, args = {}) => {
+    const { error, value } = await served.askAsPanel({ endpoint, arguments: args, sessionId })
+    assert.ifError(error)
+    return value
+  }
+  // The session and its agent are there already, as when "New Session" takes up an empty one.
+  for (const feature of ['tail', 'dedup', 'toolset']) await ask(web, 'switchBudget', { feature, on: true })
+
+  const readJob = ({ body }) => ({
+    tool: 'job_output',
+    args: { job_id: /\bbash-[\da-f]+/.exec(textOf(body.messages.at(-1)))[0], wait: true },
+  })
+  const { results, tools } = await web.say(sessionId, 'Build it', [
+    { tool: 'read', args: { ...READ.args, offset: 101, limit: 100 } },
+    READ,
+    bash('node build.mjs', { run_in_background: true }),
+    readJob,
+  ])
+  assert.match(results[1], /price99 .*\n\[throughline\] Unchanged: src\/cart\.js \(lines 101-200\).*\n201: /)
+  assert.match(results[3], /module 899 .*\n\[throughline\] Left out .*\n\[status: completed.*\]$/)
+  assert.ok(!tools.some((name) => name === 'workflow' || name.startsWith('schedule_')), `${tools}`)
+
+  const savings = async (served) => {
+    const { features } = await ask(served, 'budget')
+    return features.slice(0, 3).map(({ saved }) => saved.perStep)
+  }
+  await eventually(async () => (await savings(web)).every((chars) => chars > 3000), true)
+  const before = await savings(web)
+  await web.stop()
+  const restarted = await rig.serve()
+  await restarted.say(sessionId, 'Go on')
+  await eventually(() => savings(restarted), before)
 })

@@ -431,6 +431,9 @@ export const en = {
     netCost: 'Net cost',
     net: (saved: string, rereads: string, own: string) =>
       `Over all steps, Throughline saved ${saved} tokens. Re-reads cost ${rereads}, and its own tools and injections ${own}.`,
+    unknown: 'Unknown',
+    unmeasured: (results: number) =>
+      ` That leaves out what was saved on ${results === 1 ? 'one result' : `${results} results`}, which an earlier version did not record.`,
     largePrefix: (size: string) =>
       `The system prompt and tools take ${size} tokens of every step, which is over the warning level.`,
     chart: 'Context per step',
@@ -450,7 +453,7 @@ export const en = {
         'Shrink long output',
         'Keep the failures of a long run and fold the noise. The full text stays in a file.',
       ],
-      dedup: ['Skip repeat reads', 'Point to the earlier result when a file is read again unchanged.'],
+      dedup: ['Skip repeat reads', 'Leave out the lines of a file that an earlier read has shown.'],
       toolset: ['Trim the tool table', 'Hide the largest optional tools.'],
       readMany: ['Read files in batches', 'Offer read_many, which reads up to 20 files in one step.'],
     } satisfies Record<FeatureName, string[]>,

@@ -418,6 +418,8 @@ export const zh: Text = {
     netCost: '净开销',
     net: (saved, rereads, own) =>
       `所有步骤合计，Throughline 节省 ${saved} token；回读花费 ${rereads}，自身的工具和注入花费 ${own}。`,
+    unknown: '未知',
+    unmeasured: (results) => `另有 ${results} 个结果的节省量未计入，旧版本没有记录。`,
     largePrefix: (size) => `系统提示词和工具每步占用 ${size} token，已超过警戒线。`,
     chart: '每步的上下文',
     step: (step) => `第 ${step} 步`,
@@ -433,7 +435,7 @@ export const zh: Text = {
     switches: '节省方式',
     features: {
       tail: ['精简长输出', '保留失败信息，折叠无关内容。全文另存在文件中。'],
-      dedup: ['跳过重复读取', '再次读取未改动的文件时，指向之前的结果。'],
+      dedup: ['跳过重复读取', '再次读取文件时，略去之前已读过且未改动的行。'],
       toolset: ['裁剪工具表', '隐藏最大的几个非必需工具。'],
       readMany: ['批量读取文件', '提供 read_many，一步最多读取 20 个文件。'],
     },

@@ -12,7 +12,7 @@ import { hideTools } from './toolset.js'
 
 /**
  * @import { Received, Sent } from '../contract.js'
- * @import { Context, Execution, Session } from '../host.js'
+ * @import { Agent, Context, Execution, Session } from '../host.js'
  * @import { BudgetEngine } from './feed.js'
  */
 
@@ -40,14 +40,28 @@ function mount(ctx, config) {
     return feed
   }
 
-  ctx.on('session/event', (session, event) => feedOf(session).observe(event))
-  // On later hosts a throw from here fails the agent's creation.
-  ctx.on('agent/created', ({ agent }) => {
+  /** @type {WeakMap<Session, Agent>} the agents that have not begun a turn yet */
+  const waiting = new WeakMap()
+  /** @param {Agent} agent */
+  function trimTable(agent) {
+    // On later hosts a throw from here fails the agent's creation.
     try {
-      feedOf(agent.session).setHidden(hideTools(ctx, engine, agent))
+      const feed = feedOf(agent.session)
+      feed.setHidden([])
+      feed.setHidden(hideTools(ctx, engine, agent))
     } catch (error) {
       report('tool table', messageOf(error))
     }
+  }
+  ctx.on('agent/created', ({ agent }) => {
+    trimTable(agent)
+    waiting.set(agent.session, agent)
+  })
+  ctx.on('session/event', (session, event) => {
+    // "New Session" takes up an empty session again, whose agent may be older than the settings.
+    const agent = event.type === 'turn/start' && waiting.get(session)
+    if (agent && waiting.delete(session)) trimTable(agent)
+    feedOf(session).observe(event)
   })
   rewriteResults(ctx, engine, feedOf)
 
@@ -59,7 +73,10 @@ function mount(ctx, config) {
     if (!agent) return { text: 'This command needs a session.', failed: true }
     const feed = feedOf(agent.session)
     const { restoreTools, ...output } = await feed.request(request)
-    if (restoreTools) feed.setHidden([])
+    if (restoreTools) {
+      waiting.delete(agent.session)
+      feed.setHidden([])
+    }
     return output
   }
   registerCommands(ctx, command, commands, report)

@@ -8,7 +8,7 @@ import { withinPatience } from '../patience.js'
  */
 
 /**
- * Shows the engine each text result. The host waits only while a feature that changes results is on.
+ * Shows the engine each text result, while a feature that changes results is on.
  * @param {Context} ctx
  * @param {BudgetEngine} engine
  * @param {(session: Session) => Feed} feedOf
@@ -16,12 +16,10 @@ import { withinPatience } from '../patience.js'
 export function rewriteResults(ctx, engine, feedOf) {
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
-    const report = (/** @type {unknown} */ error) => void engine.report('tool results', messageOf(error))
     try {
       const text = textForModel(exec, result, decision)
-      if (text === undefined || !exec.agent) return decision
+      if (text === undefined || !exec.agent || !engine.decide({ method: 'rewritesResults' })) return decision
       const { session } = exec.agent
-      const awaited = engine.decide({ method: 'rewritesResults' })
       const replying = feedOf(session).request({
         method: 'toolResult',
         callId: exec.callId,
@@ -29,19 +27,15 @@ export function rewriteResults(ctx, engine, feedOf) {
         arguments: exec.arguments,
         text,
         ...shellFactsOf(result),
-        awaited,
+        jobCommand: jobCommandOf(result),
         readOnly: isReadOnly(ctx, session),
         inlineLimit: inlineLimitOf(ctx),
       })
-      if (!awaited) {
-        replying.catch(report)
-        return decision
-      }
       const reply = await withinPatience(replying)
       // Only the text is replaced: the result keeps its structured value.
       return reply.text ? { ...decision, content: [{ type: 'text', text: reply.text }] } : decision
     } catch (error) {
-      report(error)
+      void engine.report('tool results', messageOf(error))
       return decision
     }
   })
@@ -77,6 +71,14 @@ export function shellFactsOf({ value }) {
     exitCode: wholeNumber(value?.exitCode),
     cuts: cut.map((stream) => ({ text: stream?.text ?? '', fullOutput: stream?.spillPath })),
   }
+}
+
+/**
+ * The host labels a shell's job with its command. A subagent is a job too.
+ * @param {ToolResult} result
+ */
+function jobCommandOf({ value }) {
+  return ['bash', 'pwsh'].includes(value?.job?.kind ?? '') ? value?.job?.label : undefined
 }
 
 /** @param {unknown} value */

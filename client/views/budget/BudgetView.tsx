@@ -65,7 +65,9 @@ function Headline({ report: { history, cacheHitShare, savings, prefix }, figures
   const tiles = [
     [words.context, figures.counted(last) ?? figures.about(last.chars)],
     [words.cacheHits, cacheHitShare === null ? '–' : figures.percent(cacheHitShare)],
-    [savings.net < 0 ? words.netCost : words.netSaving, figures.about(Math.abs(savings.net))],
+    savings.unmeasured > 0
+      ? [words.netSaving, words.unknown]
+      : [savings.net < 0 ? words.netCost : words.netSaving, figures.about(Math.abs(savings.net))],
   ]
   return (
     <>
@@ -79,6 +81,7 @@ function Headline({ report: { history, cacheHitShare, savings, prefix }, figures
       </dl>
       <p className="tl-muted">
         {words.net(figures.about(savings.saved), figures.about(savings.rereads), figures.about(savings.ownCost))}
+        {savings.unmeasured > 0 && words.unmeasured(savings.unmeasured)}
       </p>
       {prefix.tooLarge && <Callout tone="warn">{words.largePrefix(figures.about(prefix.chars))}</Callout>}
     </>

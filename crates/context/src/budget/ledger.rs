@@ -1,5 +1,5 @@
-//! The sizes of what one conversation sends to its model. It keeps no text, and one small record for each message
-//! that is still in the context.
+//! The sizes of what one conversation sends to its model. It is made from the conversation's log alone, and keeps
+//! one small record, with no text, for each message that is still in the context.
 
 use std::collections::VecDeque;
 use std::num::NonZero;
@@ -11,16 +11,16 @@ use serde::Serialize;
 use serde_json::Value;
 use throughline_base::MARK;
 use throughline_base::text::{clip, one_line, secrets};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::entry::{LogEntry, Message, Role, ToolSchema, Usage};
+use super::repeat_reads::{self, Seen};
 use super::settings::Settings;
 use super::tally::{Effect, Effects, Sizes, Source};
 use super::toolset;
 
 const MAX_STEPS: usize = 500;
 const MAX_OPEN_CALLS: NonZero<usize> = NonZero::new(256).unwrap();
-const MAX_KEPT_FILES: usize = 512;
 pub const MAX_LARGEST: usize = 5;
 /// Under pressure, the host cuts every result longer than this.
 const HOST_PRUNES_OVER: i64 = 8192;
@@ -43,12 +43,12 @@ pub struct Ledger {
     pub usage: Option<Usage>,
     pub largest_results: Vec<LargeResult>,
     pub effects: Effects,
+    /// Results that an earlier release shortened, without saying by how much.
+    pub unmeasured: usize,
     /// The system prompt, on hosts that keep it apart from the messages.
     header: Option<Held>,
     context: Vec<Held>,
     calls: LruCache<String, OpenCall>,
-    /// The names of the files that hold what shrinking left out.
-    kept_files: VecDeque<String>,
     /// Whether every call of the step before last, and of the last, was a `read`; `None` without calls.
     only_reads: [Option<bool>; 2],
 }
@@ -62,20 +62,20 @@ struct Held {
     guidance: usize,
     in_system: bool,
     effect: Option<(Effect, i64)>,
-    /// Of a tool's result, with what was asked for.
-    digest: Option<u128>,
+    /// For a read, its call's subject and what it shows of that.
+    read: Option<(u64, Vec<(u32, u64)>)>,
 }
 
 #[derive(Default)]
-struct OpenCall {
-    tool: String,
-    label: String,
+pub struct OpenCall {
+    pub tool: String,
+    pub arguments: Value,
     /// A digest of the tool and the file that it was asked about.
     subject: u64,
-    rereads: bool,
-    /// What was or could have been done to the result, and its size otherwise.
-    verdict: Option<(Effect, usize)>,
 }
+
+/// What an effect does to the size of one result, in characters, if that is known.
+pub type ResultEffect = (Effect, Option<i64>);
 
 impl Ledger {
     pub fn new(cwd: PathBuf) -> Ledger {
@@ -95,15 +95,15 @@ impl Ledger {
             usage: None,
             largest_results: Vec::new(),
             effects: Effects::default(),
+            unmeasured: 0,
             header: None,
             context: Vec::new(),
             calls: LruCache::sparse(MAX_OPEN_CALLS),
-            kept_files: VecDeque::new(),
             only_reads: [None; 2],
         }
     }
 
-    pub fn record(&mut self, entry: LogEntry, settings: &Settings, own_texts: &[&str]) {
+    pub fn record(&mut self, entry: LogEntry, effect: Option<ResultEffect>, settings: &Settings, own_texts: &[&str]) {
         self.entries += 1;
         match entry {
             LogEntry::Turn => (self.turns, self.only_reads) = (self.turns + 1, [None; 2]),
@@ -112,29 +112,19 @@ impl Ledger {
             LogEntry::Moved { cwd } => self.cwd = cwd,
             LogEntry::Hidden { tools } => self.hidden = tools,
             LogEntry::Call { id, name, arguments } => self.open_call(id, name, &arguments),
-            LogEntry::Message(message) => self.add(message, settings, own_texts),
+            LogEntry::Message(message) => self.add(message, effect, settings, own_texts),
         }
         self.effects.of(Effect::OwnCost).per_step = self.sizes.ours() as i64;
     }
 
-    /// Whether the context holds this very result, whole, from an earlier call about the same file.
-    pub fn holds(&self, call_id: &str, text: &str) -> bool {
-        let digest = self.calls.peek(call_id).map(|call| xxh3_128_with_seed(text.as_bytes(), call.subject));
-        digest.is_some() && self.context.iter().any(|held| held.digest == digest)
+    pub fn call(&self, id: &str) -> Option<&OpenCall> {
+        self.calls.peek(id)
     }
 
-    /// Whether the call names a file that holds what shrinking left out.
-    pub fn rereads(&self, call_id: &str) -> bool {
-        self.calls.peek(call_id).is_some_and(|call| call.rereads)
-    }
-
-    /// Notes what a result would weigh without `effect`, or with it where it is only a possibility.
-    pub fn expect(&mut self, call_id: &str, effect: Effect, chars_otherwise: usize, kept_file: Option<String>) {
-        self.calls.get_or_insert_mut_ref(call_id, OpenCall::default).verdict = Some((effect, chars_otherwise));
-        self.kept_files.extend(kept_file);
-        if self.kept_files.len() > MAX_KEPT_FILES {
-            self.kept_files.pop_front();
-        }
+    /// What earlier calls that are still whole in the context have shown of the file that this call is about.
+    pub fn seen_by(&self, call: &OpenCall) -> Seen {
+        let reads = self.context.iter().filter_map(|held| held.read.as_ref());
+        reads.filter(|(subject, _)| *subject == call.subject).flat_map(|(_, shown)| shown.iter().copied()).collect()
     }
 
     fn set_header(&mut self, system: &str, mut tools: Vec<ToolSchema>, own_texts: &[&str]) {
@@ -154,22 +144,13 @@ impl Ledger {
         self.tool_calls += 1;
         self.only_reads[1] = Some(tool == "read" && self.only_reads[1] != Some(false));
         let parsed: Value = serde_json::from_str(arguments).unwrap_or_default();
-        let first_of = |names: &[&str]| names.iter().find_map(|name| parsed.get(name)?.as_str());
-        let file = first_of(&["file_path", "path"]).map(|path| self.cwd.join(path).components().collect::<PathBuf>());
-        let label = first_of(&["command", "pattern", "file_path", "path", "url", "query"]).unwrap_or_default();
-        let call = OpenCall {
-            subject: xxh3_64(
-                format!("{tool} {}", file.map_or(arguments.into(), |file| format!("{file:?}"))).as_bytes(),
-            ),
-            label: clip(&one_line(&secrets::mask(&clip(label, 4000))), 80).into_owned(),
-            rereads: self.kept_files.iter().any(|name| arguments.contains(name)),
-            verdict: None,
-            tool: clip(&tool, 80).into_owned(),
-        };
-        self.calls.put(id, call);
+        let file =
+            first_of(&parsed, "file_path path").map(|path| self.cwd.join(path).components().collect::<PathBuf>());
+        let subject = format!("{tool} {}", file.map_or(arguments.into(), |file| format!("{file:?}")));
+        self.calls.put(id, OpenCall { subject: xxh3_64(subject.as_bytes()), tool, arguments: parsed });
     }
 
-    fn add(&mut self, message: Message, settings: &Settings, own_texts: &[&str]) {
+    fn add(&mut self, message: Message, effect: Option<ResultEffect>, settings: &Settings, own_texts: &[&str]) {
         let place = match message.replaces {
             Some((first, last)) => self.remove(first, last),
             None => self.context.len(),
@@ -179,7 +160,7 @@ impl Ledger {
         }
         let mut held = self.hold(message.seq, message.role, &message.source, &message.text, own_texts);
         match (message.role, message.replaces) {
-            (Role::Tool, None) => self.close_call(&message, &mut held),
+            (Role::Tool, None) => self.close_call(&message, effect, settings, &mut held),
             (Role::Tool, Some(_)) => self.discount_pruning(held.chars as i64),
             _ => {}
         }
@@ -211,7 +192,7 @@ impl Ledger {
         *source(&mut self.sizes) += chars;
         self.sizes.skills += skills;
         self.system_skills += if in_system { skills } else { 0 };
-        Held { seq, source, chars, skills, guidance, in_system, effect: None, digest: None }
+        Held { seq, source, chars, skills, guidance, in_system, effect: None, read: None }
     }
 
     fn release(&mut self, held: &Held) {
@@ -229,7 +210,7 @@ impl Ledger {
         let place_of = |seq| self.context.iter().position(|held| held.seq == seq);
         let Some((start, end)) = place_of(first).zip(place_of(last)).filter(|(start, end)| start <= end) else {
             // What went is unknown, so nothing may be pointed to any more.
-            self.context.iter_mut().for_each(|held| held.digest = None);
+            self.context.iter_mut().for_each(|held| held.read = None);
             return self.context.len();
         };
         for held in self.context.drain(start..=end).collect::<Vec<_>>() {
@@ -238,22 +219,24 @@ impl Ledger {
         start
     }
 
-    fn close_call(&mut self, result: &Message, held: &mut Held) {
+    fn close_call(&mut self, result: &Message, effect: Option<ResultEffect>, settings: &Settings, held: &mut Held) {
         let call = result.call_id.as_ref().and_then(|id| self.calls.pop(id)).unwrap_or_default();
-        let chars = held.chars as i64;
-        held.digest = Some(xxh3_128_with_seed(result.text.as_bytes(), call.subject));
-        held.effect = match call.verdict {
-            _ if call.rereads => Some((Effect::Reread, chars)),
-            Some((effect @ (Effect::Pointer | Effect::Shrunk), without)) => Some((effect, without as i64 - chars)),
-            Some((effect, with)) => Some((effect, chars - with as i64)).filter(|(_, saving)| *saving > 0),
-            None => None,
-        };
-        if let Some((effect, chars)) = held.effect {
-            let amount = self.effects.of(effect);
-            (amount.hits, amount.per_step) = (amount.hits + 1, amount.per_step + chars);
+        if settings.dedup.tools.contains(&call.tool) {
+            held.read = Some((call.subject, repeat_reads::shown_by(&result.text)));
+        }
+        match effect {
+            Some((effect, Some(chars))) => {
+                held.effect = Some((effect, chars));
+                let amount = self.effects.of(effect);
+                (amount.hits, amount.per_step) = (amount.hits + 1, amount.per_step + chars);
+            }
+            Some((_, None)) => self.unmeasured += 1,
+            None => {}
         }
         let place = self.largest_results.partition_point(|larger| larger.chars >= held.chars);
-        let large = LargeResult { tool: call.tool, label: call.label, step: self.steps, chars: held.chars };
+        let label = first_of(&call.arguments, "command pattern file_path path url query").unwrap_or_default();
+        let label = clip(&one_line(&secrets::mask(&clip(label, 4000))), 80).into_owned();
+        let large = LargeResult { tool: clip(&call.tool, 80).into_owned(), label, step: self.steps, chars: held.chars };
         self.largest_results.insert(place, large);
         self.largest_results.truncate(MAX_LARGEST);
     }
@@ -282,7 +265,9 @@ impl Ledger {
         self.only_reads = [self.only_reads[1], None];
 
         let could_hide = toolset::to_hide(&settings.toolset, &self.cwd, &self.tools);
-        for (effect, tools) in [(Effect::Hidden, self.hidden.iter().collect()), (Effect::CouldHide, could_hide)] {
+        // After a restart the ledger is told of today's hidden tools first, and an earlier request may have had them.
+        let hidden = self.hidden.iter().filter(|hidden| self.tools.iter().all(|sent| sent.name != hidden.name));
+        for (effect, tools) in [(Effect::Hidden, hidden.collect()), (Effect::CouldHide, could_hide)] {
             let amount = self.effects.of(effect);
             (amount.hits, amount.per_step) = (tools.len(), tools.iter().map(|tool| tool.size() as i64).sum());
         }
@@ -298,6 +283,11 @@ impl Ledger {
         }
         self.history.push_back(Step { step: self.steps, turn: self.turns, chars, sizes: self.sizes, usage });
     }
+}
+
+/// The first of the arguments with these names that is text.
+pub fn first_of<'a>(arguments: &'a Value, names: &str) -> Option<&'a str> {
+    names.split(' ').find_map(|name| arguments.get(name)?.as_str())
 }
 
 fn skill_catalogue(text: &str) -> Option<&str> {

@@ -5,6 +5,7 @@ pub mod entry;
 mod ledger;
 pub mod overrides;
 pub mod read_many;
+mod repeat_reads;
 pub mod report;
 pub mod results;
 mod settings;
@@ -62,7 +63,6 @@ impl Budget {
         budget
     }
 
-    /// Lets the other rows of this process find it, until it is withdrawn.
     /// As last read.
     pub fn settings(&self) -> Arc<Settings> {
         lock(&self.settings).clone()
@@ -99,7 +99,10 @@ impl Budget {
             return true;
         }
         let record = |ledger: &mut Ledger| {
-            entries.into_iter().for_each(|entry| ledger.record(entry, &settings, &self.own_texts));
+            for entry in entries {
+                let effect = self.effect_of(&entry, ledger, &settings);
+                ledger.record(entry, effect, &settings, &self.own_texts);
+            }
         };
         self.with_ledger(conversation, record).is_some()
     }

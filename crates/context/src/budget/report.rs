@@ -131,6 +131,8 @@ pub struct Savings {
     pub own_cost: i64,
     /// `saved` less the other two.
     pub net: i64,
+    /// Results that were shortened by an unknown amount, which `saved` and `net` leave out.
+    pub unmeasured: usize,
 }
 
 impl Report {
@@ -172,7 +174,13 @@ impl Report {
                 .filter(|usage| usage.prompt_tokens() > 0)
                 .map(|usage| usage.cache_read_tokens as f64 / usage.prompt_tokens() as f64),
             features,
-            savings: Savings { saved, rereads, own_cost, net: saved - rereads - own_cost },
+            savings: Savings {
+                saved,
+                rereads,
+                own_cost,
+                net: saved - rereads - own_cost,
+                unmeasured: ledger.unmeasured,
+            },
             remarks: settings.remarks.clone(),
         }
     }

@@ -1,18 +1,22 @@
 //! What the model gets for a tool's result: the result, a pointer to an earlier one, or the part of it that matters.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use throughline_base::project::home::Home;
 use throughline_base::project::paths;
+use throughline_base::text::one_line;
 
+use super::entry::{LogEntry, Message, Role};
+use super::ledger::{Ledger, ResultEffect, first_of};
 use super::settings::{Settings, Tail};
 use super::shell_text::{self, CutStream};
 use super::tally::Effect;
-use super::{Budget, debug_log};
+use super::{Budget, debug_log, repeat_reads};
 use crate::shrink::{self, Shrunk};
 
 /// A call that succeeded, and whose result is all text.
@@ -26,8 +30,8 @@ pub struct ToolResult {
     /// Windows has codes past the range of `i32`.
     pub exit_code: Option<i64>,
     pub cuts: Vec<CutStream>,
-    /// The host is waiting for the answer. If not, the result has gone on unchanged, and this is only for the ledger.
-    pub awaited: bool,
+    /// For the output of a job, the command that the job runs.
+    pub job_command: Option<String>,
     /// The sandbox allows no writing in the workspace.
     pub read_only: bool,
     pub inline_limit: InlineLimit,
@@ -51,81 +55,95 @@ impl InlineLimit {
 impl ToolResult {
     /// How many characters the model would get if we did nothing.
     fn chars_from_host(&self) -> usize {
-        let limit = if self.name == "read" { usize::MAX } else { self.inline_limit.bytes() };
-        self.text[..self.text.floor_char_boundary(limit)].chars().count()
-    }
-
-    fn argument(&self, name: &str) -> Option<&str> {
-        self.arguments.get(name)?.as_str()
+        self.text[..self.text.floor_char_boundary(self.inline_limit.bytes())].chars().count()
     }
 }
 
-/// What a feature makes of a result.
-struct Replacement {
-    effect: Effect,
-    text: String,
-    kept_file: Option<PathBuf>,
+/// Output that has been shrunk, and whose full text is yet to be kept.
+struct Draft<'a> {
+    shrunk: Shrunk,
+    whole: Cow<'a, str>,
+    status: &'a str,
+}
+
+impl Draft<'_> {
+    /// The host's own lines come last, where its terminal view and the model look for them.
+    fn text(&self, file: &Path) -> String {
+        let kept = self.shrunk.with_note(file);
+        let notices = shell_text::lost_notices(&self.whole, &kept);
+        [kept.as_str()].into_iter().chain(notices).chain(self.status.lines()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// With a stand-in for the file's name, of the same length.
+    fn chars(&self, home: &Home) -> usize {
+        self.text(&home.cache.join("x".repeat(55))).chars().count()
+    }
 }
 
 impl Budget {
-    /// The text to give the model instead, if any. A feature that is off only tells the ledger what it would save.
+    /// The text to give the model instead, if any.
     pub fn replace(&self, conversation: &str, cwd: &Path, result: &ToolResult) -> Result<Option<String>> {
         let settings = self.settings();
-        if !settings.enabled {
-            return Ok(None);
+        let mut text = None;
+        if settings.enabled && settings.dedup.enabled {
+            let without_seen = |ledger: &mut Ledger| without_seen(ledger, &result.call_id, &result.text, &settings);
+            text = self.with_ledger(conversation, without_seen).flatten();
         }
-        let is_read = settings.dedup.tools.contains(&result.name);
-        let (repeats, rereads) = self
-            .with_ledger(conversation, |ledger| {
-                (is_read && ledger.holds(&result.call_id, &result.text), ledger.rereads(&result.call_id))
-            })
-            .unwrap_or_default();
-        let mut verdict = repeats.then(|| pointer(result, &settings)).flatten();
-        if !rereads && verdict.as_ref().is_none_or(|verdict| verdict.effect != Effect::Pointer) {
-            verdict = self.shorten(result, cwd, &settings.tail)?.or(verdict);
+        if text.is_none()
+            && settings.enabled
+            && settings.tail.enabled
+            && let Some(draft) = self.shorten(result, &settings.tail)
+        {
+            let file = self.keep(&draft.whole, chosen_folder(&settings.tail, cwd, result.read_only))?;
+            text = Some(draft.text(&file));
         }
-        let Some(Replacement { effect, text, kept_file }) = verdict else { return Ok(None) };
-
-        let (before, after) = (result.chars_from_host(), text.chars().count());
-        debug_log::write(&settings.debug, &format!("{conversation} {}: {effect:?}, {before} -> {after}", result.name));
-        let is_applied = matches!(effect, Effect::Pointer | Effect::Shrunk);
-        let kept_file = kept_file.and_then(|file| Some(file.file_stem()?.to_str()?.to_owned()));
-        let otherwise = if is_applied { before } else { after };
-        self.with_ledger(conversation, |ledger| ledger.expect(&result.call_id, effect, otherwise, kept_file));
-        Ok(is_applied.then_some(text))
+        Ok(text)
     }
 
-    fn shorten(&self, result: &ToolResult, cwd: &Path, tail: &Tail) -> Result<Option<Replacement>> {
-        let is_long = result.text.chars().nth(tail.threshold_chars.saturating_sub(1)).is_some();
-        if !is_long || shrink::is_shrunk(&result.text) || !shrink::applies(&result.name, &result.arguments, &self.home)
-        {
-            return Ok(None);
-        }
-        let is_on = tail.enabled && result.awaited;
-        let is_shell = matches!(result.name.as_str(), "bash" | "pwsh");
-        let (output, status) = if is_shell { shell_text::split_status(&result.text) } else { (&*result.text, "") };
-        // An estimate is not worth reading up to 64 MB for.
-        let whole = shell_text::restore(output, if is_on && is_shell { &result.cuts } else { &[] });
-        let shrunk = match tail.ends(&whole) {
-            Some((head, end)) => shrink::head_and_tail(&whole, head, end),
-            None => {
-                let exit_code = result.exit_code.map(|code| code as i32);
-                shrink::shrink(result.argument("command").unwrap_or_default(), exit_code, &whole)
-            }
+    /// What we have done to a result in the log, by its own notes, or else what we could have done to it.
+    pub(super) fn effect_of(&self, entry: &LogEntry, ledger: &Ledger, settings: &Settings) -> Option<ResultEffect> {
+        let LogEntry::Message(Message { role: Role::Tool, replaces: None, call_id: Some(id), text, .. }) = entry else {
+            return None;
         };
-        let Some(shrunk) = shrunk else { return Ok(None) };
+        let (call, chars) = (ledger.call(id)?, text.chars().count());
+        let is_read = settings.dedup.tools.contains(&call.tool);
+        let pointers: Vec<&str> = text.lines().filter(|line| is_read && line.starts_with(repeat_reads::NOTE)).collect();
+        let effect = if !pointers.is_empty() {
+            (Effect::Pointer, pointers.into_iter().map(stated_saving).sum())
+        } else if call.arguments.to_string().contains(shrink::FULL_TEXT_FOLDER) {
+            (Effect::Reread, Some(chars as i64))
+        } else if let Some(note) = shrink::note_in(text) {
+            (Effect::Shrunk, stated_saving(note))
+        } else if let Some(shorter) = without_seen(ledger, id, text, settings) {
+            (Effect::CouldPoint, Some(chars as i64 - shorter.chars().count() as i64))
+        } else {
+            let (name, arguments, text) = (call.tool.clone(), call.arguments.clone(), text.clone());
+            let result = ToolResult { name, arguments, text, ..ToolResult::default() };
+            (Effect::CouldShrink, Some(chars as i64 - self.shorten(&result, &settings.tail)?.chars(&self.home) as i64))
+        };
+        debug_log::write(&settings.debug, &format!("{} result of {chars} characters: {effect:?}", call.tool));
+        Some(effect)
+    }
 
-        // A stand-in for the file's name, of the same length.
-        let draft = with_status(&shrunk, &self.home.cache.join("x".repeat(55)), &whole, status);
-        if draft.len() >= result.text.len() {
-            return Ok(None);
+    fn shorten<'a>(&self, result: &'a ToolResult, tail: &Tail) -> Option<Draft<'a>> {
+        result.text.chars().nth(tail.threshold_chars.saturating_sub(1))?;
+        let of_job = result.job_command.as_ref().map(|command| json!({ "command": command }));
+        let arguments = of_job.as_ref().unwrap_or(&result.arguments);
+        if shrink::note_in(&result.text).is_some() || !shrink::applies(&result.name, arguments, &self.home) {
+            return None;
         }
-        if !is_on {
-            return Ok(Some(Replacement { effect: Effect::CouldShrink, text: draft, kept_file: None }));
-        }
-        let file = self.keep(&whole, chosen_folder(tail, cwd, result.read_only))?;
-        let text = with_status(&shrunk, &file, &whole, status);
-        Ok(Some(Replacement { effect: Effect::Shrunk, text, kept_file: Some(file) }))
+        let is_shell = matches!(result.name.as_str(), "bash" | "pwsh" | "job_output");
+        let (output, status) = if is_shell { shell_text::split_status(&result.text) } else { (&*result.text, "") };
+        let whole = shell_text::restore(output, if is_shell { &result.cuts } else { &[] });
+        let exit_code = result.exit_code.or_else(|| shell_text::exit_code(status)).map(|code| code as i32);
+        let mut shrunk = match tail.ends(&whole) {
+            Some((head, end)) => shrink::head_and_tail(&whole, head, end),
+            None => shrink::shrink(first_of(arguments, "command").unwrap_or_default(), exit_code, &whole),
+        }?;
+        shrunk.chars_otherwise =
+            result.chars_from_host().saturating_sub(status.lines().map(|line| line.len() + 1).sum());
+        let draft = Draft { shrunk, whole, status };
+        (draft.chars(&self.home) < result.text.chars().count()).then_some(draft)
     }
 
     fn keep(&self, text: &str, chosen: Option<PathBuf>) -> Result<PathBuf> {
@@ -149,26 +167,13 @@ fn chosen_folder(tail: &Tail, cwd: &Path, read_only: bool) -> Option<PathBuf> {
     (if is_inside { !read_only && !ours.is_symlink() } else { paths::expand_home(dir).is_absolute() }).then_some(folder)
 }
 
-/// The host's own lines come last, where its terminal view and the model look for them.
-fn with_status(shrunk: &Shrunk, file: &Path, output: &str, status: &str) -> String {
-    let kept = shrunk.with_note(file);
-    let lines = [kept.as_str()].into_iter().chain(shell_text::lost_notices(output, &kept)).chain(status.lines());
-    lines.collect::<Vec<_>>().join("\n")
+fn without_seen(ledger: &Ledger, call_id: &str, text: &str, settings: &Settings) -> Option<String> {
+    let call = ledger.call(call_id).filter(|call| settings.dedup.tools.contains(&call.tool))?;
+    let file = first_of(&call.arguments, "file_path path").unwrap_or("this result");
+    repeat_reads::without_seen(text, &one_line(file), &ledger.seen_by(call))
 }
 
-fn pointer(result: &ToolResult, settings: &Settings) -> Option<Replacement> {
-    let file = result.argument("file_path").or(result.argument("path")).unwrap_or("the same input");
-    let number = |name: &str| result.arguments.get(name)?.as_u64();
-    let first = number("offset").unwrap_or(1);
-    let range = match number("limit") {
-        Some(limit) => format!("lines {first}-{}", first.saturating_add(limit).saturating_sub(1)),
-        None => format!("from line {first}"),
-    };
-    let text = format!(
-        "[throughline] Unchanged: {file} ({range}) is exactly as your earlier {} of it shows above. Use that result, \
-         or ask again if it is no longer there.",
-        result.name
-    );
-    let effect = if settings.dedup.enabled && result.awaited { Effect::Pointer } else { Effect::CouldPoint };
-    (text.len() < result.text.len()).then_some(Replacement { effect, text, kept_file: None })
+/// The notes of earlier releases state none.
+fn stated_saving(note: &str) -> Option<i64> {
+    note.rsplit_once(" to save ")?.1.split_once(" characters")?.0.parse::<u32>().ok().map(i64::from)
 }

@@ -10,7 +10,7 @@ use throughline_base::text::decode::decode;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 const CUT_NOTICE: &str = "[output truncated; full output: ";
-const STATUS_LINES: [&str; 4] = ["[exit code: ", "[killed by signal: ", "[timed out after ", "[sandbox: "];
+const STATUS_LINES: [&str; 5] = ["[exit code: ", "[status: ", "[killed by signal: ", "[timed out after ", "[sandbox: "];
 
 /// A stream of which the host kept only `text`. This comes from the host itself, never from what a command printed.
 #[derive(Debug, Deserialize, schemars::JsonSchema)]
@@ -26,6 +26,11 @@ pub fn split_status(text: &str) -> (&str, &str) {
     let status: usize =
         text.split_inclusive('\n').rev().take(STATUS_LINES.len() + 1).take_while(is_status).map(str::len).sum();
     text.split_at(text.len() - status)
+}
+
+/// The code in the status lines of a command or a job, which a command that succeeded does not have.
+pub fn exit_code(text: &str) -> Option<i64> {
+    split_status(text).1.split_once("exit code: ")?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// `output` with each cut stream whole again, where its file can be read.

@@ -103,7 +103,14 @@ impl Report {
         let savings = &self.savings;
         let [saved, rereads, own] = [savings.saved, savings.rereads, savings.own_cost].map(about);
         let (verdict, net) = (if savings.net < 0 { "cost" } else { "saving" }, about(savings.net.abs()));
-        writeln!(out, "Net {verdict}: {net} (saved {saved}, re-reads {rereads}, our own tools and injections {own})")
+        let costs = format!("re-reads {rereads}, our own tools and injections {own}");
+        match savings.unmeasured {
+            0 => writeln!(out, "Net {verdict}: {net} (saved {saved}, {costs})"),
+            results => {
+                let results = count(results, "result");
+                writeln!(out, "Net saving: unknown (saved {saved} and an unrecorded amount on {results}, {costs})")
+            }
+        }
     }
 }
 

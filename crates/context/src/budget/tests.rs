@@ -1,4 +1,4 @@
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 
 use serde_json::json;
@@ -15,13 +15,14 @@ struct Talk {
     folder: tempfile::TempDir,
     budget: Budget,
     seq: Cell<u64>,
+    log: RefCell<Vec<Value>>,
 }
 
 impl Talk {
     fn new(config: Value) -> Talk {
         let folder = tempfile::tempdir().unwrap();
         let budget = Budget::new(vec![config], folder.path(), Home::under(folder.path()), vec!["ours"]);
-        let talk = Talk { folder, budget, seq: Cell::new(0) };
+        let talk = Talk { folder, budget, seq: Cell::new(0), log: RefCell::default() };
         fs::create_dir(talk.cwd()).unwrap();
         talk.budget.open_ledger(ID, talk.cwd());
         talk
@@ -31,7 +32,13 @@ impl Talk {
         self.folder.path().join("work")
     }
 
+    fn restart(&self) {
+        self.budget.open_ledger(ID, self.cwd());
+        self.log.take().into_iter().for_each(|entry| self.record(entry));
+    }
+
     fn record(&self, entry: Value) {
+        self.log.borrow_mut().push(entry.clone());
         assert!(self.budget.record(ID, vec![serde_json::from_value(entry).unwrap()]));
     }
 
@@ -55,7 +62,6 @@ impl Talk {
         self.record(json!({"type": "call", "id": id, "name": name, "arguments": arguments.to_string()}));
         (more["callId"], more["name"], more["arguments"], more["text"]) =
             (json!(id), name.into(), arguments, text.into());
-        more["awaited"] = self.budget.settings().rewrites_results().into();
         more["inlineLimit"] = json!({"maxInlineBytes": 50_000});
         let result: ToolResult = serde_json::from_value(more).unwrap();
         let mut got = self.budget.replace(ID, &self.cwd(), &result).unwrap().unwrap_or(result.text);
@@ -144,7 +150,7 @@ fn our_guidance_and_a_held_call_are_our_own_cost() {
 
 #[test]
 fn a_pointer_needs_the_same_text_still_whole_in_the_context() {
-    let (talk, text) = (Talk::new(json!({"dedup": {"enabled": true}})), "source line\n".repeat(100));
+    let (talk, text) = (Talk::new(json!({"dedup": {"enabled": true}})), ["source line"; 100].join("\n"));
     let start = talk.step();
     let (_, first) = talk.read("a.js", &text);
     let (pointer, _) = talk.read(talk.cwd().join("./a.js").to_str().unwrap(), &text);
@@ -161,6 +167,71 @@ fn a_pointer_needs_the_same_text_still_whole_in_the_context() {
     let report = talk.budget.report(ID);
     assert_eq!((report.context.total(), report.tool_calls, talk.feature(FeatureName::Dedup).saved.per_step), (7, 7, 0));
     assert_eq!(talk.read("a.js", &text).0, text);
+}
+
+fn numbered(lines: std::ops::RangeInclusive<usize>) -> String {
+    lines.map(|number| format!("{number}: export const price{number} = {number} // 单价\n")).collect()
+}
+
+#[test]
+fn of_an_overlapping_read_only_the_new_and_the_changed_lines_are_sent() {
+    let talk = Talk::new(json!({"dedup": {"enabled": true}}));
+    let (_, first) = talk.read("a.js", &numbered(41..=100));
+    let (wider, _) = talk.read("a.js", &numbered(1..=140));
+    let (before, rest) = wider.split_once("[throughline] Unchanged: a.js (lines 41-100)").unwrap();
+    assert_eq!([before, rest.split_once('\n').unwrap().1], [&numbered(1..=40), numbered(101..=140).trim_end()]);
+
+    let edited = numbered(1..=140).replace("price70 ", "cost70 ");
+    for (text, line) in [(edited, "70: export const cost70"), (numbered(1..=140), "70: export const price70")] {
+        let (got, _) = talk.read("a.js", &text);
+        assert!(got.lines().count() == 3 && got.lines().nth(1).unwrap().starts_with(line), "{got}");
+    }
+    assert_eq!(talk.read("a.js", &numbered(139..=150)).0, numbered(139..=150), "two lines are not worth a note");
+
+    talk.message("tool", "pruned", json!({"replaces": [first, first]}));
+    assert!(talk.read("a.js", &numbered(1..=140)).0.contains(&numbered(41..=100)));
+}
+
+#[test]
+fn a_restart_changes_no_figure() {
+    for is_on in [true, false] {
+        let talk = Talk::new(json!({"tail": {"enabled": is_on}, "dedup": {"enabled": is_on}}));
+        talk.run_tests(&test_run(1000));
+        talk.read("a.js", &numbered(1..=100));
+        talk.read("a.js", &numbered(50..=150));
+        talk.step();
+        let before = talk.budget.report(ID);
+        assert!(before.features[..2].iter().all(|it| it.saved.total + it.would_have_saved.total > 1000));
+        talk.restart();
+        assert_eq!(json!(talk.budget.report(ID)), json!(before));
+    }
+}
+
+#[test]
+fn a_saving_that_the_log_does_not_state_is_unknown() {
+    let talk = Talk::new(json!({}));
+    talk.run_tests("ok 1\n[throughline] Left out 900 lines. Read or grep the full text at /a.txt");
+    talk.step();
+    assert!(talk.budget.report(ID).to_string().contains("Net saving: unknown"));
+}
+
+#[test]
+fn a_job_is_shrunk_as_its_command_would_be() {
+    let talk = Talk::new(json!({"tail": {"enabled": true}}));
+    let output = test_run(1000).replace("[exit code: 1]", "[status: completed, exit code: 1]");
+    let of = |command: &str| talk.call_with("job_output", json!({}), &output, json!({ "jobCommand": command })).0;
+    let shrunk = of("npm test");
+    assert!(shrunk.contains("Exit code 1.") && shrunk.ends_with("\n[status: completed, exit code: 1]"), "{shrunk}");
+    assert_eq!(of("npm test | grep ok"), output);
+}
+
+#[test]
+fn tools_that_work_together_are_hidden_together() {
+    let sizes =
+        [("bash", 20_000), ("schedule_create", 2000), ("schedule_list", 100), ("get_goal", 500), ("present", 900)];
+    let (talk, table) = (Talk::new(json!({"toolset": {"enabled": true}})), tools(&sizes));
+    let hidden = talk.budget.tools_to_hide(Path::new("/work"), &table);
+    assert_eq!(hidden.iter().map(|tool| &tool.name).collect::<Vec<_>>(), ["schedule_create", "schedule_list"]);
 }
 
 #[test]
@@ -242,7 +313,7 @@ fn the_tool_table_is_trimmed_as_configured_and_never_of_its_essentials() {
         assert_eq!(hidden.iter().map(|tool| &tool.name).collect::<Vec<_>>(), expected, "{toolset}");
     };
     let lists = json!({"lean": {"deny": ["bash", "skill", "absent"], "denyPrefixes": ["mcp__"], "tools": ["ralph"]}});
-    check(json!({}), &["workflow"]);
+    check(json!({}), &["workflow", "ralph", "mcp__a"]);
     check(json!({"defaultMode": "lean"}), &[]);
     check(json!({"budgetTokens": 1000, "protect": ["ralph"]}), &["workflow", "skill", "mcp__a"]);
     check(json!({"budgetTokens": 1000, "defaultMode": "full"}), &[]);
@@ -293,7 +364,7 @@ fn the_debug_log_goes_where_it_is_sent() {
     let log = talk.folder.path().join("logs/budget.log");
     talk.set(&format!("debug={}", json!(log))).unwrap();
     talk.run_tests(&test_run(1000));
-    assert!(fs::read_to_string(log).unwrap().contains("session bash: CouldShrink"));
+    assert!(fs::read_to_string(log).unwrap().contains("CouldShrink"));
 }
 
 #[test]

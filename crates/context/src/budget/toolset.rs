@@ -1,6 +1,7 @@
-//! Which tools to keep from an agent. Decided once, when it is created: a later change would spoil the prefix cache.
+//! Which tools to keep from an agent. Decided before its first request: a later change would spoil the prefix cache.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -21,8 +22,11 @@ const NEEDED: &str = "str_replace_editor read_image read_many web_search job_out
 
 /// dsh-context-budget's default, for a config that names `lean` as that plugin required.
 const NAMED_LEAN_BUDGET_TOKENS: usize = 25_000;
-/// For the switch alone. dsh's own table is well within the other, which would hide nothing.
-const BUDGET_TOKENS: usize = 12_000;
+/// For the switch alone. Even the table of a headless dsh is over this, and every table is well within the other.
+const BUDGET_TOKENS: usize = 10_000;
+
+/// In a tool's name these say what it does, and the first other word says to what.
+const VERBS: &str = "create get list update delete select archive send show interrupt";
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -136,13 +140,25 @@ pub fn to_hide<'a>(settings: &Settings, cwd: &Path, tools: &'a [ToolSchema]) -> 
         let mut size = tools.iter().map(ToolSchema::size).sum::<usize>();
         size -= hidden.iter().map(|tool| tool.size()).sum::<usize>();
         rest.retain(|tool| !listed(NEEDED, &tool.name) && !settings.protect.contains(&tool.name));
-        rest.sort_by_key(|tool| (Reverse(tool.chars), &tool.name));
-        for tool in rest {
+        let mut families = BTreeMap::<&str, Vec<&ToolSchema>>::new();
+        rest.into_iter().for_each(|tool| families.entry(family(&tool.name)).or_default().push(tool));
+        let size_of = |family: &[&ToolSchema]| family.iter().map(|tool| tool.size()).sum::<usize>();
+        let mut families: Vec<_> = families.into_values().collect();
+        families.sort_by_key(|family| Reverse(size_of(family)));
+        for family in families {
             if size > settings.budget_chars() {
-                size -= tool.size();
-                hidden.push(tool);
+                size -= size_of(&family);
+                hidden.extend(family);
             }
         }
     }
     hidden
+}
+
+/// What tools that only work together have in common: an MCP server, or the thing that they handle.
+fn family(name: &str) -> &str {
+    if let Some(of_server) = name.strip_prefix("mcp__") {
+        return of_server.split("__").next().unwrap_or(name);
+    }
+    name.split('_').find(|word| !listed(VERBS, word)).unwrap_or(name).trim_end_matches('s')
 }

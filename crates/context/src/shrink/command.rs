@@ -1,4 +1,4 @@
-//! Whether the model chose how much a call prints. When in doubt, it did.
+//! What a call prints, as far as its command tells. When in doubt, it is what the model asked to read.
 
 use std::sync::LazyLock;
 
@@ -6,42 +6,50 @@ use regex::Regex;
 use serde_json::Value;
 use throughline_base::project::home::Home;
 use throughline_base::text::pattern;
-use throughline_shell::{self as shell, Args, Command, Dialect, Script, listed};
+use throughline_shell::checks::has_a_verdict;
+use throughline_shell::{self as shell, Args, Command, Dialect, Script, listed, programs};
 
 use super::full_text;
 
-const TOOLS: &str = "bash pwsh web_fetch webfetch web_search websearch fetch";
+const TOOLS: &str = "bash pwsh job_output web_fetch webfetch web_search websearch fetch";
 /// Words in the name of an MCP tool that does what `read` or `grep` does.
 const READING_TOOLS: &str = "read grep glob cat view diff file files contents source memory";
 
 /// Print the files they are given, or else pass on their input.
 const VIEWERS: &str = "cat tac nl head tail less more bat batcat zcat gzcat bzcat xzcat zless type get-content gc \
     sort uniq cut column fold strings xxd hexdump od iconv";
-/// The same, after a first operand that is a script.
-const EDITORS: &str = "sed awk gawk jq yq";
-const SEARCHERS: &str = "grep egrep fgrep zgrep rg ag ack ast-grep findstr select-string sls";
-const DOCUMENT_PRINTERS: &str = "diff colordiff sdiff diff3 delta difft compare-object fc man info tldr pydoc perldoc ri \
-    get-help pdftotext pandoc";
-const DOCUMENT_SUBCOMMANDS: [(&str, &str); 6] = [
-    ("git hg svn jj", "diff show blame annotate grep cat cat-file format-patch range-diff diff-tree status help"),
-    ("go", "doc"),
-    ("cargo", "expand"),
-    ("helm", "template"),
-    ("kubectl", "diff explain"),
-    ("terraform tofu", "plan show"),
-];
+/// Print what the model picked out, or a document. Such text may look like anything, a failed test included.
+const READERS: &str = "grep egrep fgrep zgrep rg ag ack ast-grep findstr select-string sls sed awk gawk jq yq \
+    diff colordiff sdiff delta difft compare-object man pdftotext pandoc curl psql mysql sqlite3 duckdb mongosh";
+const READING_VERBS: &str = "diff show blame grep cat cat-file view";
 const SILENT: &str = "cd pushd popd set-location echo printf export set source . true tee tr wc mkdir sleep select-object \
     out-string";
-/// Commits that someone may mean to read one by one.
-const MAX_CHOSEN_COMMITS: usize = 50;
+/// Without a target these build, and whatever the target these others print a log.
+const BUILDERS: &str = "make gmake ninja yarn bundle webpack";
+const LOG_PRINTERS: &str = "journalctl dmesg behave pre-commit";
+const WORKING_VERBS: &str = "install i ci add update upgrade sync restore download clone pull fetch build package \
+    assemble doctest apply up logs plan";
+const LISTING_OPTIONS: &str = "collect-only co list listTests list-tests list-different statistics";
 
-/// From least to most in need of passing whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Prints {
-    NothingOfItsOwn,
-    History,
-    Anything,
+    /// Nothing but tests, a build, a linter, an install or a log.
+    Run,
+    /// One of those, and something else as well.
+    RunAndMore,
+    /// Only the output can tell.
+    Unknown,
     WhatWasAskedFor,
+}
+
+/// What one command of a command line adds to its output.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Nothing,
+    Run,
+    Listing,
+    Text,
+    Unknown,
 }
 
 /// Whether this call's output is of a size the model did not choose, and so may be shrunk.
@@ -84,72 +92,64 @@ fn prints_in(command: &str, dialect: Dialect) -> Prints {
     if script.partial || command.contains(full_text::FOLDER) {
         return Prints::WhatWasAskedFor;
     }
-    let written = script.commands.iter().filter(|command| !command.wraps && command.script.is_none());
-    match written.map(|command| one_prints(command, &script)).max() {
-        // Such as `cat < file`.
-        Some(Prints::NothingOfItsOwn) if script.commands.iter().all(|command| !command.wraps) => {
-            Prints::WhatWasAskedFor
-        }
-        None | Some(Prints::NothingOfItsOwn) => Prints::Anything,
-        Some(Prints::History) if script.commands.iter().any(|command| command.program == "head") => {
-            Prints::WhatWasAskedFor
-        }
-        Some(prints) => prints,
+    let typed = script.commands.iter().filter(|command| !command.wraps && command.script.is_none());
+    let parts: Vec<Part> = typed.map(|command| part_of(command, &script)).collect();
+    let [run, listing, text, unknown] =
+        [Part::Run, Part::Listing, Part::Text, Part::Unknown].map(|it| parts.contains(&it));
+    match (run, listing, unknown) {
+        _ if text => Prints::WhatWasAskedFor,
+        (true, false, false) => Prints::Run,
+        (true, ..) => Prints::RunAndMore,
+        (false, false, _) if unknown || parts.is_empty() => Prints::Unknown,
+        // A listing, or something like `cat < file`.
+        (false, ..) => Prints::WhatWasAskedFor,
     }
 }
 
-fn one_prints(command: &Command, script: &Script) -> Prints {
-    let program = &*command.program;
-    let args = |valued| Args::parse(&command.args, valued);
+fn part_of(command: &Command, script: &Script) -> Part {
+    let (program, effects) = (&*command.program, programs::effects(command));
     if listed(VIEWERS, program) {
         let valued = if listed("head tail", program) { "-n -c --lines --bytes" } else { "-Encoding -k -d -f -t" };
-        return files_print(&args(valued).operands, script);
+        return part_of_files(&Args::parse(&command.args, valued).operands, script);
     }
-    if listed(EDITORS, program) {
-        let args = args("-e -f -F -v --expression");
-        let files = args.operands.get(usize::from(!args.has("e f expression"))..).unwrap_or_default();
-        return if args.has("i in-place") { Prints::NothingOfItsOwn } else { files_print(files, script) };
-    }
-    if listed(SEARCHERS, program) {
-        let is_quiet = command.args.iter().any(|arg| listed("-q --quiet -Quiet", arg));
-        return if is_quiet { Prints::NothingOfItsOwn } else { Prints::WhatWasAskedFor };
-    }
-    if listed(SILENT, program) {
-        return Prints::NothingOfItsOwn;
-    }
-    let args = args("-C -c -n -R --max-count --limit --git-dir --work-tree");
-    let subcommand = args.operands.first().copied().unwrap_or_default();
-    let has = |words: &str| args.operands.iter().take(3).any(|operand| listed(words, operand));
-    let is_document = listed(DOCUMENT_PRINTERS, program)
-        || DOCUMENT_SUBCOMMANDS.iter().any(|(programs, verbs)| listed(programs, program) && listed(verbs, subcommand))
-        || (program == "git" && subcommand == "stash" && has("show"))
-        || (listed("gh glab", program) && has("diff view") && !has("run"))
-        || args.has("help diff");
-    if is_document {
-        Prints::WhatWasAskedFor
-    } else if listed("git hg svn jj", program) && listed("log reflog", subcommand) {
-        history_prints(command, &args)
+    let args = programs::arguments(program, &command.args);
+    let has_verb = |verbs: &str| {
+        args.operands.iter().take(2).any(|operand| listed(verbs, operand.split('_').next().unwrap_or(operand)))
+    };
+    let is_log = listed(LOG_PRINTERS, program) || (program == "gh" && args.has("log log-failed"));
+    if listed(SILENT, program) || (listed(READERS, program) && (args.has("q quiet") || !effects.writes.is_empty())) {
+        Part::Nothing
+    } else if is_log {
+        Part::Run
+    } else if listed(READERS, program) || args.has("help diff patch") || (effects.only_looks && has_verb(READING_VERBS))
+    {
+        Part::Text
+    } else if args.has(LISTING_OPTIONS) || has_verb("list ls") {
+        Part::Listing
+    } else if has_a_verdict(command) || (listed(BUILDERS, program) && args.operands.iter().all(|it| *it == "all")) {
+        Part::Run
+    } else if effects.only_looks {
+        // `kubectl logs` only looks too, but `ls logs` has no verb.
+        let has_verbs = listed("kubectl oc docker podman terraform tofu heroku fly pm2", program);
+        if has_verbs && has_verb("logs plan") && !has_verb("get describe") { Part::Run } else { Part::Listing }
+    } else if !effects.writes.is_empty() {
+        Part::Nothing
+    } else if has_verb(WORKING_VERBS) || args.value("m") == Some("doctest") {
+        Part::Run
     } else {
-        Prints::Anything
+        Part::Unknown
     }
 }
 
-fn history_prints(command: &Command, args: &Args) -> Prints {
-    let bare_number = command.args.iter().find_map(|arg| arg.strip_prefix('-')?.parse().ok());
-    let limit = args.value("n max-count limit").and_then(|limit| limit.parse::<usize>().ok()).or(bare_number);
-    let is_chosen = limit.is_some_and(|limit| limit <= MAX_CHOSEN_COMMITS)
-        || args.has("p u patch L S G grep since reverse")
-        || args.operands.iter().any(|operand| operand.contains(".."));
-    if is_chosen { Prints::WhatWasAskedFor } else { Prints::History }
-}
-
-fn files_print(operands: &[&str], script: &Script) -> Prints {
-    // What the same command line wrote is output, whatever its name.
+fn part_of_files(operands: &[&str], script: &Script) -> Part {
+    // What the same command line wrote is the output of another of its commands, whatever the file's name.
     let was_written = |file: &str| script.redirects.iter().take(16).any(|redirect| redirect.target == file);
-    let is_file = |operand: &&&str| **operand != "-" && operand.parse::<i64>().is_err();
-    let prints =
-        |file: &&str| if is_log(file) || was_written(file) { Prints::Anything } else { Prints::WhatWasAskedFor };
-    operands.iter().filter(is_file).map(prints).max().unwrap_or(Prints::NothingOfItsOwn)
+    let files = || operands.iter().filter(|file| **file != "-" && file.parse::<i64>().is_err() && !was_written(file));
+    match files().next() {
+        None => Part::Nothing,
+        Some(_) if files().all(|file| is_log(file)) => Part::Run,
+        Some(_) => Part::Text,
+    }
 }
 
 fn is_log(path: &str) -> bool {
@@ -183,9 +183,16 @@ mod tests {
             "cat < notes.txt",
             "nl -ba output.py",
             "bash -lc 'git -C web --no-pager diff HEAD~1'",
-            "git log -p",
-            "git log -20 --stat",
-            "git log v1..v2",
+            "git log --stat",
+            "ls -R",
+            "find build -type f | sort",
+            "gh pr list --json title",
+            "kubectl get pods",
+            "sed -n 100,400p server.log",
+            "psql -c 'select * from logs'",
+            "curl -s localhost:3000/orders | jq .",
+            "pytest --collect-only -q",
+            "pip list",
             "git stash show -p",
             "npm test; git diff",
             "npm test 2>&1 | grep -A5 FAIL",
@@ -213,17 +220,19 @@ mod tests {
             "pytest -k 'cat or grep' 2>&1 | tail -n 2000",
             "cd web && npm test | tee out.txt",
             "sed -i s/a/b/ x.c && make",
-            "cat > t.py <<'EOF'\ncat a.rs\nEOF\npython3 t.py",
+            "cat > t.py <<'EOF'\ncat a.rs\nEOF\npytest t.py",
             "make > result.txt 2>&1; cat result.txt",
             "tail -n 5000 server.log",
             "tail -f logs/app.jsonl",
             "zcat /var/log/syslog.2.gz",
             "cat 运行日志.txt",
-            "curl -s localhost:3000/orders | jq .",
             "gh run view 7 --log",
-            "git log --stat",
+            "kubectl logs deploy/shop",
+            "docker compose build",
+            "uv pip install -r requirements.txt",
+            "terraform plan",
         ] {
-            assert!(check("bash", json!({"command": command})), "{command}");
+            assert!(check("bash", json!({"command": command})) && prints(command) != Prints::Unknown, "{command}");
         }
         assert!(check("pwsh", json!({"command": r"Get-Content C:\app\Server.LOG -Tail 900"})));
     }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use throughline_base::project::home::{self, Home};
 
 /// Odd enough that a command which names it can only mean ours.
-pub(super) const FOLDER: &str = "throughline-output";
+pub const FOLDER: &str = "throughline-output";
 const MAX_AGE: Duration = Duration::from_hours(7 * 24);
 const MAX_FILES: usize = 500;
 const MAX_BYTES: u64 = 512 * 1024 * 1024;

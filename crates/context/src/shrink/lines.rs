@@ -27,7 +27,7 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(text: &'a str, number: u32) -> Self {
+    fn new(text: &'a str, number: u32, is_redrawn: bool) -> Self {
         let start = examined(text);
         let prefix = PREFIX.find(start).map_or(0, |found| found.end());
         let body = start[prefix..].trim();
@@ -36,6 +36,7 @@ impl<'a> Line<'a> {
         let indent = if logged { 0 } else { margin.map(|byte| if byte == b'\t' { 8 } else { 1 }).sum() };
         let signal = match signal::of(body, logged) {
             Signal::Plain if body.starts_with('{') && signal::reports_failure(text) => Signal::Failure,
+            Signal::Plain if is_redrawn => Signal::Progress,
             signal => signal,
         };
         Line { text, number, times: 1, prefix: prefix as u16, indent, signal, logged }
@@ -59,12 +60,13 @@ fn examined(text: &str) -> &str {
     &text[..text.floor_char_boundary(EXAMINED_BYTES)]
 }
 
-/// A container's name, a build step's clock, or a time stamp.
+/// A container's name, a build step's clock or pytest's `INTERNALERROR>`; or a time stamp, in CI after job and step.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x)^(?: [a-z][a-z0-9_.-]*[-_][0-9]+ \x20+ \| \x20? | \#[0-9]+ \x20 [0-9]+\.[0-9]+ \x20 )?
-        (?: \[? (?: [0-9]{2,4} [-/年] [0-9]{1,2} [-/月] [0-9]{1,4} 日? [T\x20] | [A-Z][a-z]{2} \x20+ [0-9]{1,2} \x20 )?
-            [0-9]{2}:[0-9]{2}:[0-9]{2} (?:[.,][0-9]+)? (?: Z | \x20?[+-][0-9]{2}:?[0-9]{2} )? \]? \x20? )?",
+        r"(?x)^(?: [a-z][a-z0-9_.-]*[-_][0-9]+ \x20+ \| \x20? | \#[0-9]+ \x20 [0-9]+\.[0-9]+ \x20 | INTERNALERROR>\x20? )?
+        (?: (?: [^\t]+ \t [^\t]+ \t )?
+            \[? (?: [0-9]{2,4} [-/年] [0-9]{1,2} [-/月] [0-9]{1,4} 日? [T\x20] | [A-Z][a-z]{2} \x20+ [0-9]{1,2} (?:,\x20[0-9]{4})? \x20 )?
+            [0-9]{1,2}:[0-9]{2}:[0-9]{2} (?:[.,][0-9]+)? (?: Z | \x20?[+-][0-9]{2}:?[0-9]{2} )? \]? \x20? )?",
     )
 });
 
@@ -76,7 +78,7 @@ pub fn read(text: &str) -> Option<Vec<Line<'_>>> {
         for drawn in line.split('\r').filter(|drawn| !drawn.is_empty() || line.is_empty()) {
             match lines.last_mut() {
                 Some(last) if last.text == drawn => last.times += 1,
-                _ => lines.push(Line::new(drawn, number)),
+                _ => lines.push(Line::new(drawn, number, drawn.len() < line.len())),
             }
             if lines.len() > MAX_LINES {
                 return None;
@@ -105,7 +107,7 @@ pub fn parents(lines: &[Line]) -> Vec<Option<u32>> {
 pub fn block_end(lines: &[Line], head: usize) -> usize {
     let belongs = |line: &&Line| match line.signal {
         Signal::Blank | Signal::Excerpt | Signal::Frame => true,
-        Signal::Status | Signal::Pass => false,
+        Signal::Status | Signal::Start | Signal::Pass => false,
         _ => line.indent > lines[head].indent,
     };
     head + 1 + lines[head + 1..].iter().take_while(belongs).count()

@@ -2,78 +2,73 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use throughline_base::text::count;
 
+use super::entries;
 use super::lines::Line;
-use super::signal::Signal;
+use super::signal::{LOCATION, Signal};
 
+const NOTE: &str = "[throughline] Left out ";
 /// Room for the note, with a long path in it.
 const NOTE_BYTES: usize = 400;
 /// A gap no longer than its marker is not worth one.
 const MARKER_BYTES: usize = 48;
-
-/// Gives a shorter form of one line, and how many JSON members that leaves out.
-pub(super) type Thinner = fn(&str) -> Option<(String, usize)>;
+/// Of folded messages, in all markers together.
+const MAX_PLACES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Shrunk {
     kept: String,
     /// What went, such as `12 lines`.
-    folded: Vec<String>,
+    folded: String,
     exit_code: Option<i32>,
+    /// How many characters the model would have got.
+    pub chars_otherwise: usize,
 }
 
 impl Shrunk {
+    /// The note states the saving because it stays in the conversation's log, from which the ledger is rebuilt.
     pub fn with_note(&self, full_text_at: &Path) -> String {
-        let folded = if self.folded.is_empty() { "terminal codes".into() } else { self.folded.join(" and ") };
+        let (kept, folded, file) = (self.kept.trim_end_matches('\n'), &self.folded, full_text_at.display());
         let status = self.exit_code.map(|code| format!(" Exit code {code}.")).unwrap_or_default();
-        let kept = self.kept.trim_end_matches('\n');
-        format!(
-            "{kept}\n[throughline] Left out {folded}.{status} Read or grep the full text at {}",
-            full_text_at.display()
-        )
+        let saving = |saved: usize| {
+            format!("{kept}\n{NOTE}{folded} to save {saved} characters.{status} Read or grep the full text at {file}")
+        };
+        saving(self.chars_otherwise.saturating_sub(saving(self.chars_otherwise).chars().count()))
     }
 
-    pub(super) fn of_lines(lines: &[Line], keep: Vec<bool>, thin: Thinner) -> Shrunk {
+    pub(super) fn of_lines(lines: &[Line], keep: Vec<bool>) -> Shrunk {
         let mut kept = String::new();
-        let (mut folded_lines, mut folded_members, mut at) = (0, 0, 0);
+        let (mut folded, mut named, mut at) = (0, FxHashSet::default(), 0);
         for run in keep.chunk_by(|a, b| a == b) {
             let lines = &lines[at..at + run.len()];
             at += run.len();
             if !run[0] && lines.iter().map(bytes).sum::<usize>() > MARKER_BYTES {
                 let gone = lines.iter().map(|line| line.times as usize).sum();
-                // Folded failures are owned up to, so that the ones shown are not taken for all there are.
-                let alike = match lines.iter().filter(|line| line.signal == Signal::Failure).count() {
-                    0 => String::new(),
-                    failures => format!(", {failures} like the errors shown"),
-                };
-                kept += &format!("[… {} folded from line {}{alike}]\n", count(gone, "line"), lines[0].number);
-                folded_lines += gone;
+                let messages = messages_among(lines, &mut named);
+                kept += &format!("[… {} folded from line {}{messages}]\n", count(gone, "line"), lines[0].number);
+                folded += gone;
                 continue;
             }
             for line in lines {
-                let thinned = thin(line.text);
-                folded_members += thinned.as_ref().map_or(0, |(_, members)| *members);
-                let text = thinned.as_ref().map_or(line.text, |(text, _)| text);
                 let shown = if bytes(line) - line.text.len() > MARKER_BYTES + 1 { 1 } else { line.times as usize };
-                (0..shown).for_each(|_| kept.extend([text, "\n"]));
+                (0..shown).for_each(|_| kept.extend([line.text, "\n"]));
                 if let copies @ 1.. = line.times as usize - shown {
                     kept += &format!("[… {} folded, the same as above]\n", count(copies, "line"));
-                    folded_lines += copies;
+                    folded += copies;
                 }
             }
         }
-        Shrunk::new(kept, folded_lines, folded_members)
+        Shrunk::new(kept, if folded == 0 { "terminal codes".into() } else { count(folded, "line") })
     }
 
-    pub(super) fn new(kept: String, folded_lines: usize, folded_members: usize) -> Shrunk {
-        let folded = [(folded_lines, "line"), (folded_members, "JSON member")];
-        let folded = folded.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
-        Shrunk { kept, folded: folded.collect(), exit_code: None }
+    pub(super) fn new(kept: String, folded: String) -> Shrunk {
+        Shrunk { kept, folded, exit_code: None, chars_otherwise: 0 }
     }
 
-    pub(super) fn exited(self, exit_code: Option<i32>) -> Shrunk {
-        Shrunk { exit_code, ..self }
+    pub(super) fn of_result(self, text: &str, exit_code: Option<i32>) -> Shrunk {
+        Shrunk { exit_code, chars_otherwise: text.chars().count(), ..self }
     }
 
     pub fn kept_len(&self) -> usize {
@@ -85,9 +80,33 @@ impl Shrunk {
     }
 }
 
-/// Whether `text` closes with our note, and so is not to be shortened a second time.
-pub fn is_shrunk(text: &str) -> bool {
-    text.lines().rev().take(3).any(|line| line.starts_with("[throughline] Left out "))
+/// Folded messages are owned up to, so that the ones shown are not taken for all there are. An error keeps its place,
+/// and a warning the name of its file. `named` holds those of earlier markers.
+fn messages_among<'a>(lines: &[Line<'a>], named: &mut FxHashSet<&'a str>) -> String {
+    let (mut messages, mut places) = (0, String::new());
+    for (at, line) in lines.iter().enumerate() {
+        let place = match line.signal {
+            Signal::Warning => LOCATION.find(line.body()).and_then(|place| file_in(place.as_str())),
+            _ => entries::place_of_finding(lines, at),
+        };
+        messages += usize::from(matches!(line.signal, Signal::Failure | Signal::Warning) || place.is_some());
+        // A bare line number says nothing without the heading above it.
+        if let Some(place) =
+            place.filter(|place| place.contains('.') && named.len() < MAX_PLACES && named.insert(place))
+        {
+            places.extend([if places.is_empty() { ", at " } else { " " }, place]);
+        }
+    }
+    if messages == 0 { places } else { format!(", with {} like those shown{places}", count(messages, "message")) }
+}
+
+fn file_in(place: &str) -> Option<&str> {
+    place.rsplit(['/', '\\']).next()?.split([':', '(', '[']).next()
+}
+
+/// The note that closes `text`, if it has been shrunk. Only the host's own lines may follow it.
+pub fn note_in(text: &str) -> Option<&str> {
+    text.lines().rev().take(8).find(|line| line.starts_with(NOTE))
 }
 
 fn bytes(line: &Line) -> usize {
@@ -105,6 +124,6 @@ pub fn head_and_tail(text: &str, head_chars: usize, tail_chars: usize) -> Option
     let gone = format!("{} in {}", count(middle.chars().count(), "character"), count(middle.lines().count(), "line"));
     let line_break = if head.is_empty() || head.ends_with('\n') { "" } else { "\n" };
     let kept = format!("{head}{line_break}[… {gone} folded]\n{tail}");
-    let shrunk = Shrunk { kept, folded: vec![gone], exit_code: None };
+    let shrunk = Shrunk::new(kept, gone).of_result(text, None);
     (shrunk.longest_len() < text.len()).then_some(shrunk)
 }

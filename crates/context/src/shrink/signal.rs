@@ -13,7 +13,11 @@ pub enum Signal {
     Blank,
     /// The host's own line, such as `[stderr]` or `[exit code: 1]`.
     Status,
+    /// It announces a test, or what a test printed.
+    Start,
     Pass,
+    /// What a tool is busy with, as in `Compiling serde`.
+    Progress,
     Warning,
     Failure,
     /// A frame of a stack trace.
@@ -28,9 +32,13 @@ const COMPARISON: &str =
 
 /// In the order they are tried.
 static RULES: LazyLock<Vec<(Signal, Regex)>> = LazyLock::new(|| {
-    let status = r"^\[(?:stderr\]|exit code|killed by|timed out|sandbox|output truncated)";
+    let status = r"^\[(?:stderr\]|exit code|killed by|timed out|sandbox|output truncated|status: |still running)";
+    let start = r"(?x)^(?: \#\x20Subtest: | ===\x20(?:RUN|CONT|PAUSE|NAME)\x20 | Scenario: | std(?:out|err)\x20\| | console\.[a-z]+$ )
+        | \x20STANDARD_(?:OUT|ERROR)$";
+    let progress =
+        r"^(?:[A-Z][a-z]+ing |Downloaded |Requirement already |正在|━━)|: (?:Refreshing state|Reading|Read complete)";
     let excerpt = r"(?x)^(?: (?:>\x20*)?[0-9]*\x20*[|│](?:\x20|$) [^|│]* $ | (?:>\x20*)?[0-9]+\x20*[|│]\x20 .* [^|│] $
-        | [0-9]+\x20[-+~]\x20 | -->\x20 | :::\x20 | (?:,-|╭─)\[ | ┌─\x20
+        | [0-9]+\x20+(?:[-+~]|\|\x20\|)(?:\x20|$) | -{20,}$ | -->\x20 | :::\x20 | (?:,-|╭─)\[ | ┌─\x20
         | =\x20(?:note|help): | [\^~][\^~\x20-]*$ )";
     let frame = r#"(?x)^(?: at\x20 .* (?: :[0-9]+ | \) | >) \]?\)? (?:\x20[~\[{].*)? $ | at\x20 .* :line\x20[0-9]+$
         | 在\x20 \S+\( | File\x20".*",\x20line\x20[0-9] | (?:\#|from)\x20\S+:[0-9]+:in\x20 | \#[0-9]+\x20+(?:0x|/)
@@ -43,7 +51,7 @@ static RULES: LazyLock<Vec<(Signal, Regex)>> = LazyLock::new(|| {
         | (?: \.\.\.\x20?(?:ok|OK|passed|通过) | \x20PASS(?:ED)? | \.\x20+Passed ) (?: [^\p{L}] | (?:in|m?s|sec)\b )* $
         | ^\[gw[0-9]+\]\x20\[[0-9\x20]+%\]\x20PASSED\x20";
     let warned = r#"(?x) \bWARN(?:ING)?\b | (?:^|[\x20\[])(?i:warn(?:ing)?)(?:\[\S+\]|\x20[A-Z]+[0-9]+)?[:\]] | Warning:
-        | ^[0-9]+:[0-9]+\x20+warning\x20 | ^npm\x20warn\x20 | ^⚠ | 警告\x20?[:：\]] | ^w:\x20
+        | ^[0-9]+:[0-9]+\x20+warning\x20 | ^npm\x20warn\x20 | ^⚠ | 警告\x20?[:：\]] | ^w:\x20 | \((?:info|style|warning)\):
         | (?i:level|severity)"?[:=]\x20?"?(?i:warn)"#;
     let failed = r#"(?x) (?:^|[\x20\[(*|:"]) (?:FAIL(?:ED|URES?)?|ERRORS?|FATAL|PANIC|CRITICAL|SEVERE|ERR!) (?:$|[\x20\]):!|.,"])
         | (?:^|:\x20|\x20-\x20|\[) (?i:(?:fatal\x20|syntax\x20|parse\x20)?error|fatal|panic|failures?)
@@ -59,6 +67,7 @@ static RULES: LazyLock<Vec<(Signal, Regex)>> = LazyLock::new(|| {
         | (?:错误|錯誤|异常|失败|严重)\x20?[:：\]] | (?:\.\.\.|…)\x20?失败 | 段错误 | 未定义的引用"#;
     [
         (Signal::Status, status),
+        (Signal::Start, start),
         (Signal::Excerpt, excerpt),
         (Signal::Frame, frame),
         (Signal::Failure, opens_failed),
@@ -66,6 +75,7 @@ static RULES: LazyLock<Vec<(Signal, Regex)>> = LazyLock::new(|| {
         (Signal::Pass, passed),
         (Signal::Warning, warned),
         (Signal::Failure, failed),
+        (Signal::Progress, progress),
     ]
     .map(|(signal, source)| (signal, pattern(source)))
     .into()
@@ -121,7 +131,7 @@ pub fn hints_at_trouble(body: &str) -> bool {
 
 /// A place in a file: `a.c:3:1`, `a.ts(3,1)`, `A.java:[3,1]`, or `3:1` at the start of a line.
 pub static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"[^\s:()]+\.[A-Za-z]+(?::[0-9]+(?::[0-9]+)?|:?[(\[][0-9]+,[0-9]+[)\]])|^[0-9]+:[0-9]+ +")
+    pattern(r"[^\s:()\[]+\.[A-Za-z]+(?::[0-9]+(?::[0-9]+)?|:?[(\[][0-9]+,[0-9]+[)\]])|^[0-9]+:[0-9]+ +")
 });
 
 /// Whether it is a compiler's or linter's finding, as opposed to a test's.
@@ -137,7 +147,13 @@ pub fn is_comparison(body: &str) -> bool {
     LABELLED.is_match(body) || (WORDED.is_match(body) && LOCATION.is_match(body))
 }
 
-pub fn starts_with_location(body: &str) -> bool {
+/// Whether it opens with a file, a line and a column. A test that logs something gives no column.
+pub fn is_finding(body: &str) -> bool {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^\s:]+\.[A-Za-z]+:[0-9]+:[0-9]+:? "));
+    PLACE.is_match(body) && !is_remark(body)
+}
+
+fn starts_with_location(body: &str) -> bool {
     LOCATION.find(body).is_some_and(|found| found.start() == 0)
 }
 
@@ -150,7 +166,8 @@ pub fn is_total(body: &str) -> bool {
 
 /// Whether it adds to the diagnostic above it.
 pub fn is_remark(body: &str) -> bool {
-    static REMARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\S+:[0-9]+: )?(?:note|help|附注)[:：]"));
+    static REMARK: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:\S+:[0-9]+: )?(?:note|help|Did you mean|附注)[:：]"));
     REMARK.is_match(body)
 }
 
@@ -166,4 +183,11 @@ static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn reports_failure(json: &str) -> bool {
     FAILURE.is_match(json)
+}
+
+pub fn reports_pass(json: &str) -> bool {
+    static PASS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?i-u)"(?:status|state|result|outcome|action)"\s*:\s*"(?:pass|passed|ok)"|"messages"\s*:\s*\[\]"#)
+    });
+    PASS.is_match(json)
 }

@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use throughline_base::text::pattern;
 
 use super::lines::Line;
 use super::signal::Signal;
 
-const MAX_OWN_FRAMES: usize = 16;
+/// How often one frame is shown, over all traces.
+const SAME_FRAMES: usize = 3;
 
 static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -21,12 +22,13 @@ static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Calls `decide` for each line of each trace, in order. A frame takes with it the source that it quotes.
-pub fn thin(lines: &[Line], mut decide: impl FnMut(usize, bool)) {
+/// Folds the frames of libraries, and those shown before, but never a trace's innermost. Quoted source goes with them.
+pub fn thin(lines: &[Line], keep: &mut [bool]) {
+    let mut seen = FxHashMap::<&str, usize>::default();
     let mut at = 0;
     while at < lines.len() {
         let mut frames = Vec::new();
-        while let Some(end) = frame_end(lines, at) {
+        while let Some(end) = frame_end(lines, at).filter(|_| keep[at]) {
             frames.push(at..end);
             at = end;
         }
@@ -38,11 +40,11 @@ pub fn thin(lines: &[Line], mut decide: impl FnMut(usize, bool)) {
         if lines[frames[0].start].body().starts_with("File ") {
             frames.reverse();
         }
-        let mut own = FxHashSet::default();
-        for (depth, frame) in frames.into_iter().enumerate() {
+        for frame in frames.into_iter().skip(1) {
             let body = lines[frame.start].body();
-            let is_new_and_own = own.len() < MAX_OWN_FRAMES && !LIBRARY.is_match(body) && own.insert(body);
-            frame.for_each(|line| decide(line, depth == 0 || is_new_and_own));
+            let times = seen.entry(body).or_default();
+            *times += 1;
+            keep[frame].fill(*times <= SAME_FRAMES && !LIBRARY.is_match(body));
         }
     }
 }

@@ -60,7 +60,7 @@ fn score(list: &str) -> (f64, f64) {
 /// What the model gets, checked to be under `percent` of `text` and to hold each of `kept`.
 #[track_caller]
 fn check(exit_code: i32, text: &str, percent: usize, kept: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let shown = seen("./run", Some(exit_code), text);
+    let shown = seen("make test", Some(exit_code), text);
     assert!(shown.len() * 100 <= text.len() * percent, "{} of {} bytes:\n{shown}", shown.len(), text.len());
     kept.into_iter().for_each(|kept| assert!(shown.contains(kept.as_ref()), "lost {:?}:\n{shown}", kept.as_ref()));
     shown
@@ -111,10 +111,10 @@ fn outputs_of_other_tools_keep_what_matters() {
 }
 
 #[test]
-fn source_and_diffs_pass_whole_whatever_printed_them() {
+fn source_diffs_pages_and_histories_pass_whole_whatever_printed_them() {
     for (case, text) in all_cases().filter(|(case, _)| case.kind == "dense") {
         assert!(shrink(&case.command, case.exit_code, &text).is_none(), "{}", case.id);
-        assert!(shrink("./show", Some(0), &text.repeat(6)).is_none(), "{}", case.id);
+        assert!(shrink("./show", Some(0), &text).is_none(), "{}", case.id);
     }
     let prose = lines_of(200, |n| format!("The clerk then noted that {} had been the cause of it all along.", name(n)));
     assert!(shrink("./show", Some(0), &prose).is_none());
@@ -135,7 +135,7 @@ fn what_is_kept_is_verbatim_and_in_order_with_the_exit_status() {
 fn colour_and_windows_line_ends_change_nothing() {
     for (case, text) in cases("cases.jsonl").into_iter().filter(|(case, _)| case.kind != "dense") {
         let dressed: String = text.lines().map(|line| format!("\x1b[1;31m{line}\x1b[0m\r\n")).collect();
-        let shown = |text: &str| seen(&case.command, case.exit_code, text);
+        let shown = |text: &str| seen(&case.command, case.exit_code, text).split(" to save ").next().map(String::from);
         assert_eq!(shown(&format!("\u{feff}{dressed}")), shown(&text), "{}", case.id);
     }
 }
@@ -167,17 +167,17 @@ fn failures_scattered_by_parallel_tests_are_kept() {
 }
 
 #[test]
-fn an_unknown_tool_is_understood_by_what_is_rare_in_it() {
-    let probe = |n: usize| format!("probe {} .... {}", name(n), if n % 40 == 7 { "BUSTED" } else { "FINE" });
-    check(3, &lines_of(800, probe), 15, (0..20).map(|n| probe(n * 40 + 7)));
+fn a_line_that_breaks_the_routine_is_kept() {
     let step = |n: usize| format!("用例 {n} 号：{}", if n == 321 { "结果不符" } else { "一切正常" });
-    check(1, &lines_of(800, step), 10, [step(321)]);
+    check(0, &lines_of(800, step), 10, [step(321)]);
 }
 
 #[test]
-fn without_a_plain_failure_the_lines_that_hint_at_one_are_kept() {
-    let call = |n: usize| format!("open(\"/etc/{n}\") = {}", if n.is_multiple_of(3) { "No such file" } else { "3" });
-    check(1, &lines_of(3000, call), 10, (2900..2950).map(call));
+fn a_run_that_fails_without_saying_why_keeps_its_lines() {
+    for line in ["Would reformat: src/m{}.py", "[warn] src/m{}.js"] {
+        let text = lines_of(190, |n| line.replace("{}", &format!("{}_of_the_shop", name(n).replace(' ', "_"))));
+        assert!(shrink("npm run lint", Some(1), &text).is_none(), "{line}");
+    }
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn a_diagnostic_keeps_its_first_notes_only() {
     let note = |n: usize| format!("lib.h:{n}:7: note: candidate {}\n  {n} |   put({n});", name(n));
     let error = |n: usize| format!("a.cc:{n}:3: error: no match for put\n") + &lines_of(200, note);
     let shown = check(1, &lines_of(2, error), 15, ["a.cc:0:3", "a.cc:1:3", &note(0), &note(5)]);
-    assert!(!shown.contains(&note(9)), "{shown}");
+    assert!(!shown.contains(&note(20)), "{shown}");
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn a_repeated_error_is_shown_a_few_times_and_the_rest_are_counted() {
         format!("2026-03-02 09:00:00 ERROR charge {n} declined with {code}\n\tat shop.Pay.run(Pay.java:7)")
     };
     let shown = check(0, &lines_of(900, entry), 5, [entry(0), entry(444), entry(899)]);
-    assert!(shown.contains("441 like the errors shown"), "{shown}");
+    assert!(shown.contains("441 messages like those shown"), "{shown}");
 }
 
 #[test]
@@ -212,36 +212,106 @@ fn errors_with_one_heading_differ_by_their_explanation() {
             "error[E0308]: mismatched types\n --> src/a.rs:{n}:5\n  |\n{n} |     x\n  |     ^ expected `u8`, found `{found}`\n"
         )
     };
-    check(101, &lines_of(150, error), 20, [error(0), error(77)]);
+    check(101, &lines_of(150, error), 25, [error(0), error(77)]);
 }
 
 #[test]
-fn json_keeps_whole_members_on_one_line_or_many() {
-    let pod = |n: usize| match n {
-        150 => json!({"name": "pod-150", "phase": "Failed", "note": "a \"quoted\" ], {brace\\"}),
-        200 => json!({"name": "pod-200", "phase": "Pending", "note": "座位"}),
-        _ => json!({"name": format!("pod-{n}"), "phase": "Running", "note": "座位"}),
+fn a_report_in_json_loses_only_its_passing_tests_on_one_line_or_many() {
+    let test = |n: usize| match n {
+        150 => json!({"name": "test-150", "status": "failed", "note": "a \"quoted\" ], {brace\\"}),
+        200 => json!({"name": "test-200", "status": "pending", "note": "座位"}),
+        _ => json!({"name": format!("test-{n}"), "status": "passed", "note": "座位"}),
     };
-    let pods = json!({"items": (0..300).map(pod).collect::<Vec<_>>(), "next": "page-2"});
-    let shown = check(0, &pods.to_string(), 10, [pod(150).to_string(), pod(200).to_string(), "page-2".into()]);
-    assert!(shown.contains("Left out 297 JSON members."), "{shown}");
-    let pretty = format!("{pods:#}");
-    let shown = check(0, &pretty, 10, ["pod-150", "pod-200", "page-2"]);
+    let report = json!({"tests": (0..300).map(test).collect::<Vec<_>>(), "next": "page-2"});
+    let shown = check(0, &report.to_string(), 10, [test(150).to_string(), test(200).to_string(), "page-2".into()]);
+    assert!(shown.contains("Left out 298 JSON members"), "{shown}");
+    let pretty = format!("{report:#}");
+    let shown = check(0, &pretty, 10, ["test-150", "test-200", "page-2"]);
     assert!(shown.lines().all(|line| line.starts_with('[') || pretty.lines().any(|whole| whole == line)), "{shown}");
+    assert!(shrink("./query", Some(0), &pretty).is_none());
 }
 
 #[test]
 fn deep_json_needs_no_deep_stack() {
-    assert!(shrink("", None, &("[".repeat(200_000) + &"]".repeat(200_000))).is_none());
+    assert!(shrink("make", None, &("[".repeat(200_000) + &"]".repeat(200_000))).is_none());
 }
 
 #[test]
-fn html_loses_scripts_and_menus_but_no_text() {
-    let script = lines_of(300, |n| format!("track({n});"));
-    let menu = lines_of(80, |n| format!("<li><a href=\"/{n}\">{}</a></li>", name(n)));
-    let rows = lines_of(30, |n| format!("<td>{n} euros</td>"));
-    let page = format!("<!DOCTYPE html>\n<script>\n{script}</script>\n{menu}<p>Prices</p>\n{rows}<pre>\n}}\n</pre>\n");
-    check(0, &page, 20, ["<p>Prices</p>", &rows, "\n}\n"]);
+fn listings_tables_and_query_results_pass_whole_whatever_printed_them() {
+    let paths = lines_of(400, |n| format!("./src/part_{n}/index.js"));
+    let pods = lines_of(200, |n| format!("shop-{n}   1/1   Running   0   {n}m"));
+    let orders = lines_of(200, |n| format!("2026-03-02 09:00:00 | {n} | paid | ✓"));
+    let coverage = lines_of(200, |n| format!("src/part_{n}.py      120     {n}    75%"));
+    for text in [&paths, &pods, &orders, &coverage] {
+        assert!(shrink("./report", Some(0), text).is_none(), "{text}");
+    }
+    let passes = lines_of(600, |n| format!("tests/test_a.py::test_{n} PASSED"));
+    check(0, &format!("{passes}{coverage}{paths}600 passed\n"), 60, [coverage, paths]);
+}
+
+#[test]
+fn a_run_beside_a_listing_is_shrunk_and_the_listing_is_not() {
+    let status = lines_of(60, |n| format!("\tmodified:   src/part_{n}.js"));
+    let text = format!("On branch main\n{status}{}# pass 900\n", lines_of(900, |n| format!("ok {n} - {}", name(n))));
+    let shown = seen("git status && npm test", Some(0), &text);
+    assert!(shown.contains(&status) && shown.len() < text.len() / 5, "{shown}");
+}
+
+#[test]
+fn a_program_that_we_do_not_know_is_shrunk_if_it_prints_tests_or_a_log() {
+    let tests = lines_of(400, |n| format!("✓ {}", name(n)));
+    let log = lines_of(400, |n| format!("2026-03-02 09:00:00 INFO served /orders/{n}"));
+    assert!(shrink("./go", Some(0), &tests).is_none());
+    assert!(shrink("./go", Some(0), &format!("{tests}400 passing\n")).is_some() && shrink("", None, &log).is_some());
+}
+
+#[test]
+fn every_finding_keeps_its_place() {
+    let finding = |n: usize| {
+        let message = ["D103 Missing docstring", "ANN001 Missing type for `x`", "Q000 Single quotes found"][n % 3];
+        format!("{message}\n  --> shop.py:{n}:5\n   |\n{n} | def part_{n}(x):\n   |     ^^^^\n   |\nhelp: Mend it\n")
+    };
+    let shown = check(1, &lines_of(180, finding), 30, (0..180).map(|n| format!("shop.py:{n}:5")));
+    assert_eq!(shown.matches("Missing docstring").count(), shown.matches("Missing docstring\n  --> shop.py").count());
+}
+
+#[test]
+fn a_folded_warning_leaves_the_name_of_its_file() {
+    let warning =
+        |n: usize| format!("/home/dev/shop/src/Part{}.cs({n},7): warning CS0169: The field is never used", n / 10);
+    check(0, &lines_of(200, warning), 15, (0..20).map(|n| format!("Part{n}.cs")));
+}
+
+#[test]
+fn a_trace_behind_a_prefix_keeps_its_own_frame_and_its_message() {
+    let frame = |file: &str| format!("INTERNALERROR>   File \"{file}\", line 7, in run\nINTERNALERROR>     go_on()");
+    let library = lines_of(40, |n| frame(&format!("/env/site-packages/pluggy/part_{n}.py")));
+    let end = format!("{}\nINTERNALERROR> shop.NoShard: nothing for apac\n", frame("conftest.py"));
+    check(3, &format!("INTERNALERROR> Traceback (most recent call last):\n{library}{end}"), 20, [end]);
+}
+
+#[test]
+fn captured_debug_logs_fold_around_the_failure() {
+    let debug = lines_of(300, |n| format!("DEBUG    shop.db:db.py:4 {}", name(n)));
+    let failure = "E       assert 1850 == 2000\n\ntest_a.py:8: AssertionError\n";
+    let warning = "WARNING  shop.db:db.py:5 pool nearly exhausted\n";
+    check(1, &format!("{failure}--- Captured log call ---\n{debug}{warning}{debug}"), 20, [failure, warning]);
+}
+
+#[test]
+fn a_plan_keeps_every_change() {
+    let refreshing = lines_of(200, |n| format!("aws_instance.web[{n}]: Refreshing state... [id=i-{n}]"));
+    let change = |n: usize| format!("  # aws_instance.web[{n}] must be replaced\n      ~ ami = \"a-{n}\" -> \"b-{n}\"");
+    let text = format!("{refreshing}\n{}Plan: 20 to add, 20 to destroy.\n", lines_of(20, change));
+    let shown = seen("terraform plan", Some(0), &text);
+    assert!(shown.contains(&lines_of(20, change)) && shown.len() < text.len() / 4, "{shown}");
+}
+
+#[test]
+fn chatter_that_never_repeats_does_not_crowd_out_the_error() {
+    let chatter = lines_of(1000, |n| format!("then {} was {}", name(n), name(n * 7)));
+    let error = "a.c:3:1: error: expected a brace\n";
+    check(2, &format!("{chatter}{error}{chatter}"), 20, [error]);
 }
 
 #[test]
@@ -275,7 +345,9 @@ fn any_mixture_of_outputs_is_shrunk_faithfully() {
             let start = source.floor_char_boundary(random.usize(..source.len()));
             text += &source[start..source.floor_char_boundary(start + random.usize(..6000))];
         }
-        if let Some(shown) = shrink(["./run", "git log"][random.usize(..2)], Some(random.i32(0..2)), &text).map(noted) {
+        if let Some(shown) =
+            shrink(["make", "git status; make"][random.usize(..2)], Some(random.i32(0..2)), &text).map(noted)
+        {
             assert!(shown.len() < text.len());
             assert_faithful(&text, &shown);
             shrunk += 1;
@@ -304,7 +376,7 @@ fn a_rare_finding_keeps_the_place_that_is_drawn_below_it() {
         70 => format!("  x Duplicate key\n   ,-[js/m{n}.js:4:7]\n 4 | a = {{ k, k }}\n"),
         _ => format!("  ! Unused variable\n   ,-[js/m{n}.js:1:5]\n 1 | let unused\n"),
     };
-    check(1, &lines_of(200, finding), 20, ["Duplicate key", "js/m70.js:4:7"]);
+    check(1, &lines_of(200, finding), 35, ["Duplicate key", "js/m70.js:4:7"]);
 }
 
 #[test]

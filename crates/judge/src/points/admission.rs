@@ -84,12 +84,11 @@ impl Asker<'_> {
             bytes_after: bytes,
             head_kept: false,
         };
-        let fold = if output.is_shrunk_anyway { shrink::fold_and_thin } else { shrink::fold };
         let mut trimmed = None;
         let verdict = self.decide(&hearing, whole(), |answers| {
             let (noise, head_kept) = noise(&chunks, answers);
             noise.iter().for_each(|chunk| wanted[chunk.lines.clone()].fill(false));
-            trimmed = if noise.is_empty() { None } else { fold(text, exit_code, &wanted) };
+            trimmed = if noise.is_empty() { None } else { shrink::fold(text, exit_code, &wanted) };
             Some(trimmed.as_ref().map_or_else(whole, |trimmed| Outcome {
                 mode: "trimmed",
                 kept: total - noise.len(),
