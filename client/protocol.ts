@@ -274,6 +274,10 @@ export type Hit = {
   line: number
   endLine: number
   page?: number | null
+  /** What `page` counts. */
+  unit?: Unit | null
+  /** In a notebook, counted from 1. */
+  cell?: number | null
   /** `doc`, `text`, or the kind of the symbol. */
   kind: string
   /** The signature or heading. */
@@ -788,6 +792,12 @@ export type TryTrigger = {
   sample: string
   sampleKind: SampleKind
 }
+
+/** What a document is divided into. */
+export type Unit =
+  | 'page' | 'slide' | 'sheet'
+  /** A Word file has no pages until it is laid out, so it is cut at its headings. */
+  | 'section'
 
 /** Tokens, as the provider counted them. */
 export type Usage = {

@@ -31,13 +31,11 @@ test('exactly the files that git would not ignore are searched', async (t) => {
     ),
   })
   git(root, 'add', '--force', 'out/forced.js')
-  writeFiles(root, { ...marked('untracked.sql', 'excluded.md', 'nested/c.js'), '.git/info/exclude': 'excluded.md\n' })
-  git(path.join(root, 'nested'), 'init', '--quiet')
+  writeFiles(root, { ...marked('untracked.sql', 'excluded.md'), '.git/info/exclude': 'excluded.md\n' })
 
   const listed = git(root, 'ls-files', '--cached', '--others', '--exclude-standard').trim().split('\n')
   const answer = await sandbox.open(root).query('marker', { limit: 20 })
-  assert.deepEqual(pathsOf(answer), listed.filter((name) => !/ignore$|\/$/.test(name)).sort())
-  assert.match(answer, /Not searched: nested \(a repository of its own/)
+  assert.deepEqual(pathsOf(answer), listed.filter((name) => !/ignore$/.test(name)).sort())
 })
 
 test('secrets, lock files, minified and binary files stay out, each with its reason', async (t) => {
@@ -65,6 +63,33 @@ test('secrets, lock files, minified and binary files stay out, each with its rea
   assert.match(await talk.query(SECRET.slice(4)), /^No match/)
   assert.ok(!bytesUnder(sandbox.cache).includes(SECRET.slice(4)))
   assert.match(await talk.refused('index_doc', { file_path: '.env' }), /never indexed/)
+})
+
+test('an answer with no match says what was not searched', posixOnly, async (t) => {
+  const sandbox = createSandbox(t)
+  const images = Object.fromEntries([1, 2, 3, 4, 5].map((number) => [`${number}.png`, '']))
+  const root = sandbox.project({ '.env': 'zeppelin=1\n', 'yarn.lock': 'zeppelin\n', 'a.md': 'marker\n', ...images })
+  fs.symlinkSync(sandbox.folder({ 'b.md': 'zeppelin\n' }), path.join(root, 'shared'))
+  const note =
+    'Not searched: what git ignores; symbolic links (shared); files that may hold secrets (.env); ' +
+    'lock files (yarn.lock); binary files (1.png, 2.png, 3.png and 2 more).'
+  const talk = sandbox.open(root)
+  const [first, second] = (await talk.query('zeppelin')).split('\n')
+  assert.match(first, /^No match/)
+  assert.equal(second, note)
+  assert.deepEqual((await sandbox.json(root, 'search', 'zeppelin')).notes, [note])
+  assert.doesNotMatch(await talk.query('marker'), /Not searched/)
+})
+
+test('a template for .env, and source with a NUL in it, are searched', async (t) => {
+  const sandbox = createSandbox(t)
+  const root = sandbox.project({
+    '.env.example': `SMTP_RELAY=localhost\nGITHUB_TOKEN=${SECRET}\n`,
+    'join.js': "export const SEPARATOR = '\0'\nexport function joinKeys(keys) {}\n",
+  })
+  const talk = sandbox.open(root)
+  assert.match(await talk.query('SMTP_RELAY GITHUB_TOKEN'), /1\| SMTP_RELAY=localhost\n {2}2\| GITHUB_TOKEN=\[secret\]/)
+  assert.match(await talk.query('joinKeys'), /^1\. join\.js:2 function/)
 })
 
 test('symlinks and pipes are never followed or opened', posixOnly, async (t) => {
@@ -119,6 +144,27 @@ test('a PDF is cited by page, and a damaged or oversize file is named while the 
   for (const reason of [/broken\.pdf \(damaged PDF/, /huge\.txt .*maxFileSizeMb/, /long\.pdf .*maxPdfPages/]) {
     assert.match(report, reason)
   }
+})
+
+test('short columns of a PDF are read one by one, and a table row by row', async (t) => {
+  const sandbox = createSandbox(t)
+  const grid = (columns) => columns.flatMap((lines, x) => lines.map((text, y) => [40 + 190 * x, 700 - 14 * y, text]))
+  const columns = grid([
+    ['Billing charges each card', 'once a day and sends the', 'customer a receipt.'],
+    ['Shipping prints the labels', 'at noon and hands every', 'parcel to the courier.'],
+    ['Search rebuilds its index', 'at night and never shows', 'a stale product.'],
+  ])
+  const heading = [40, 730, 'The three services of the shop, and how they work together on each day of the week']
+  const table = grid([
+    ['Name', 'ledger', 'mailer'],
+    ['Port', '8080', '9090'],
+  ])
+  const byRow = (lines) => lines.toSorted((a, b) => b[1] - a[1])
+  const root = sandbox.project({ 'a.pdf': pdfOf([[heading, ...columns], [heading, ...byRow(columns)], byRow(table)]) })
+  const { hits } = await sandbox.json(root, 'search', 'labels courier')
+  assert.deepEqual(hits.map((hit) => hit.page).sort(), [1, 2])
+  for (const { snippet } of hits) assert.match(snippet, /labels\nat noon and hands every\nparcel to the courier/)
+  assert.match((await sandbox.json(root, 'search', 'mailer')).hits[0].snippet, /mailer +9090/)
 })
 
 test('a long document is indexed whole, unless a cap is set and then says so', async (t) => {

@@ -53,6 +53,16 @@ for (const protocol of [undefined, '2026-07-28']) {
   })
 }
 
+test('an agent that was started in a subfolder searches the whole checkout, unless --root names that folder', async (t) => {
+  const sandbox = createSandbox(t)
+  const root = sandbox.project({ 'docs/a.md': 'zeppelin\n', 'src/b.js': '' })
+  const cwd = path.join(root, 'src')
+  const search = async (options) => (await connectMcp(t, options)).tool('query_memory', { query: 'zeppelin' })
+  for (const options of [{ roots: [cwd] }, { args: ['--root', '.'], cwd }])
+    assert.ok((await search(options)).includes(`${path.join(root, 'docs', 'a.md')}:1`))
+  assert.match(await search({ args: ['--root', 'src'], cwd: root }), /^No match/)
+})
+
 test('--root outranks the roots, and one that does not exist is named at the start', async (t) => {
   const sandbox = createSandbox(t)
   const mcp = await connectMcp(t, { args: ['--root', '.'], cwd: sandbox.project(SHOP), roots: [sandbox.project()] })

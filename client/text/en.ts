@@ -374,7 +374,12 @@ export const en = {
     none: 'Nothing found',
     noneHelp: 'Try fewer words, or a name from the code.',
     partial: 'Still indexing, so there may be more.',
-    page: (page: number) => `page ${page}`,
+    units: {
+      page: (number: number) => `page ${number}`,
+      slide: (number: number) => `slide ${number}`,
+      sheet: (number: number) => `sheet ${number}`,
+      section: (number: number) => `section ${number}`,
+    },
     /** In English, a kind is its own name. */
     kinds: {} as Record<string, string | undefined>,
     notIndexed: 'Not indexed yet',

@@ -351,7 +351,12 @@ export const zh: Text = {
     none: '没有找到结果',
     noneHelp: '试试减少关键词，或改用代码里的名称。',
     partial: '索引尚未完成，可能还有更多结果。',
-    page: (page) => `第 ${page} 页`,
+    units: {
+      page: (number) => `第 ${number} 页`,
+      slide: (number) => `第 ${number} 张幻灯片`,
+      sheet: (number) => `第 ${number} 个工作表`,
+      section: (number) => `第 ${number} 节`,
+    },
     kinds: {
       doc: '文档',
       text: '文本',

@@ -114,7 +114,7 @@ function Result({ hit }: { hit: Hit }) {
     <article className="tl-card" aria-label={hit.title}>
       <div className="tl-card-head">
         <h3 className="tl-clipped">{hit.symbol ?? hit.title}</h3>
-        <Badge>{hit.page ? words.page(hit.page) : (words.kinds[hit.kind] ?? hit.kind)}</Badge>
+        <Badge>{hit.page ? words.units[hit.unit ?? 'page'](hit.page) : (words.kinds[hit.kind] ?? hit.kind)}</Badge>
       </div>
       <CopyPath path={hit.page ? hit.path : `${hit.path}:${hit.line}`} />
       <div className="tl-snippet">

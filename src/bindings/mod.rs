@@ -9,7 +9,7 @@ use throughline_base::cancel;
 use throughline_base::panics::contain;
 use throughline_engine::app::peers::Peers;
 use throughline_engine::config::profiles;
-use throughline_index::pdf;
+use throughline_index::paged;
 
 use crate::cli;
 use crate::host::{self, REQUEST_STACK_BYTES, row};
@@ -31,7 +31,7 @@ fn promise(env: &Env, work: impl FnOnce() -> anyhow::Result<String> + Send + 'st
 
 #[napi]
 pub fn set_cli_script(script: String) {
-    pdf::reader::set_cli_script(script.into());
+    paged::reader::set_cli_script(script.into());
 }
 
 #[napi]

@@ -107,9 +107,9 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         queries: Option<PathBuf>,
     },
-    /// Started by the index, with a PDF on standard input
+    /// Started by the index, with a PDF or an Office file on standard input
     #[command(hide = true)]
-    ReadPdf { max_pages: usize },
+    ReadDocument { unit: throughline_index::paged::Unit, max_pages: usize },
 }
 
 #[derive(clap::Args)]

@@ -37,12 +37,12 @@ use throughline_engine::app::model::Answer;
 use throughline_engine::app::recall::Question;
 use throughline_engine::commands::{self, Reply, Usage};
 use throughline_engine::tools::{self, query_memory};
-use throughline_index::pdf;
+use throughline_index::paged;
 use throughline_memory::task::rows::COMMAND_LINE;
 
 /// `script` is the file that Node was given.
 pub fn run(args: Vec<String>, script: &Path) -> i32 {
-    pdf::reader::set_cli_script(script.to_owned());
+    paged::reader::set_cli_script(script.to_owned());
     // To an agent, a hook's exit code 2 means "block".
     let is_hook = args.first().is_some_and(|command| command == "hook");
     let args = match Args::try_parse_from(["throughline".to_owned()].into_iter().chain(args)) {
@@ -55,8 +55,8 @@ pub fn run(args: Vec<String>, script: &Path) -> i32 {
     if let Command::Shrink { command, exit_code } = &args.command {
         return shrink::run(command, *exit_code, args.json);
     }
-    if let Command::ReadPdf { max_pages } = args.command {
-        return i32::from(pdf::reader::serve(max_pages).is_err());
+    if let Command::ReadDocument { unit, max_pages } = args.command {
+        return i32::from(paged::reader::serve(unit, max_pages).is_err());
     }
     let mut config = settings::config(args.profile.as_deref());
     config.index.one_shot = !matches!(args.command, Command::Mcp);
@@ -128,7 +128,8 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
                 call.recall(&Question { text: &text, root: None, layer: *layer, limit: *limit as usize, task: None })?;
             found.items.truncate(*limit as usize);
             let hits: Vec<_> = found.items.iter().map(|item| item.record()).collect();
-            let json = json!({"hits": hits, "root": found.root, "partial": found.partial, "notes": found.notes});
+            let notes: Vec<_> = found.notes.iter().chain(&found.unsearched).collect();
+            let json = json!({"hits": hits, "root": found.root, "partial": found.partial, "notes": notes});
             Reply { text: query_memory::render(call, &found, usize::MAX), json }.into()
         }
         Command::Call { tool, arguments } => {
@@ -147,7 +148,7 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
         Command::Project(project) => moving::project(call, project)?.into(),
         Command::Gate(command) => gate::run(call, command)?,
         Command::Shrink { .. }
-        | Command::ReadPdf { .. }
+        | Command::ReadDocument { .. }
         | Command::Mcp
         | Command::Hook { .. }
         | Command::Setup { .. } => {

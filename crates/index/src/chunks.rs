@@ -12,10 +12,12 @@ use crate::symbols::Symbol;
 /// A piece of a file. The index keeps where it lies, not what it says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
-    /// Bytes of the decoded, masked text; in a PDF, of its page's text.
+    /// Bytes of the decoded, masked text; in a PDF or an Office file, of its page's text.
     pub bytes: Range<usize>,
     pub line: u32,
     pub page: Option<u32>,
+    /// In a notebook, counted from 1.
+    pub cell: Option<u32>,
     pub verbatim: Option<Verbatim>,
     /// The headings it stands under, outermost first.
     pub headings: Vec<String>,

@@ -6,20 +6,21 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use throughline_base::panics::contain;
-use throughline_base::text::decode::decode;
 use throughline_base::text::secrets;
 use throughline_base::text::terms::Analyzer;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::{self, Chunk};
+use super::folder_kinds::is_checkout;
 use super::format::{Format, Skip, is_minified};
 use super::mentions::mentions;
-use super::pdf::reader;
+use super::notebook::Notebook;
+use super::paged::{Page, Pages, Unit, reader};
 use super::record::{FileRecord, Stamp};
 use super::role::Role;
 use super::settings::{Settings, limit};
 use super::{headings, symbols};
-use crate::symbols::Outline;
+use crate::symbols::{Language, Outline, Symbol};
 
 /// How much of a document's beginning counts as saying what it is about.
 const LEAD_BYTES: usize = 600;
@@ -88,16 +89,27 @@ impl Extractor<'_> {
         if metadata.is_symlink() {
             return Ok(Some(Skip::Symlink));
         }
+        // The scan lists a folder only to have it recorded as left out.
+        if metadata.is_dir() {
+            record.stamp = Some(Stamp::UNREAD);
+            return Ok(Some(if is_checkout(&on_disk) { Skip::Worktree } else { Skip::Dependencies }));
+        }
         ensure!(metadata.is_file(), "not a regular file");
-        let megabytes = self.settings.size_limit(format == Format::Pdf);
+        let megabytes = self.settings.size_limit(format.holds_images());
         ensure!(metadata.len() as f64 <= megabytes * 1024.0 * 1024.0, "larger than {megabytes} MB (maxFileSizeMb)");
         // A read can fail for reasons that pass without the file changing.
         let bytes = fs::read(&on_disk).inspect_err(|_| record.stamp = None)?;
         (record.size, record.hash) = (bytes.len() as u64, xxh3_64(&bytes));
-        if format == Format::Pdf {
-            return self.add_pdf(file, bytes).map(|()| None);
+        if let Format::Paged(unit) = format {
+            return self.add_pages(file, unit, bytes).map(|()| None);
         }
-        let Some(text) = decode(&bytes) else { return Ok(Some(Skip::Binary)) };
+        let Some(text) = format.decode(&bytes) else { return Ok(Some(Skip::Binary)) };
+        if format == Format::Notebook
+            && let Some(notebook) = Notebook::parse(&text)
+        {
+            self.add_notebook(file, &notebook);
+            return Ok(None);
+        }
         if is_minified(&record.path, &text) {
             return Ok(Some(Skip::Minified));
         }
@@ -107,31 +119,31 @@ impl Extractor<'_> {
         let mut chunks = match format {
             Format::Markdown => chunks::of_document(&text, &headings::markdown(&text), size),
             Format::AsciiDoc => chunks::of_document(&text, &headings::asciidoc(&text), size),
-            Format::Prose | Format::Pdf => chunks::of_document(&text, &headings::underlined(&text), size),
-            Format::Text => chunks::of_code(&text, Vec::new(), size / 2),
-            Format::Code(language) => {
-                // A parser that fails costs the symbols, not the text.
-                let Outline { symbols, is_complete } =
-                    contain(|| Ok(symbols::extract(language, &text))).unwrap_or_default();
-                record.cut =
-                    (!is_complete).then(|| "some of its symbols, as the parser gave up; its text is searched".into());
-                record.symbols = symbols.len() as u32;
-                chunks::of_code(&text, symbols, size / 2)
-            }
+            Format::Prose | Format::Paged(_) => chunks::of_document(&text, &headings::underlined(&text), size),
+            Format::Text | Format::Notebook => chunks::of_code(&text, Vec::new(), size / 2),
+            Format::Code(language) => chunks::of_code(&text, symbols_of(record, language, &text), size / 2),
         };
         chunks::find_verbatim(&mut chunks, &text, &bytes);
         self.add_chunks(file, &text, chunks);
         Ok(None)
     }
 
-    fn add_pdf(&mut self, file: &mut Extracted, bytes: Vec<u8>) -> Result<()> {
-        let pages = reader::read(bytes, limit(self.settings.max_pdf_pages))?;
-        for (page, text) in (1..).zip(pages.texts).filter_map(|(page, text)| Some((page, text?))) {
+    fn add_pages(&mut self, file: &mut Extracted, unit: Unit, bytes: Vec<u8>) -> Result<()> {
+        let Pages { pages, cut } = reader::read(unit, bytes, limit(self.settings.max_pdf_pages))?;
+        for (number, page) in (1..).zip(pages) {
+            let Some(Page { headings, text }) = page else { continue };
             let chunks = chunks::of_document(&text, &[], self.settings.chunk_size());
-            self.add_chunks(file, &text, chunks.into_iter().map(|chunk| Chunk { page: Some(page), ..chunk }).collect());
+            let placed = |chunk| Chunk { page: Some(number), headings: headings.clone(), ..chunk };
+            self.add_chunks(file, &text, chunks.into_iter().map(placed).collect());
         }
-        file.record.cut = pages.cut;
+        file.record.cut = cut.map(|cut| secrets::mask(&cut).into_owned());
         Ok(())
+    }
+
+    fn add_notebook(&mut self, file: &mut Extracted, notebook: &Notebook) {
+        let symbols = notebook.language.map(|language| symbols_of(&mut file.record, language, &notebook.code().0));
+        let chunks = notebook.chunks(symbols.unwrap_or_default(), self.settings.chunk_size() / 2);
+        self.add_chunks(file, &notebook.text(), chunks);
     }
 
     fn add_chunks(&mut self, file: &mut Extracted, text: &str, chunks: Vec<Chunk>) {
@@ -158,6 +170,14 @@ impl Extractor<'_> {
             file.chunks.push(AnalyzedChunk { chunk, ..analyzed });
         }
     }
+}
+
+/// A parser that fails costs the symbols, not the text.
+fn symbols_of(record: &mut FileRecord, language: Language, text: &str) -> Vec<Symbol> {
+    let Outline { symbols, is_complete } = contain(|| Ok(symbols::extract(language, text))).unwrap_or_default();
+    record.cut = (!is_complete).then(|| "some of its symbols, as the parser gave up; its text is searched".into());
+    record.symbols = symbols.len() as u32;
+    symbols
 }
 
 /// The term under which a symbol's definition is filed.

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use throughline_base::project::paths::file_name;
+use throughline_base::text::decode::decode;
 use throughline_base::text::secrets::is_secret_file;
 
+use crate::paged::Unit;
 use crate::symbols::Language;
 
-const BINARY_EXTENSIONS: &str = "7z a aac apk avi avif bin bmp bz2 ckpt class db dll dmg doc docx dylib ear eot exe flac gif gguf gz heic \
-    icns ico iso jar jpeg jpg lib mkv mo mov mp3 mp4 node npy npz o ogg onnx otf parquet pkl png ppt pptx psd pt pyc pyd rar \
-    rlib safetensors so sqlite sqlite3 svg tar tgz tif tiff ttc ttf war wasm wav webm webp whl woff woff2 xls xlsx xz zip zst";
+const BINARY_EXTENSIONS: &str = "7z a aac apk avi avif bin bmp bz2 ckpt class db dll dmg dylib ear eot exe flac gif gguf gz heic \
+    icns ico iso jar jpeg jpg lib mkv mo mov mp3 mp4 node npy npz o odp ods odt ogg onnx otf parquet pkl png psd pt pyc pyd rar \
+    rlib safetensors so sqlite sqlite3 svg tar tgz tif tiff ttc ttf war wasm wav webm webp whl woff woff2 xz zip zst";
 static BINARY: LazyLock<FxHashSet<&str>> = LazyLock::new(|| BINARY_EXTENSIONS.split_whitespace().collect());
 const LOCK_FILES: [&str; 7] = [
     "package-lock.json",
@@ -30,7 +32,9 @@ pub enum Format {
     AsciiDoc,
     /// reStructuredText and plain text, whose headings are underlined.
     Prose,
-    Pdf,
+    /// A PDF, or a Word, PowerPoint or Excel file.
+    Paged(Unit),
+    Notebook,
     /// Any other source or config file.
     Text,
 }
@@ -43,6 +47,10 @@ pub enum Skip {
     Minified,
     Binary,
     Symlink,
+    /// A folder that a package manager or a build tool has filled, where no repository says what to ignore.
+    Dependencies,
+    /// A folder that is a second checkout of the repository around it.
+    Worktree,
     /// It should have been, but could not be read, or is past a limit.
     Failed(String),
 }
@@ -55,6 +63,8 @@ impl std::fmt::Display for Skip {
             Skip::Minified => "minified",
             Skip::Binary => "binary",
             Skip::Symlink => "symbolic link",
+            Skip::Dependencies => "dependencies or a cache; pass it as the root to search it",
+            Skip::Worktree => "another worktree of this repository; pass it as the root to search it",
             Skip::Failed(reason) => reason,
         })
     }
@@ -77,7 +87,13 @@ impl Format {
             "" if ["readme", "changelog", "changes", "news", "contributing", "install"].contains(&stem) => {
                 Ok(Format::Prose)
             }
-            "pdf" => Ok(Format::Pdf),
+            // Office keeps one of these beside each file that is open.
+            _ if name.starts_with("~$") => Err(Skip::Lock),
+            "pdf" => Ok(Format::Paged(Unit::Page)),
+            "docx" | "docm" | "dotx" | "doc" => Ok(Format::Paged(Unit::Section)),
+            "pptx" | "pptm" | "ppsx" | "potx" | "ppt" => Ok(Format::Paged(Unit::Slide)),
+            "xlsx" | "xlsm" | "xltx" | "xlsb" | "xls" => Ok(Format::Paged(Unit::Sheet)),
+            "ipynb" => Ok(Format::Notebook),
             _ => match Language::of(path) {
                 Some(language) => Ok(Format::Code(language)),
                 None if BINARY.contains(extension) => Err(Skip::Binary),
@@ -87,7 +103,22 @@ impl Format {
     }
 
     pub fn is_document(self) -> bool {
-        matches!(self, Format::Markdown | Format::AsciiDoc | Format::Prose | Format::Pdf)
+        matches!(self, Format::Markdown | Format::AsciiDoc | Format::Prose | Format::Paged(_))
+    }
+
+    /// Whether it usually holds images, and so may be larger than a text file.
+    pub fn holds_images(self) -> bool {
+        matches!(self, Format::Paged(_) | Format::Notebook)
+    }
+
+    /// The text of a file in this format; `None` for binary data. Source code and prose may hold a few NULs, which
+    /// are read as spaces.
+    pub fn decode(self, bytes: &[u8]) -> Option<String> {
+        decode(bytes).or_else(|| {
+            let text = str::from_utf8(bytes).ok().filter(|_| self != Format::Text)?;
+            let is_text = text.matches('\0').count() * 10 <= text.len();
+            is_text.then(|| decode(text.replace('\0', " ").as_bytes()))?
+        })
     }
 }
 

@@ -11,7 +11,8 @@ use throughline_base::cancel::Cancel;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
 
-use super::scan::{Gap, Scanner, Scope};
+use super::scan::{Gap, Scanner};
+use super::scope::Scope;
 use super::snapshot::Snapshot;
 use super::worker::{Shared, Worker};
 

@@ -47,11 +47,11 @@ impl Settings {
     }
 
     /// The size in MB past which a file is skipped.
-    pub fn size_limit(&self, is_pdf: bool) -> f64 {
+    pub fn size_limit(&self, holds_images: bool) -> f64 {
         match self.max_file_size_mb {
             Some(megabytes) if megabytes > 0.0 => megabytes,
             Some(_) => f64::INFINITY,
-            None if is_pdf => 50.0,
+            None if holds_images => 50.0,
             None => 10.0,
         }
     }

@@ -3,20 +3,22 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Arc;
 
 use throughline_base::panics::contain;
-use throughline_base::text::decode::decode;
 use throughline_base::text::secrets;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chunks::Chunk;
 use super::format::Format;
-use super::pdf::Pdf;
+use super::notebook::Notebook;
+use super::paged::{self, Pages, Pdf, Unit};
 use super::record::{FileRecord, Stamp};
 
 pub enum Source {
     Text(String),
     Pdf(Box<Pdf>),
+    Office(Arc<Pages>),
 }
 
 pub fn has_same_stamp(root: &Path, record: &FileRecord) -> bool {
@@ -42,16 +44,29 @@ impl Source {
             return None;
         }
         let bytes = fs::read(&path).ok().filter(|bytes| xxh3_64(bytes) == record.hash)?;
-        if Format::of(&record.path) == Ok(Format::Pdf) {
-            return contain(|| Pdf::open(bytes)).ok().map(|pdf| Source::Pdf(Box::new(pdf)));
+        let format = Format::of(&record.path).ok()?;
+        let text = match format {
+            Format::Paged(Unit::Page) => {
+                return contain(|| Pdf::open(bytes)).ok().map(|pdf| Source::Pdf(Box::new(pdf)));
+            }
+            Format::Paged(unit) => return paged::read_again(unit, record, bytes).ok().map(Source::Office),
+            _ => format.decode(&bytes)?,
+        };
+        if format == Format::Notebook
+            && let Some(notebook) = Notebook::parse(&text)
+        {
+            return Some(Source::Text(notebook.text()));
         }
-        let text = decode(&bytes)?;
         Some(Source::Text(if record.has_secrets { secrets::mask(&text).into_owned() } else { text }))
     }
 
     pub fn text_of(&self, chunk: &Chunk) -> Option<String> {
         match self {
             Source::Text(text) => text.get(chunk.bytes.clone()).map(String::from),
+            Source::Office(read) => {
+                let page = read.pages.get(chunk.page? as usize - 1)?.as_ref()?;
+                page.text.get(chunk.bytes.clone()).map(String::from)
+            }
             Source::Pdf(pdf) => {
                 let page = chunk.page?;
                 contain(|| pdf.text(page)).ok()?.get(chunk.bytes.clone()).map(String::from)

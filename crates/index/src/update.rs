@@ -15,11 +15,12 @@ use throughline_base::text::terms::Analyzer;
 
 use super::extract::Extractor;
 use super::folder::{Folder, Turn};
-use super::format::Format;
+use super::paged::Unit;
 use super::record::FileRecord;
 use super::role::Role;
-use super::scan::{Listing, Scanner, Scope};
+use super::scan::{Listing, Scanner};
 use super::schema::{self, FIELDS};
+use super::scope::Scope;
 use super::snapshot::Snapshot;
 use super::symbols;
 use crate::scan::cores;
@@ -63,8 +64,8 @@ impl<'a> Plan<'a> {
                 read.push((path.as_str(), record));
             }
         }
-        // PDFs lead because they are the slowest; then what is most often asked for.
-        read.sort_by_cached_key(|(path, _)| (Format::of(path) != Ok(Format::Pdf), Role::of(path, false), *path));
+        // PDF and Office files lead because they are the slowest; then what is most often asked for.
+        read.sort_by_cached_key(|(path, _)| (Unit::of(path).is_none(), Role::of(path, false), *path));
         let mut unseen = Scope::default();
         listing.gaps.iter().filter(|gap| !gap.intended).for_each(|gap| unseen.add(&gap.path));
         // A file that a listing missed stays, unless it was named: then a hit has found it changed.

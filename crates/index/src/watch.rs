@@ -112,7 +112,7 @@ fn forget_under(folders: &mut BTreeSet<PathBuf>, top: &Path) {
 fn affected_by(path: &str) -> Option<&str> {
     match path {
         ".git/info/exclude" => Some(""),
-        _ if path.starts_with(".git/") => None,
+        _ if path.starts_with(".git/") || path.contains("/.git/") => None,
         // A folder that gains or loses one becomes, or stops being, a repository of its own.
         _ => Some(path.strip_suffix("/.git").unwrap_or(path)),
     }

@@ -6,6 +6,8 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use tantivy::IndexWriter;
 use throughline_base::cancel::Cancel;
 use throughline_base::panics::{contain, lock};
@@ -14,7 +16,8 @@ use throughline_base::project::home::Home;
 use super::folder::{self, Folder, Turn};
 use super::placement;
 use super::record::Stamp;
-use super::scan::{Gap, Listing, Scanner, Scope};
+use super::scan::{self, Gap, Listing, Scanner};
+use super::scope::Scope;
 use super::snapshot::Snapshot;
 use super::update::{self, Plan, Progress, Update};
 use super::watch::Watch;
@@ -129,7 +132,8 @@ struct Job {
 
 pub struct Worker {
     shared: Arc<Shared>,
-    tracked_despite_ignore: Vec<String>,
+    /// By repository, the root being the empty path.
+    tracked_despite_ignore: FxHashMap<String, Vec<String>>,
     /// Kept past the commit, so that nobody waits for its merges.
     writer: Option<IndexWriter>,
     /// Held from a wipe or a first write until the writer has gone.
@@ -140,7 +144,7 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(shared: Arc<Shared>) -> Worker {
-        Worker { shared, tracked_despite_ignore: Vec::new(), writer: None, turn: None, folders: Vec::new() }
+        Worker { shared, tracked_despite_ignore: FxHashMap::default(), writer: None, turn: None, folders: Vec::new() }
     }
 
     pub fn run(mut self) {
@@ -258,17 +262,34 @@ impl Worker {
     }
 
     fn list(&mut self, scope: &Scope) -> Listing {
-        let shared = &*self.shared;
+        let (shared, tracked) = (&*self.shared, &mut self.tracked_despite_ignore);
+        let ask_git = |top: &String| (top.clone(), shared.scanner.tracked_despite_ignore(top));
+        tracked.retain(|top, _| !scope.covers(top));
         let mut listing = std::thread::scope(|threads| {
             if scope.is_everything() {
-                threads.spawn(|| self.tracked_despite_ignore = shared.scanner.tracked_despite_ignore());
+                threads.spawn(|| tracked.extend([ask_git(&String::new())]));
                 threads.spawn(|| drop(shared.snapshot()));
             }
             shared.scanner.list(scope)
         });
+        // What a repository tracks may be a submodule, which is then one more to ask.
+        let mut tops = vec![String::new()];
+        while !tops.is_empty() {
+            tops.append(&mut listing.repositories);
+            let unknown: Vec<&String> = tops.iter().filter(|top| !tracked.contains_key(*top)).collect();
+            let answers: Vec<_> = match (unknown.len() > 1).then(scan::threads).flatten() {
+                Some(threads) => threads.install(|| unknown.into_par_iter().map(ask_git).collect()),
+                None => unknown.into_iter().map(ask_git).collect(),
+            };
+            tracked.extend(answers);
+            for path in tops.iter().flat_map(|top| &tracked[top]).filter(|path| scope.touches(path)) {
+                shared.scanner.add(path, scope, &mut listing);
+            }
+            tops = mem::take(&mut listing.repositories);
+        }
         let documents = lock(&shared.state).documents.clone();
-        for path in self.tracked_despite_ignore.iter().chain(&documents).filter(|path| scope.covers(path)) {
-            shared.scanner.add(path, &mut listing);
+        for path in documents.iter().filter(|path| scope.covers(path)) {
+            shared.scanner.add(path, scope, &mut listing);
         }
         listing
     }

@@ -2,7 +2,7 @@
 
 mod roots;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -16,6 +16,7 @@ use roots::Roots;
 use serde_json::Value;
 use throughline_base::cancel::Cancel;
 use throughline_base::panics::contain;
+use throughline_base::project::root;
 use throughline_engine::app::App;
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
@@ -115,7 +116,7 @@ impl Server {
         let session = caller.as_ref().and_then(|caller| Session::open(app, &caller.id).ok());
         let conversation = caller.unwrap_or_else(|| Conversation { id: self.id.clone(), ..Conversation::default() });
         let call = EngineCall {
-            named_root: root.clone(),
+            named_root: self.root.clone().filter(|root| !is_current_folder(root)),
             model_answer: Some(Answer::Error("the MCP server has no model route".into())),
             ..EngineCall::new(app, Conversation { cwd: root.unwrap_or_default(), ..conversation }, cancel)
         };
@@ -130,6 +131,11 @@ impl Server {
 /// There is no panel to show outside dsh.
 fn served() -> impl Iterator<Item = &'static Definition> {
     tools::all().filter(|tool| tool.name != "show_task_panel")
+}
+
+/// `--root .`, like a client's root, only says where the agent was started, so the checkout around it is searched.
+fn is_current_folder(root: &Path) -> bool {
+    root::existing_folder(Path::new(".")).is_ok_and(|here| here == root)
 }
 
 fn needs_project(tool: &Definition) -> bool {

@@ -74,6 +74,8 @@ pub struct Recall {
     pub notes: Vec<String>,
     /// What was searched, such as `12 files`.
     pub searched: Vec<String>,
+    /// What is never searched, said only when no file matched.
+    pub unsearched: Option<String>,
     pub open_tasks: usize,
 }
 
@@ -165,6 +167,9 @@ impl EngineCall<'_> {
                 format!(", and {} more that index_repo lists", rest.len())
             };
             found.notes.push(format!("Not searched: {}{more}.", clip(&first.to_string(), 200)));
+        }
+        if result.hits.is_empty() {
+            found.unsearched = Some(format!("Not searched: {}.", snapshot.unsearched()));
         }
         found.items.extend(result.hits.into_iter().map(|hit| Item::Place(Box::new(hit))));
         Ok(())

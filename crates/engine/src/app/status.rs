@@ -54,7 +54,7 @@ pub struct IndexStatus {
     pub documents: usize,
     pub chunks: usize,
     pub symbols: usize,
-    /// Binary, minified, lock and secret files, and symlinks.
+    /// Binary, minified, lock and secret files, symlinks, other worktrees and dependency folders.
     pub passed_over: usize,
     pub indexed_at: Option<Timestamp>,
     pub troubles: Vec<Skipped>,

@@ -22,7 +22,7 @@ pub struct IndexDoc {
 
 impl Tool for IndexDoc {
     const NAME: &str = "index_doc";
-    const DESCRIPTION: &str = "Add a git-ignored or outside document (pdf, md, rst, txt) to the search.";
+    const DESCRIPTION: &str = "Add a git-ignored or outside document (pdf, docx, md, txt) to the search.";
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let (root, file) = self.locate(call)?;

@@ -81,7 +81,11 @@ impl fmt::Display for Report {
         )?;
         write!(out, "The index holds {index}.")?;
         if index.passed_over > 0 {
-            write!(out, " Binary, minified, lock and secret files and symlinks are left out ({}).", index.passed_over)?;
+            write!(
+                out,
+                " Binary, minified, lock and secret files, symlinks, other worktrees and dependency folders are left out ({}).",
+                index.passed_over
+            )?;
         }
         index.troubles.iter().try_for_each(|trouble| write!(out, "\nNot indexed: {trouble}"))
     }

@@ -2,6 +2,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use throughline_base::text::{clip, one_line};
+use throughline_index::paged::Unit;
 use throughline_index::search::hit::Hit;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::model::Task;
@@ -93,6 +94,7 @@ pub fn render(call: &EngineCall, found: &Recall, max_chars: usize) -> String {
         } else if found.open_tasks > 0 {
             lines.push("This project has unfinished tasks (list_tasks).".into());
         }
+        lines.extend(found.unsearched.clone());
         lines.join("\n")
     };
     let (all, least) = (found.items.len(), DETAILS[DETAILS.len() - 1]);
@@ -104,7 +106,7 @@ pub fn render(call: &EngineCall, found: &Recall, max_chars: usize) -> String {
 /// `path:12-40`, or `path (page 3)`.
 pub fn citation(path: &str, line: u32, end_line: u32, page: Option<u32>) -> String {
     match page {
-        Some(page) => format!("{path} (page {page})"),
+        Some(page) => format!("{path} ({} {page})", Unit::of(path).unwrap_or(Unit::Page)),
         None if end_line > line => format!("{path}:{line}-{end_line}"),
         None => format!("{path}:{line}"),
     }
@@ -112,8 +114,9 @@ pub fn citation(path: &str, line: u32, end_line: u32, page: Option<u32>) -> Stri
 
 fn place(hit: &Hit, cite: &impl Fn(&str) -> String, detail: Detail) -> String {
     let within = hit.container.as_ref().map(|container| format!(" of {container}")).unwrap_or_default();
+    let cell = hit.cell.map(|cell| format!(" in cell {cell}")).unwrap_or_default();
     let mut lines = vec![format!(
-        "{} {}{within} · {}",
+        "{} {}{within}{cell} · {}",
         citation(&cite(&hit.path), hit.line, hit.end_line, hit.page),
         hit.kind,
         hit.title

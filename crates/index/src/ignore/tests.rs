@@ -7,7 +7,8 @@ use std::path::Path;
 use fastrand::Rng;
 use throughline_base::project::{git, paths};
 
-use crate::scan::{Scanner, Scope};
+use crate::scan::Scanner;
+use crate::scope::Scope;
 
 const FOLDERS: [&str; 7] = ["", "a/", "B/", "a/b/", "a/b/a/", "B/a.js/", "文/"];
 const NAMES: [&str; 14] =

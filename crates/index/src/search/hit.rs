@@ -9,6 +9,7 @@ use super::definitions::fit;
 use super::excerpt::Excerpts;
 use super::rank::Ranking;
 use crate::chunks::Chunk;
+use crate::paged::Unit;
 use crate::record::FileRecord;
 use crate::symbols::{Symbol, SymbolKind};
 
@@ -24,6 +25,12 @@ pub struct Hit {
     pub end_line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
+    /// What `page` counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<Unit>,
+    /// In a notebook, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<u32>,
     /// `doc`, `text`, or the kind of the symbol.
     pub kind: String,
     /// The signature or heading.
@@ -83,13 +90,15 @@ impl Hit {
         let (kind, title) = match symbol {
             Some(symbol) => (symbol.kind.to_string(), symbol.signature.clone()),
             None if file.is_document => ("doc".into(), heading_of(file, chunk)),
-            None => ("text".into(), file_name(&file.path).to_owned()),
+            None => ("text".into(), heading_of(file, chunk)),
         };
         Hit {
             path: file.path.clone(),
             line,
             end_line,
             page: chunk.page,
+            unit: chunk.page.and_then(|_| Unit::of(&file.path)),
+            cell: chunk.cell,
             kind,
             title,
             symbol: symbol.map(|symbol| symbol.name.clone()),

@@ -9,7 +9,8 @@ use std::{fs, thread};
 use anyhow::{Result, anyhow};
 use lru::LruCache;
 use throughline_base::panics::{contain, lock};
-use throughline_base::text::decode::decode;
+use throughline_index::format::Format;
+use throughline_index::notebook::Notebook;
 use throughline_index::record::Stamp;
 use throughline_index::symbols::{self, Language, Shaped};
 use xxhash_rust::xxh3::xxh3_64;
@@ -40,13 +41,20 @@ impl Definition {
 
 impl Outline {
     pub fn of(path: &str, bytes: &[u8]) -> Result<Outline> {
-        let Some(text) = decode(bytes) else {
+        let format = Format::of(path).unwrap_or(Format::Text);
+        let Some(whole) = format.decode(bytes) else {
             return Ok(Outline { code: Fingerprint::new(bytes, "", Some(xxh3_64(bytes))), definitions: Vec::new() });
         };
-        let (shape, declared) =
-            Language::of(path).map(|language| parse(language, &text)).transpose()?.unwrap_or_default();
+        let notebook = if format == Format::Notebook { Notebook::parse(&whole) } else { None };
+        let cells = notebook.as_ref().map(Notebook::code);
+        let text = cells.as_ref().map_or(&whole, |(code, _)| code);
+        let language = notebook.map_or(Language::of(path), |notebook| notebook.language);
+        let (shape, declared) = language.map(|language| parse(language, text)).transpose()?.unwrap_or_default();
         let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let line_of = |at: usize| newlines.partition_point(|&newline| newline < at) as u32 + 1;
+        let line_of = |at: usize| {
+            let above = newlines.partition_point(|&newline| newline < at);
+            cells.as_ref().and_then(|(_, lines)| lines.get(above).copied()).unwrap_or(above as u32 + 1)
+        };
         let mut groups: BTreeMap<_, Vec<&Shaped>> = BTreeMap::new();
         for one in &declared {
             groups.entry((&one.container, &one.name)).or_default().push(one);
@@ -63,7 +71,9 @@ impl Outline {
                 code: Fingerprint::new(source.as_bytes(), &source, shapes.map(|shapes| xxh3_64(shapes.as_flattened()))),
             }
         });
-        Ok(Outline { definitions: definitions.collect(), code: Fingerprint::new(bytes, &text, shape) })
+        // A notebook is more than its code.
+        let code = Fingerprint::new(bytes, &whole, shape.filter(|_| cells.is_none()));
+        Ok(Outline { definitions: definitions.collect(), code })
     }
 }
 

@@ -343,11 +343,11 @@ fn any_text_is_masked_once_and_keeps_its_lines() {
 
 #[test]
 fn secret_files_are_told_from_source() {
-    let secret = ".env app/.ENV.local prod.env prod.env.local .env.bak certs/a.PEM tls.key a.p12 id_rsa id_ed25519_work \
+    let secret = ".env app/.ENV.local prod.env prod.env.local .env.bak credentials.xlsx certs/a.PEM tls.key a.p12 id_rsa id_ed25519_work \
         .npmrc .netrc .pypirc infra/terraform.tfstate terraform.tfstate.backup .aws/credentials config/secrets.yml \
         client_secret_1.json .docker/config.json .ssh/deploy";
     let source = "env.ts secrets.py keys.go credentials.rs id_rsa.pub vite.env.ts .env/lib.py docs/secrets.md \
-        environment.yml key keyboard.json";
+        .env.example .env.local.sample environment.yml key keyboard.json";
     for path in secret.split(' ') {
         assert!(is_secret_file(path), "{path}");
     }

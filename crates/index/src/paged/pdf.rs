@@ -1,10 +1,10 @@
 //! The text of a PDF, page by page.
 
-pub mod reader;
-
 use anyhow::{Context, Result, ensure};
 use pdf_oxide::PdfDocument;
 use throughline_base::text::secrets;
+
+use super::{columns, fonts};
 
 pub struct Pdf(PdfDocument);
 
@@ -12,15 +12,19 @@ impl Pdf {
     pub fn open(bytes: Vec<u8>) -> Result<Pdf> {
         let document = PdfDocument::from_bytes(bytes).context("damaged PDF")?;
         ensure!(document.is_authenticated(), "the PDF is encrypted and needs a password");
-        Ok(Pdf(document))
+        let amended = fonts::amended(&document).and_then(|bytes| PdfDocument::from_bytes(bytes).ok());
+        Ok(Pdf(amended.unwrap_or(document)))
     }
 
-    fn pages(&self) -> Result<usize> {
+    pub(super) fn pages(&self) -> Result<usize> {
         self.0.page_count().context("damaged PDF")
     }
 
     /// The masked text of a page, counted from 1.
     pub fn text(&self, page: u32) -> Result<String> {
-        Ok(secrets::mask(&self.0.extract_text(page as usize - 1)?).into_owned())
+        let index = page as usize - 1;
+        let text = self.0.extract_text(index)?;
+        let untangled = self.0.extract_spans(index).ok().and_then(|spans| columns::untangled(spans, &text));
+        Ok(secrets::mask(&untangled.unwrap_or(text)).into_owned())
     }
 }

@@ -1,0 +1,95 @@
+//! The text of a Word, PowerPoint or Excel file, in today's formats or those of Office 97.
+
+use std::io::Cursor;
+use std::mem;
+
+use anyhow::{Result, bail};
+use office_oxide::ir::{DocumentIR, Element, Section};
+use office_oxide::options::ParseOptions;
+use office_oxide::{Document, DocumentFormat};
+use throughline_base::text::{clip, one_line, secrets};
+
+use super::{Page, Unit};
+
+/// What a file may unpack to. A larger one is refused, whether it is a zip bomb or only huge.
+const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+const MAX_TEXT_CHARS: usize = 64 << 20;
+const MAX_HEADING_CHARS: usize = 160;
+
+/// Its slides, sheets or sections, and what could not be read.
+pub fn read(unit: Unit, bytes: Vec<u8>) -> Result<(Vec<Page>, Option<String>)> {
+    let document = open(unit, bytes)?;
+    if let Some(workbook) = document.as_xlsx() {
+        // The library's general form of a document takes many times the memory for each cell.
+        let sheets = workbook.worksheets.iter().enumerate();
+        let pages = sheets.map(|(at, sheet)| page([&sheet.name], &workbook.sheet_plain_text(at).unwrap_or_default()));
+        let lost = workbook.unreadable_sheets.first().map(|(name, reason)| format!("sheet {name}: {reason}"));
+        return Ok((pages.collect(), lost));
+    }
+    let mut whole = document.to_ir();
+    let lost = whole.metadata.text_truncated.then(|| whole.metadata.warnings.join("; "));
+    let sections = mem::take(&mut whole.sections);
+    if unit == Unit::Section {
+        return Ok((cut_at_headings(sections), lost));
+    }
+    let pages = sections.into_iter().map(|section| page(&section.title.clone(), &text_of(section)));
+    Ok((pages.collect(), lost))
+}
+
+fn open(unit: Unit, bytes: Vec<u8>) -> Result<Document> {
+    // The library turns to the older format by itself when the bytes are of that.
+    let format = match unit {
+        Unit::Slide => DocumentFormat::Pptx,
+        Unit::Sheet => DocumentFormat::Xlsx,
+        Unit::Section | Unit::Page => DocumentFormat::Docx,
+    };
+    let mut options = ParseOptions::default();
+    options.limits.package_bytes = MAX_UNPACKED_BYTES;
+    options.limits.part_bytes = MAX_UNPACKED_BYTES;
+    options.limits.text_chars = MAX_TEXT_CHARS;
+    match Document::from_reader_with(Cursor::new(bytes), format, &options) {
+        Ok(document) => Ok(document),
+        Err(error) => bail!("the Office file cannot be read: {}", clip(&error.to_string(), 200)),
+    }
+}
+
+fn cut_at_headings(sections: Vec<Section>) -> Vec<Page> {
+    let (mut pages, mut text) = (Vec::new(), String::new());
+    let mut trail: Vec<(u8, String)> = Vec::new();
+    let mut margins = Vec::new();
+    let mut has_body = false;
+    for mut section in sections {
+        for element in mem::take(&mut section.elements) {
+            let level = if let Element::Heading(heading) = &element { Some(heading.clamped_level()) } else { None };
+            let paragraph = text_of(Section { elements: vec![element], ..Section::default() });
+            if paragraph.trim().is_empty() {
+                continue;
+            }
+            if let Some(level) = level {
+                if has_body {
+                    pages.push(page(trail.iter().map(|(_, title)| title), &mem::take(&mut text)));
+                }
+                trail.retain(|(outer, _)| *outer < level);
+                trail.push((level, paragraph.clone()));
+            }
+            has_body = level.is_none();
+            text.extend([paragraph.trim_end(), "\n"]);
+        }
+        // What is left is the headers and footers, which most sections repeat.
+        margins.push(text_of(Section { title: None, ..section }));
+    }
+    margins.dedup();
+    text.push_str(&margins.join("\n"));
+    pages.push(page(trail.iter().map(|(_, title)| title), &text));
+    pages
+}
+
+fn text_of(section: Section) -> String {
+    DocumentIR { sections: vec![section], ..DocumentIR::default() }.plain_text()
+}
+
+fn page<'a>(headings: impl IntoIterator<Item = &'a String>, text: &str) -> Page {
+    let title = |heading: &String| clip(&secrets::mask(&one_line(heading)), MAX_HEADING_CHARS).into_owned();
+    let text = text.replace(['\r', '\u{b}', '\u{c}'], "\n");
+    Page { headings: headings.into_iter().map(title).collect(), text: secrets::mask(&text).into_owned() }
+}
