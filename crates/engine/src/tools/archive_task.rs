@@ -16,7 +16,7 @@ pub struct ArchiveTask {
 
 impl Tool for ArchiveTask {
     const NAME: &str = "archive_task";
-    const DESCRIPTION: &str = "Archive a finished or dropped task.";
+    const DESCRIPTION: &str = "Archive a task.";
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -21,7 +21,7 @@ pub struct IndexRepo {
 
 impl Tool for IndexRepo {
     const NAME: &str = "index_repo";
-    const DESCRIPTION: &str = "Index a folder now and list unreadable files. Rarely needed: query_memory does it.";
+    const DESCRIPTION: &str = "Index now and list unreadable files. Rarely needed.";
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let index = call.app.index(&call.search_root(self.root.as_deref())?)?;

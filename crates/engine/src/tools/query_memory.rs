@@ -20,16 +20,15 @@ pub struct QueryMemory {
     query: String,
     #[serde(rename = "type", default)]
     layer: Layer,
-    /// 1-20, default 8
     limit: Option<i64>,
-    /// Another folder to search
+    /// Another project
     root: Option<String>,
 }
 
 impl Tool for QueryMemory {
     const NAME: &str = "query_memory";
-    const DESCRIPTION: &str = "Search this project's code, docs, lessons and past work by question, keywords or symbol. \
-        Hits cite path:line, checked against the file. Try it before grep.";
+    const DESCRIPTION: &str =
+        "Search this project's code, docs, lessons and past work by question or keywords. Try it before grep.";
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -23,7 +23,7 @@ pub struct Remember {
 
 impl Tool for Remember {
     const NAME: &str = "remember";
-    const DESCRIPTION: &str = "Note a problem and its solution for later.";
+    const DESCRIPTION: &str = "Note a problem and its solution.";
 
     fn run(self, call: &EngineCall) -> Result<String> {
         refuse_members_besides(&self.strays.into(), |_| false)

@@ -23,10 +23,8 @@ pub struct SaveLesson {
 
 #[derive(Deserialize, JsonSchema)]
 struct Target {
-    /// Default project
     scope: Option<Scope>,
     task_id: Option<String>,
-    /// Edit this insight
     id: Option<String>,
     root: Option<String>,
 }
@@ -45,8 +43,8 @@ impl<'de> Deserialize<'de> for SaveLesson {
 
 impl Tool for SaveLesson {
     const NAME: &str = "save_lesson";
-    const DESCRIPTION: &str = "Save a lesson (pattern, fix), decision (choice, reason) or procedure (steps) for later conversations, \
-        after a real pitfall or a correction. With a trigger it is shown before the matching action. To correct one, give its id.";
+    const DESCRIPTION: &str = "Save a lesson (pattern, fix), decision (choice, reason) or procedure (steps). \
+        A trigger shows it before the matching action. An id edits one.";
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

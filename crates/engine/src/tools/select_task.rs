@@ -29,9 +29,7 @@ const MAX_CANDIDATES: usize = 5;
 #[serde(rename_all = "camelCase")]
 pub struct SelectTask {
     task_id: Option<String>,
-    /// Finds or creates; with taskId, renames
     title: Option<String>,
-    /// Found, ruled out, next
     note: Option<String>,
     // The replies that call for these two explain them, so the table of tools need not.
     #[schemars(with = "Option<i64>")]
@@ -42,7 +40,7 @@ pub struct SelectTask {
 
 impl Tool for SelectTask {
     const NAME: &str = "select_task";
-    const DESCRIPTION: &str = "Resume a task (returns what was asked, found and run), or add a note.";
+    const DESCRIPTION: &str = "Resume a task, start one by title, or add a note.";
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -19,14 +19,13 @@ pub const MAX_NESTING: usize = 16;
 pub struct Fields {
     pub title: Option<String>,
     pub kind: Option<Kind>,
-    /// The mistake
     pub pattern: Option<String>,
     pub fix: Option<String>,
     pub choice: Option<String>,
     pub reason: Option<String>,
     pub steps: Option<Vec<String>>,
     pub trigger: Option<Trigger>,
-    /// false: do not stop the call
+    /// false: only inform
     pub hold: Option<bool>,
     pub files: Option<Vec<String>>,
     pub symbols: Option<Vec<String>>,

@@ -7,13 +7,13 @@ use serde_json::{Map, Value};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Trigger {
-    /// Any match fires
+    // Any match fires.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<When>,
-    /// All must hold
+    // All must hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guard: Option<Guard>,
-    /// The mistake avoided
+    // The mistake avoided.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub prevents: String,
     /// `false` delivers the insight with a matching call's result, in place of stopping the call.
@@ -52,19 +52,19 @@ impl Trigger {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct When {
-    /// Leading words, e.g. "make deploy"
+    // Leading words, e.g. "make deploy".
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
     /// git-commit git-push release npm-publish deploy migrate file-delete go-public run-bench render-doc fetch-web
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ops: Vec<String>,
-    /// Paths about to change; * allowed
+    // Paths about to change; * allowed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<String>,
-    /// Words in the user's request
+    // Words in the user's request.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub intents: Vec<String>,
-    /// Error text
+    // Error text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
     #[serde(flatten)]
