@@ -47,6 +47,26 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT as u32, value_parser = clap::value_parser!(u32).range(1..=1000))]
         limit: u32,
     },
+    /// List every definition and use of a name
+    Usages {
+        /// A name, or Class.name
+        name: String,
+        /// Only in this file or folder
+        #[arg(long)]
+        path: Option<String>,
+    },
+    /// Show the project, a folder's or a file's symbols, or a symbol's source
+    Outline {
+        /// A folder, a file, FILE:LINE, or else a symbol [default: the project]
+        #[arg(value_name = "PATH")]
+        target: Option<String>,
+        /// The same as PATH, and never taken for a symbol
+        #[arg(long, conflicts_with = "target")]
+        path: Option<String>,
+        /// A name, Class.name, several with commas between them, or a document's heading
+        #[arg(long, value_name = "NAME")]
+        symbol: Option<String>,
+    },
     /// Run a tool, and print what the model would get
     Call {
         tool: String,

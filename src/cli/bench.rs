@@ -61,7 +61,7 @@ fn measure(call: &EngineCall, index: &Index, given: Option<Vec<Case>>) -> Result
             deadline: None,
             cancel: &call.cancel,
         };
-        let hits = search.run(index)?.hits;
+        let hits = search.run(index)?.answer;
         times.push(started.elapsed().as_secs_f64() * 1000.0);
         grades.extend(grade(case, hits.into_iter().map(|hit| hit.path)));
     }

@@ -10,6 +10,7 @@ mod input;
 mod judge;
 mod mcp;
 mod moving;
+mod navigation;
 mod printed;
 mod repair;
 mod sessions;
@@ -131,6 +132,10 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
             let notes: Vec<_> = found.notes.iter().chain(&found.unsearched).collect();
             let json = json!({"hits": hits, "root": found.root, "partial": found.partial, "notes": notes});
             Reply { text: query_memory::render(call, &found, usize::MAX), json }.into()
+        }
+        Command::Usages { name, path } => navigation::usages(call, name, path.as_deref())?.into(),
+        Command::Outline { target, path, symbol } => {
+            navigation::outline(call, target.as_deref(), path.as_deref(), symbol.as_deref())?.into()
         }
         Command::Call { tool, arguments } => {
             let arguments = match arguments.as_deref() {

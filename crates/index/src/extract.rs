@@ -117,9 +117,9 @@ impl Extractor<'_> {
         record.has_secrets = matches!(text, Cow::Owned(_));
         let size = self.settings.chunk_size();
         let mut chunks = match format {
-            Format::Markdown => chunks::of_document(&text, &headings::markdown(&text), size),
-            Format::AsciiDoc => chunks::of_document(&text, &headings::asciidoc(&text), size),
-            Format::Prose | Format::Paged(_) => chunks::of_document(&text, &headings::underlined(&text), size),
+            Format::Markdown | Format::AsciiDoc | Format::Prose | Format::Paged(_) => {
+                chunks::of_document(&text, &headings::of(format, &text), size)
+            }
             Format::Text | Format::Notebook => chunks::of_code(&text, Vec::new(), size / 2),
             Format::Code(language) => chunks::of_code(&text, symbols_of(record, language, &text), size / 2),
         };

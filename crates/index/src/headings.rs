@@ -3,6 +3,8 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use throughline_base::text::one_line;
 
+use super::format::Format;
+
 #[derive(Debug, PartialEq)]
 pub struct Heading {
     /// The byte where its first line begins.
@@ -10,6 +12,16 @@ pub struct Heading {
     /// Smaller is nearer the top of the outline.
     pub level: usize,
     pub title: String,
+}
+
+/// None for a format that is no document.
+pub fn of(format: Format, text: &str) -> Vec<Heading> {
+    match format {
+        Format::Markdown => markdown(text),
+        Format::AsciiDoc => asciidoc(text),
+        _ if format.is_document() => underlined(text),
+        _ => Vec::new(),
+    }
 }
 
 pub fn markdown(text: &str) -> Vec<Heading> {

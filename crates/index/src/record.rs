@@ -33,6 +33,11 @@ pub struct FileRecord {
 }
 
 impl FileRecord {
+    /// Whether it is a document that was added from outside the root.
+    pub fn is_outside(&self) -> bool {
+        Path::new(&self.path).is_absolute()
+    }
+
     /// What the user should be told about this file.
     pub fn trouble(&self) -> Option<&str> {
         match &self.skipped {

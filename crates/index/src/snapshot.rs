@@ -88,6 +88,11 @@ impl Snapshot {
         self.owners[doc] as FileId
     }
 
+    /// Every live chunk. A file's own document comes before its chunks.
+    pub(super) fn all_chunks(&self) -> impl Iterator<Item = DocId> {
+        (1..self.owners.len()).filter(|doc| self.is_live(*doc) && self.owners[*doc] == self.owners[doc - 1])
+    }
+
     pub fn file(&self, path: &str) -> Option<&FileRecord> {
         self.files.iter().find(|file| file.path == path)
     }

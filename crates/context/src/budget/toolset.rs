@@ -18,7 +18,7 @@ const ESSENTIAL: &str = "bash pwsh ops_bash read write edit glob grep ops_glob o
 
 /// Never hidden for their size: lesser file and search tools, and those that the others' answers refer to.
 const NEEDED: &str = "str_replace_editor read_image read_many web_search job_output job_list job_kill report \
-                      query_memory save_lesson select_task";
+                      query_memory find_usages outline save_lesson select_task";
 
 /// dsh-context-budget's default, for a config that names `lean` as that plugin required.
 const NAMED_LEAN_BUDGET_TOKENS: usize = 25_000;

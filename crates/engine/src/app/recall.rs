@@ -23,7 +23,7 @@ use super::call::EngineCall;
 use super::memory::Memory;
 use super::model::Answer;
 use super::past_work::{Passage, RECORDED_TASKS_SCANNED, period_asked_about};
-use super::status::troubles;
+use super::status::caveats_in_words;
 
 const EXPANSION: &str = "query expansion";
 /// An insight that holds this much of the question is put before the code.
@@ -144,34 +144,13 @@ impl EngineCall<'_> {
         let index = self.app.index(&found.root)?;
         let result = Search { queries, files, limit, deadline: self.deadline(), cancel: &self.cancel }.run(&index)?;
         let snapshot = index.snapshot()?;
-        let indexed = snapshot.indexed;
-        found.searched.push(count(indexed, "indexed file"));
-        found.partial = result.freshness == Freshness::Partial;
-        if let Some(failure) = &result.failure {
-            found
-                .notes
-                .push(format!("{failure}. This answer is from the index as it was, and may miss recent changes."));
-        } else if found.partial {
-            found.notes.push(format!(
-                "Partial index: indexing is still under way, and this answer covers {}. Ask again shortly for the rest.",
-                count(indexed, "file")
-            ));
-        }
-        if !result.unchecked.is_empty() {
-            found.notes.push(format!("Left out, having just changed: {}.", clip(&result.unchecked.join(", "), 300)));
-        }
-        if let [first, rest @ ..] = troubles(&index, &snapshot).as_slice() {
-            let more = if rest.is_empty() {
-                String::new()
-            } else {
-                format!(", and {} more that index_repo lists", rest.len())
-            };
-            found.notes.push(format!("Not searched: {}{more}.", clip(&first.to_string(), 200)));
-        }
-        if result.hits.is_empty() {
+        found.searched.push(count(snapshot.indexed, "indexed file"));
+        found.partial = result.caveats.freshness == Freshness::Partial;
+        found.notes.extend(caveats_in_words(&result.caveats, &index, &snapshot));
+        if result.answer.is_empty() {
             found.unsearched = Some(format!("Not searched: {}.", snapshot.unsearched()));
         }
-        found.items.extend(result.hits.into_iter().map(|hit| Item::Place(Box::new(hit))));
+        found.items.extend(result.answer.into_iter().map(|hit| Item::Place(Box::new(hit))));
         Ok(())
     }
 

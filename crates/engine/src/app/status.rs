@@ -9,8 +9,9 @@ use serde::Serialize;
 use throughline_base::health::Problem;
 use throughline_base::project::git;
 use throughline_base::text::{clip, count};
-use throughline_index::Index;
+use throughline_index::fresh::Caveats;
 use throughline_index::snapshot::Snapshot;
+use throughline_index::{Freshness, Index};
 use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::store::unreadable;
@@ -44,6 +45,28 @@ pub fn troubles(index: &Index, snapshot: &Snapshot) -> Vec<Skipped> {
     let mut all: Vec<Skipped> = gaps.chain(files).collect();
     all.sort_by(|a, b| a.path.cmp(&b.path));
     all
+}
+
+/// What an answer from the index may lack, one sentence for each reason.
+pub fn caveats_in_words(caveats: &Caveats, index: &Index, snapshot: &Snapshot) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(failure) = &caveats.failure {
+        notes.push(format!("{failure}. This answer is from the index as it was, and may miss recent changes."));
+    } else if caveats.freshness == Freshness::Partial {
+        notes.push(format!(
+            "Partial index: indexing is still under way, and this answer covers {}. Ask again shortly for the rest.",
+            count(snapshot.indexed, "file")
+        ));
+    }
+    if !caveats.unchecked.is_empty() {
+        notes.push(format!("Left out, having just changed: {}.", clip(&caveats.unchecked.join(", "), 300)));
+    }
+    if let [first, rest @ ..] = troubles(index, snapshot).as_slice() {
+        let more =
+            if rest.is_empty() { String::new() } else { format!(", and {} more that index_repo lists", rest.len()) };
+        notes.push(format!("Not searched: {}{more}.", clip(&first.to_string(), 200)));
+    }
+    notes
 }
 
 #[derive(Serialize)]

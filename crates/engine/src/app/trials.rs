@@ -51,7 +51,7 @@ pub fn searching(app: &App, index_folder: Option<&Path>) -> Result<()> {
     let search = Search { queries: &queries, files: Files::All, limit: 1, deadline: None, cancel: &cancel };
     let found = indexes.open(&root).and_then(|index| search.run(&index));
     indexes.close();
-    ensure!(!found.context("A trial search failed")?.hits.is_empty(), "A trial search did not find its file.");
+    ensure!(!found.context("A trial search failed")?.answer.is_empty(), "A trial search did not find its file.");
     Ok(())
 }
 

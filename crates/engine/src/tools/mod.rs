@@ -2,6 +2,7 @@
 
 mod archive_task;
 mod arguments;
+pub mod find_usages;
 pub mod forget;
 mod git_review;
 mod index_doc;
@@ -9,6 +10,7 @@ pub mod index_repo;
 mod judge;
 pub(crate) mod list_tasks;
 mod memory_stats;
+pub mod outline;
 pub mod query_memory;
 pub mod read_many;
 mod remember;
@@ -32,7 +34,8 @@ use crate::app::call::EngineCall;
 use crate::app::model::Ask;
 
 /// A fixed part of the system prompt. It must never hold stored text or `{{`, which the host reads as a variable.
-pub const GUIDANCE: &str = "Project memory (Throughline): before searching the code or docs by hand, try query_memory. \
+pub const GUIDANCE: &str = "Project memory (Throughline): before searching or reading code by hand, \
+    try query_memory (where is it?), outline (what is in it? a function's source) and find_usages (who uses it?). \
     When the user corrects you, or something fails in a way that would catch you again, call save_lesson with the mistake, \
     the fix and a trigger.when that names the moment: commands (\"make deploy\"), ops (\"git-push\"), writes (a path), \
     intents (the user's words) or errors (a failure's message). Do not save routine work or secrets. A call answered with [Memory Inject] did not run: \
@@ -73,6 +76,8 @@ const fn define<T: Tool>() -> Definition {
 
 pub const TOOLS: &[Definition] = &[
     define::<query_memory::QueryMemory>(),
+    define::<find_usages::FindUsages>(),
+    define::<outline::GetOutline>(),
     define::<save_lesson::SaveLesson>(),
     define::<remember::Remember>(),
     define::<forget::Forget>(),
@@ -162,14 +167,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tool_table_leaves_room_for_two_more_tools() {
+    fn the_tool_table_stays_within_its_rent() {
         let size = |tool: &Definition| {
-            json!({"name": tool.name, "description": tool.description, "parameters": (tool.parameters)()})
+            json!({"name": tool.name, "description": tool.description, "input_schema": (tool.parameters)()})
                 .to_string()
                 .len()
         };
-        assert!(size(&GIT_REVIEW) <= 520);
-        let total: usize = TOOLS.iter().map(size).sum();
-        assert!(total <= 5500 - 700, "{total}");
+        let total: usize = TOOLS.iter().chain([&GIT_REVIEW]).map(size).sum();
+        assert!(total <= 5500, "{total}");
     }
 }

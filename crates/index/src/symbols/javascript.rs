@@ -12,9 +12,19 @@ use super::limits;
 use super::outline::{Found, Parsed, container_name};
 use super::symbol::SymbolKind as Kind;
 
-pub fn parse(language: Language, text: &str) -> Parsed {
+pub(super) fn parse(language: Language, text: &str) -> Parsed {
+    let collect = |program: &Program| {
+        let mut collector = Collector { text, scope: Scope::default(), export: None, found: Vec::new() };
+        collector.visit_program(program);
+        Parsed { found: collector.found, intact: true }
+    };
+    with_program(language, text, collect).unwrap_or_default()
+}
+
+/// What `read` makes of the syntax tree. `None` if the text cannot be parsed.
+pub fn with_program<T>(language: Language, text: &str, read: impl FnOnce(&Program) -> T) -> Option<T> {
     if !limits::fits_oxc(language, text) {
-        return Parsed::default();
+        return None;
     }
     let dialects: &[SourceType] = match language {
         Language::TypeScript => &[SourceType::ts()],
@@ -27,12 +37,10 @@ pub fn parse(language: Language, text: &str) -> Parsed {
         let allocator = Allocator::default();
         let parsed = Parser::new(&allocator, text, dialect).with_options(options).parse();
         if !parsed.panicked {
-            let mut collector = Collector { text, scope: Scope::default(), export: None, found: Vec::new() };
-            collector.visit_program(&parsed.program);
-            return Parsed { found: collector.found, intact: true };
+            return Some(read(&parsed.program));
         }
     }
-    Parsed::default()
+    None
 }
 
 #[derive(Clone, Copy, Default)]

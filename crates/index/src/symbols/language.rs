@@ -73,7 +73,7 @@ impl Language {
         matches!(self, Scala | Elixir | Lua | Dart | Haskell | Zig | Sql | Protobuf)
     }
 
-    pub(super) fn is_script(self) -> bool {
+    pub(crate) fn is_script(self) -> bool {
         matches!(self, Language::JavaScript | Language::TypeScript | Language::Tsx)
     }
 }

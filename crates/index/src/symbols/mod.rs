@@ -5,13 +5,13 @@
 //! Languages without a parser are read by [`patterns`].
 
 mod blocks;
-mod component;
+pub(crate) mod component;
 mod declaration;
 mod declarations;
 mod grammars;
-mod javascript;
+pub(crate) mod javascript;
 mod language;
-mod lexical;
+pub(crate) mod lexical;
 mod limits;
 mod outline;
 mod parser;

@@ -35,6 +35,21 @@ pub struct Symbol {
     pub signature: String,
 }
 
+impl Symbol {
+    /// `Cart.total` for a member of a type, else the name alone.
+    pub fn qualified_name(&self) -> String {
+        match &self.container {
+            Some(container) if self.kind == SymbolKind::Method => format!("{container}.{}", self.name),
+            _ => self.name.clone(),
+        }
+    }
+
+    /// Whether it is a module of tests in a file of other code, as Rust has them.
+    pub fn holds_tests(&self) -> bool {
+        self.kind == SymbolKind::Module && matches!(self.name.rsplit('_').next(), Some("test" | "tests"))
+    }
+}
+
 #[derive(Default)]
 pub struct Outline {
     /// Sorted by first line, outer before inner.

@@ -1,0 +1,90 @@
+//! Answers a question from an index that has caught up with its files.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use throughline_base::cancel::Cancel;
+use throughline_base::panics::contain;
+
+use crate::live::{Freshness, Index};
+use crate::snapshot::Snapshot;
+
+/// How often a question catches up with files that changed under it before it leaves them out.
+const ATTEMPTS: usize = 3;
+
+/// What one look at a snapshot gave.
+pub(crate) struct Attempt<T> {
+    pub answer: T,
+    pub finding: Finding,
+    /// The files that turned out to differ from the index.
+    pub stale: Vec<String>,
+}
+
+/// How much of what was asked for is there.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Finding {
+    Nothing,
+    Part,
+    All,
+}
+
+pub struct Fresh<T> {
+    pub answer: T,
+    pub caveats: Caveats,
+}
+
+/// Why an answer may lack something.
+pub struct Caveats {
+    pub freshness: Freshness,
+    /// Matching files that were left out because they kept changing.
+    pub unchecked: Vec<String>,
+    /// Why the index could not be brought up to date.
+    pub failure: Option<String>,
+}
+
+impl<T> Attempt<T> {
+    fn settled(self, freshness: Freshness, failure: Option<String>) -> Fresh<T> {
+        Fresh { answer: self.answer, caveats: Caveats { freshness, unchecked: self.stale, failure } }
+    }
+}
+
+impl Index {
+    /// Runs `look` until what it read agrees with the files. After `deadline` it answers from what the index has.
+    pub(crate) fn answer<T>(
+        &self,
+        deadline: Option<Instant>,
+        cancel: &Cancel,
+        look: impl Fn(&Snapshot) -> Result<Attempt<T>>,
+    ) -> Result<Fresh<T>> {
+        let look = || contain(|| look(&*self.snapshot()?));
+        let (asked_at, mut attempt) = (Instant::now(), 0);
+        loop {
+            attempt += 1;
+            let freshness = match self.refresh(deadline, cancel) {
+                Ok(freshness) => freshness,
+                // An index that cannot be updated still gives true answers, since each is checked against its file.
+                Err(failure) => {
+                    cancel.check()?;
+                    let Some(seen) = look().ok().filter(|seen| seen.finding != Finding::Nothing) else {
+                        return Err(failure);
+                    };
+                    return Ok(seen.settled(Freshness::Partial, Some(format!("{failure:#}"))));
+                }
+            };
+            // Events can fail in silence, as for a hard link or on a network drive.
+            let relies_on_events = freshness == Freshness::Complete && self.scanned_at() < asked_at;
+            let last = attempt == ATTEMPTS || freshness == Freshness::Partial;
+            match look() {
+                // Another process rebuilds the index, so what was looked at may have been a part of it.
+                Ok(_) if freshness == Freshness::Complete && self.was_wiped() => attempt -= 1,
+                // So "not there" is said only after a look at every file. What is found needs no such proof.
+                Ok(seen) if relies_on_events && !last && seen.finding != Finding::All => self.suspect(""),
+                Ok(seen) if seen.stale.is_empty() || last => return Ok(seen.settled(freshness, None)),
+                // No event announced these, so others may have gone unannounced too.
+                Ok(seen) => seen.stale.iter().map(String::as_str).chain([""]).for_each(|path| self.suspect(path)),
+                Err(error) if last || cancel.is_cancelled() => return Err(error),
+                Err(_) => self.doubt(),
+            }
+        }
+    }
+}
