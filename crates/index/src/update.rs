@@ -28,6 +28,7 @@ use crate::scan::cores;
 /// How often a long run publishes what it has, for the queries that cannot wait for all of it.
 const COMMIT_EVERY: Duration = Duration::from_secs(4);
 const FILES_PER_ROUND: usize = 2048;
+const SLOW_FILES_PER_ROUND: usize = 32;
 const FILES_PER_THREAD: usize = 16;
 
 /// What differs between an index and a listing.
@@ -64,8 +65,8 @@ impl<'a> Plan<'a> {
                 read.push((path.as_str(), record));
             }
         }
-        // PDF and Office files lead because they are the slowest; then what is most often asked for.
-        read.sort_by_cached_key(|(path, _)| (Unit::of(path).is_none(), Role::of(path, false), *path));
+        // What is most often asked for leads, and is not kept waiting for files that each need a process.
+        read.sort_by_cached_key(|(path, _)| (Unit::of(path).is_some(), Role::of(path, false), *path));
         let mut unseen = Scope::default();
         listing.gaps.iter().filter(|gap| !gap.intended).for_each(|gap| unseen.add(&gap.path));
         // A file that a listing missed stays, unless it was named: then a hit has found it changed.
@@ -76,7 +77,13 @@ impl<'a> Plan<'a> {
     /// How many threads the work can keep busy; `None` when there is none.
     pub fn threads(&self) -> Option<usize> {
         let idle = self.read.is_empty() && self.remove.is_empty();
-        (!idle).then(|| self.read.len().div_ceil(FILES_PER_THREAD).clamp(1, cores()))
+        let slow = self.read.len() - self.quick();
+        (!idle).then(|| (self.quick().div_ceil(FILES_PER_THREAD) + slow).clamp(1, cores()))
+    }
+
+    /// How many of the files to read come before the PDF and Office files.
+    fn quick(&self) -> usize {
+        self.read.partition_point(|(path, _)| Unit::of(path).is_none())
     }
 }
 
@@ -114,13 +121,15 @@ impl Update<'_> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(symbols::STACK_BYTES).build()?;
         let analyzers: Vec<Mutex<Analyzer>> = (0..threads).map(|_| Mutex::default()).collect();
         let (mut unpublished, mut published_at) = (plan.remove.len(), Instant::now());
-        for round in plan.read.chunks(FILES_PER_ROUND) {
+        let (quick, slow) = plan.read.split_at(plan.quick());
+        let quick_rounds = quick.len().div_ceil(FILES_PER_ROUND);
+        for (done, round) in (1..).zip(quick.chunks(FILES_PER_ROUND).chain(slow.chunks(SLOW_FILES_PER_ROUND))) {
             let write = |(path, known): &(&str, Option<&FileRecord>)| {
                 let mut analyzer = lock(&analyzers[rayon::current_thread_index().unwrap_or(0)]);
                 self.write_file(path, *known, &mut analyzer, writer).map(usize::from)
             };
             unpublished += pool.install(|| round.iter().par_bridge().map(write).sum::<Result<usize>>())?;
-            if published_at.elapsed() > COMMIT_EVERY {
+            if published_at.elapsed() > COMMIT_EVERY || (done == quick_rounds && !slow.is_empty()) {
                 writer.commit()?;
                 (unpublished, published_at) = (0, Instant::now());
             }

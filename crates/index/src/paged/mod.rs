@@ -1,8 +1,8 @@
 //! Documents that are not text files, and so are cited by page, slide, sheet or section.
 
-mod columns;
 mod fonts;
 mod office;
+mod paragraphs;
 mod pdf;
 pub mod reader;
 

@@ -3,7 +3,8 @@
 use std::io::Cursor;
 use std::mem;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use office_oxide::cfb::CfbReader;
 use office_oxide::ir::{DocumentIR, Element, Section};
 use office_oxide::options::ParseOptions;
 use office_oxide::{Document, DocumentFormat};
@@ -14,6 +15,7 @@ use super::{Page, Unit};
 /// What a file may unpack to. A larger one is refused, whether it is a zip bomb or only huge.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 const MAX_TEXT_CHARS: usize = 64 << 20;
+const OLD_CONTAINER: &[u8] = b"\xD0\xCF\x11\xE0";
 const MAX_HEADING_CHARS: usize = 160;
 
 /// Its slides, sheets or sections, and what could not be read.
@@ -21,14 +23,21 @@ pub fn read(unit: Unit, bytes: Vec<u8>) -> Result<(Vec<Page>, Option<String>)> {
     let document = open(unit, bytes)?;
     if let Some(workbook) = document.as_xlsx() {
         // The library's general form of a document takes many times the memory for each cell.
-        let sheets = workbook.worksheets.iter().enumerate();
-        let pages = sheets.map(|(at, sheet)| page([&sheet.name], &workbook.sheet_plain_text(at).unwrap_or_default()));
+        let mut pages = Vec::new();
+        for (at, sheet) in workbook.worksheets.iter().enumerate() {
+            let mut text = workbook.sheet_plain_text(at).unwrap_or_default();
+            text.extend(sheet.comments.iter().map(|comment| format!("\n{}: {}", comment.cell_ref, comment.text)));
+            pages.push(page([&sheet.name], &text));
+        }
         let lost = workbook.unreadable_sheets.first().map(|(name, reason)| format!("sheet {name}: {reason}"));
-        return Ok((pages.collect(), lost));
+        return Ok((pages, lost));
     }
     let mut whole = document.to_ir();
     let lost = whole.metadata.text_truncated.then(|| whole.metadata.warnings.join("; "));
-    let sections = mem::take(&mut whole.sections);
+    let mut sections = mem::take(&mut whole.sections);
+    // The text of the slide master follows the slides, and is none of them.
+    let slides = document.as_pptx().map(|deck| deck.slides.len()).or(document.as_ppt().map(|deck| deck.slides.len()));
+    sections.truncate(slides.unwrap_or(usize::MAX));
     if unit == Unit::Section {
         return Ok((cut_at_headings(sections), lost));
     }
@@ -37,11 +46,18 @@ pub fn read(unit: Unit, bytes: Vec<u8>) -> Result<(Vec<Page>, Option<String>)> {
 }
 
 fn open(unit: Unit, bytes: Vec<u8>) -> Result<Document> {
-    // The library turns to the older format by itself when the bytes are of that.
-    let format = match unit {
-        Unit::Slide => DocumentFormat::Pptx,
-        Unit::Sheet => DocumentFormat::Xlsx,
-        Unit::Section | Unit::Page => DocumentFormat::Docx,
+    // Files are often renamed, so the bytes tell the generation. Today's formats use the old container only to encrypt.
+    let is_old = bytes.starts_with(OLD_CONTAINER);
+    let is_encrypted =
+        is_old && CfbReader::new(Cursor::new(&bytes)).is_ok_and(|file| file.has_stream("EncryptedPackage"));
+    ensure!(!is_encrypted, "the Office file is encrypted and needs a password");
+    let format = match (unit, is_old) {
+        (Unit::Slide, false) => DocumentFormat::Pptx,
+        (Unit::Slide, true) => DocumentFormat::Ppt,
+        (Unit::Sheet, false) => DocumentFormat::Xlsx,
+        (Unit::Sheet, true) => DocumentFormat::Xls,
+        (_, false) => DocumentFormat::Docx,
+        (_, true) => DocumentFormat::Doc,
     };
     let mut options = ParseOptions::default();
     options.limits.package_bytes = MAX_UNPACKED_BYTES;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use pdf_oxide::PdfDocument;
 use throughline_base::text::secrets;
 
-use super::{columns, fonts};
+use super::{fonts, paragraphs};
 
 pub struct Pdf(PdfDocument);
 
@@ -24,7 +24,13 @@ impl Pdf {
     pub fn text(&self, page: u32) -> Result<String> {
         let index = page as usize - 1;
         let text = self.0.extract_text(index)?;
-        let untangled = self.0.extract_spans(index).ok().and_then(|spans| columns::untangled(spans, &text));
+        let is_upright = self.0.get_page_rotation(index).is_ok_and(|degrees| degrees == 0);
+        let untangled = self
+            .0
+            .extract_spans(index)
+            .ok()
+            .filter(|_| is_upright)
+            .and_then(|spans| paragraphs::untangled(spans, &text));
         Ok(secrets::mask(&untangled.unwrap_or(text)).into_owned())
     }
 }

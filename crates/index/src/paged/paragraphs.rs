@@ -1,4 +1,4 @@
-//! Keeps the columns of a PDF page apart where pdf_oxide reads across them, as it does when they are short.
+//! Mends the order of a PDF page where pdf_oxide reads across columns, or moves a line out of its paragraph.
 //!
 //! Lines that stand one under another and read like running text are a paragraph. If the library's text tears those
 //! apart, the page is written out again, paragraph by paragraph, in the order in which it was drawn.
@@ -26,6 +26,10 @@ struct Line {
 
 /// `None` if `text`, the library's reading of `spans`, is sound.
 pub fn untangled(spans: Vec<TextSpan>, text: &str) -> Option<String> {
+    // A stamp in the margin may be turned, but the measures here do not fit a page that is.
+    if spans.iter().filter(|span| span.rotation_degrees != 0.0).count() * 10 > spans.len() {
+        return None;
+    }
     let lines = lines(spans);
     if lines.len() > MAX_LINES {
         return None;
@@ -37,11 +41,7 @@ pub fn untangled(spans: Vec<TextSpan>, text: &str) -> Option<String> {
         let joined = |pair: &[usize]| letters(&lines[pair[0]].text) + &letters(&lines[pair[1]].text);
         paragraph.windows(2).filter(|pair| !read.contains(&joined(pair))).count() * 2 >= paragraph.len()
     };
-    let has_neighbour = |paragraph: &Vec<usize>| paragraphs.iter().any(|other| is_beside(paragraph, other, &lines));
-    paragraphs
-        .iter()
-        .any(|paragraph| is_torn(paragraph) && has_neighbour(paragraph))
-        .then(|| written(&lines, &paragraphs))
+    paragraphs.iter().any(is_torn).then(|| written(&lines, &paragraphs))
 }
 
 fn letters(text: &str) -> String {
@@ -99,14 +99,6 @@ fn is_running_text(stack: &[usize], lines: &[Line]) -> bool {
     };
     let has_sentence = stack.iter().any(|at| lines[*at].text.contains(['.', ',', '。', '，']));
     has_sentence && stack.windows(2).filter(runs_on).count() * 2 >= stack.len()
-}
-
-fn is_beside(one: &[usize], other: &[usize], lines: &[Line]) -> bool {
-    let ends = |stack: &[usize]| (&lines[stack[0]], &lines[stack[stack.len() - 1]]);
-    let ((top, bottom), (other_top, other_bottom)) = (ends(one), ends(other));
-    (top.right <= other_top.left || other_top.right <= top.left)
-        && top.baseline >= other_bottom.baseline
-        && other_top.baseline >= bottom.baseline
 }
 
 /// Each paragraph stands whole where its first line was drawn. Other lines that share a baseline stay one row.
