@@ -12,6 +12,7 @@ import { capture } from '../scripts/lib/run.js'
  * @property {string[]} relevant
  * @property {string[]} secondary
  * @property {Record<string, string>} [same_as] for a translated page, the page it counts as
+ * @property {Record<string, [number, number][]>} [functions] by file, the first and last line of each changed function
  */
 
 /** @typedef {{ name: string, dir: string, queries: string[], labels?: Label[], isLarge?: boolean }} Corpus */
@@ -57,12 +58,19 @@ function djangoQueries() {
  * @returns {Corpus[]}
  */
 export function labelledCorpora(corporaDir, labelsDir) {
-  /** @type {Label[]} */
-  const all = linesOf(path.join(labelsDir, 'queries.jsonl')).map((line) => JSON.parse(line))
+  const all = readLabels(path.join(labelsDir, 'queries.jsonl'))
   return [...new Set(all.map((label) => label.corpus))].map((name) => {
     const labels = all.filter((label) => label.corpus === name)
     return { name, dir: path.join(corporaDir, name), queries: labels.map((label) => label.query), labels }
   })
+}
+
+/**
+ * @param {string} file
+ * @returns {Label[]}
+ */
+export function readLabels(file) {
+  return linesOf(file).map((line) => JSON.parse(line))
 }
 
 /** @param {string | URL} file */

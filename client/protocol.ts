@@ -270,7 +270,7 @@ export type GetVerdicts = {
 
 export type Hit = {
   path: string
-  /** The symbol's lines when the snippet lies near its start, else the snippet's. In a PDF, the page. */
+  /** The symbol's lines, or the snippet's if there is none or it lies deep in a long one. In a PDF, the page. */
   line: number
   endLine: number
   page?: number | null
@@ -292,6 +292,8 @@ export type Hit = {
   score: number
   /** For a document, the symbols that it mentions; for a symbol, the documents that mention it. */
   references?: Array<Reference>
+  /** Other versions of this page, which are not shown. */
+  copies?: Array<string>
 }
 
 export type Hits = {

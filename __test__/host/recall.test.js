@@ -69,6 +69,39 @@ test('the packed plugin cites the source of a real package, with no index_repo c
   })
 })
 
+test('a pasted report shows the function to change, whole, in the first answer', async (t) => {
+  const rig = await createRig(t)
+  const cwd = rig.project()
+  fs.cpSync(path.join(ROOT, 'node_modules', 'commander'), cwd, { recursive: true })
+  const report = `"Did you mean" offers several options when one is clearly the most similar
+
+<!-- Thanks for opening an issue! Please search the Readme and the examples first. -->
+
+### Steps to reproduce
+
+\`\`\`js
+program.option('--color').option('--colour').parse()
+\`\`\`
+
+    $ node test.js --colr
+    error: unknown option '--colr'
+    (Did you mean one of --color, --colour?)
+
+### Expected behavior
+
+Only the candidate with the best similarity should be suggested.
+
+### Environment
+
+Node 20.11, macOS 14.2`
+
+  const { results } = await rig.converse({ cwd, script: [query(report)] })
+  const [best] = assertCitationsHold(results[0], cwd)
+  assert.equal(best.path, 'lib/suggestSimilar.js', results[0])
+  assert.match(best.title, /suggestSimilar\(word, candidates\)/)
+  assert.deepEqual([best.snippet[0].line, best.snippet.at(-1).line], [best.line, best.endLine])
+})
+
 test('a query straight after a change cites the file as it is now', async (t) => {
   const rig = await createRig(t)
   const cwd = rig.project({

@@ -46,6 +46,12 @@ pub enum Command {
         layer: Layer,
         #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT as u32, value_parser = clap::value_parser!(u32).range(1..=1000))]
         limit: u32,
+        /// Search only this file, folder or glob; may be repeated
+        #[arg(long, value_name = "PATH")]
+        path: Vec<String>,
+        /// Leave out this file, folder or glob; may be repeated
+        #[arg(long, value_name = "PATH")]
+        exclude: Vec<String>,
     },
     /// List every definition and use of a name
     Usages {

@@ -16,7 +16,7 @@ use throughline_engine::tools::index_repo::index_now;
 use throughline_index::Index;
 use throughline_index::role::Role;
 use throughline_index::search::query::Query;
-use throughline_index::search::{Files, Search};
+use throughline_index::search::{Scope, Search};
 
 const SAMPLES: usize = 100;
 const JUDGED: usize = 10;
@@ -56,7 +56,7 @@ fn measure(call: &EngineCall, index: &Index, given: Option<Vec<Case>>) -> Result
         let started = Instant::now();
         let search = Search {
             queries: &[Query::parse(&case.query)],
-            files: Files::All,
+            scope: &Scope::default(),
             limit: 2 * JUDGED,
             deadline: None,
             cancel: &call.cancel,

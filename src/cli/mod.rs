@@ -123,10 +123,16 @@ fn call_of<'a>(app: &'a App, args: &Args) -> Result<EngineCall<'a>> {
 fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
     Ok(match &args.command {
         Command::Index { reindex } => indexing::index(call, *reindex)?.into(),
-        Command::Search { query, layer, limit } => {
+        Command::Search { query, layer, limit, path, exclude } => {
             let text = query.join(" ");
-            let mut found =
-                call.recall(&Question { text: &text, root: None, layer: *layer, limit: *limit as usize, task: None })?;
+            let mut found = call.recall(&Question {
+                text: &text,
+                layer: *layer,
+                paths: path,
+                excluded: exclude,
+                limit: *limit as usize,
+                ..Question::default()
+            })?;
             found.items.truncate(*limit as usize);
             let hits: Vec<_> = found.items.iter().map(|item| item.record()).collect();
             let notes: Vec<_> = found.notes.iter().chain(&found.unsearched).collect();

@@ -117,6 +117,7 @@ fn recall(call: &EngineCall, arguments: &Arguments) -> Result<Vec<Recalled>> {
             layer,
             limit,
             task: arguments.task_id.as_deref(),
+            ..Question::default()
         })?;
         let earlier = results.len();
         for (rank, item) in found.items.iter().enumerate() {

@@ -9,6 +9,7 @@ mod folder_kinds;
 pub mod format;
 pub mod fresh;
 mod headings;
+mod history;
 mod ignore;
 mod live;
 mod mentions;

@@ -11,6 +11,7 @@ use throughline_base::cancel::Cancel;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
 
+use super::history::{History, Log};
 use super::scan::{Gap, Scanner};
 use super::scope::Scope;
 use super::snapshot::Snapshot;
@@ -22,6 +23,7 @@ const CANCEL_CHECK: Duration = Duration::from_millis(25);
 pub struct Index {
     shared: Arc<Shared>,
     worker: Mutex<Option<JoinHandle<()>>>,
+    history: History,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +47,7 @@ impl Index {
         let shared = Arc::new(Shared::new(home, scanner)?);
         let worker = Worker::new(shared.clone());
         let worker = thread::Builder::new().name("throughline-index".into()).spawn(|| worker.run())?;
-        Ok(Index { shared, worker: Mutex::new(Some(worker)) })
+        Ok(Index { shared, worker: Mutex::new(Some(worker)), history: History::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -143,6 +145,17 @@ impl Index {
         self.shared.snapshot()
     }
 
+    /// The recent commits, as far as they have been read. Asking starts the reading, and does not wait for it.
+    pub(super) fn commits(&self) -> Arc<Log> {
+        self.history.current(self.root(), self.folder(), &self.shared.stop)
+    }
+
+    /// Reads the recent commits while `work` runs, and then waits for the rest of them.
+    pub fn with_commits<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.commits();
+        work().inspect(|_| self.history.wait())
+    }
+
     pub fn counts(&self) -> Counts {
         let progress = &self.shared.progress;
         let [planned, read, changed, removed] =
@@ -176,6 +189,7 @@ impl Index {
         if let Some(worker) = lock(&self.worker).take() {
             let _ = worker.join();
         }
+        self.history.wait();
     }
 }
 

@@ -10,8 +10,8 @@ use super::snapshot::{DocId, Snapshot};
 
 pub struct Postings<'a> {
     snapshot: &'a Snapshot,
-    /// Each with the first [`DocId`] of its segment, and that of the next.
-    segments: Vec<(DocId, DocId, BlockSegmentPostings)>,
+    /// Each with the first [`DocId`] of its segment.
+    segments: Vec<(DocId, BlockSegmentPostings)>,
 }
 
 impl Snapshot {
@@ -20,7 +20,7 @@ impl Snapshot {
         let mut segments = Vec::new();
         for (segment, base) in self.searcher.segment_readers().iter().zip(&self.bases) {
             let block = segment.inverted_index(field)?.read_block_postings(&term, IndexRecordOption::WithFreqs)?;
-            segments.extend(block.map(|block| (*base, base + segment.max_doc() as usize, block)));
+            segments.extend(block.map(|block| (*base, block)));
         }
         Ok(Postings { snapshot: self, segments })
     }
@@ -34,12 +34,12 @@ impl Snapshot {
 impl Postings<'_> {
     /// How many documents hold the term. Deleted ones count until their segment is merged.
     pub fn holders(&self) -> usize {
-        self.segments.iter().map(|(_, _, block)| block.doc_freq() as usize).sum()
+        self.segments.iter().map(|(_, block)| block.doc_freq() as usize).sum()
     }
 
     /// Visits each live document in order, with how often it holds the term.
     pub fn for_each(self, mut visit: impl FnMut(DocId, u32)) {
-        for (base, _, mut block) in self.segments {
+        for (base, mut block) in self.segments {
             while !block.docs().is_empty() {
                 for (at, doc) in block.docs().iter().enumerate() {
                     if self.snapshot.is_live(base + *doc as usize) {
@@ -47,24 +47,6 @@ impl Postings<'_> {
                     }
                 }
                 block.advance();
-            }
-        }
-    }
-
-    /// Visits those of `items` whose document holds the term, skipping the blocks between. They are in order of document.
-    pub fn for_those<T>(self, items: &mut [T], doc_of: impl Fn(&T) -> DocId, mut visit: impl FnMut(&mut T, u32)) {
-        for (base, end, mut block) in self.segments {
-            let [from, to] = [base, end].map(|bound| items.partition_point(|item| doc_of(item) < bound));
-            let mut next_holder = 0;
-            for item in &mut items[from..to] {
-                let doc = (doc_of(item) - base) as u32;
-                if doc >= next_holder {
-                    let at = block.seek(doc);
-                    next_holder = block.doc(at);
-                    if next_holder == doc {
-                        visit(item, block.freq(at));
-                    }
-                }
             }
         }
     }

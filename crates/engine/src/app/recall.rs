@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::project::paths;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, count};
 use throughline_index::Freshness;
 use throughline_index::search::hit::Hit;
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
-use throughline_index::search::{Files, Search};
+use throughline_index::search::{Files, Scope, Search};
 use throughline_memory::anchor::{Checked, Sighting, Status};
 use throughline_memory::insight::model::{Insight, Kind};
 use throughline_memory::insight::recall::{Recalled, recall};
@@ -46,10 +47,14 @@ pub enum Layer {
     Task,
 }
 
+#[derive(Default)]
 pub struct Question<'a> {
     pub text: &'a str,
     pub root: Option<&'a str>,
     pub layer: Layer,
+    /// Files, folders or globs to search in, and to leave out.
+    pub paths: &'a [String],
+    pub excluded: &'a [String],
     /// For each layer.
     pub limit: usize,
     /// The task whose insights count, if not the bound one.
@@ -87,16 +92,22 @@ impl EngineCall<'_> {
         let queries: Vec<Query> = [question.text].into_iter().chain(rewordings).map(Query::parse).collect();
         let files = match question.layer {
             Layer::All => Files::All,
-            Layer::Doc => {
-                return self.search_files(&queries, Files::Documents, question.limit, &mut found).map(|()| found);
+            Layer::Doc => Files::Documents,
+            Layer::Symbol => Files::Code,
+            Layer::Experience | Layer::Insight | Layer::Task => {
+                if question.paths.iter().chain(question.excluded).any(|typed| !typed.trim().is_empty()) {
+                    found.notes.push("`path` and `exclude` were not used: they apply to code and documents.".into());
+                }
+                return self.search_memory(&queries, question, &mut found).map(|()| found);
             }
-            Layer::Symbol => {
-                return self.search_files(&queries, Files::Code, question.limit, &mut found).map(|()| found);
-            }
-            _ => return self.search_memory(&queries, question, &mut found).map(|()| found),
         };
+        let cwd = paths::resolved(&self.conversation.cwd);
+        let scope = Scope::of(files).narrowed(question.paths, question.excluded, &found.root, &cwd)?;
+        if files != Files::All || scope.has_path() {
+            return self.search_files(&queries, &scope, question.limit, &mut found).map(|()| found);
+        }
         // Either half is worth having without the other.
-        let in_files = self.search_files(&queries, files, question.limit, &mut found);
+        let in_files = self.search_files(&queries, &scope, question.limit, &mut found);
         self.cancel.check()?;
         match (in_files, self.search_memory(&queries, question, &mut found)) {
             (Err(error), Err(_)) => return Err(error),
@@ -111,7 +122,7 @@ impl EngineCall<'_> {
     pub fn recall_files(&self, text: &str, files: Files, limit: usize) -> Result<Recall> {
         check_query(text)?;
         let mut found = Recall { root: self.search_root(None)?, ..Recall::default() };
-        self.search_files(&[Query::parse(text)], files, limit, &mut found).map(|()| found)
+        self.search_files(&[Query::parse(text)], &Scope::of(files), limit, &mut found).map(|()| found)
     }
 
     fn rewordings(&self, text: &str, notes: &mut Vec<String>) -> Result<Vec<&str>> {
@@ -140,13 +151,16 @@ impl EngineCall<'_> {
         }
     }
 
-    fn search_files(&self, queries: &[Query], files: Files, limit: usize, found: &mut Recall) -> Result<()> {
+    fn search_files(&self, queries: &[Query], scope: &Scope, limit: usize, found: &mut Recall) -> Result<()> {
         let index = self.app.index(&found.root)?;
-        let result = Search { queries, files, limit, deadline: self.deadline(), cancel: &self.cancel }.run(&index)?;
+        let result = Search { queries, scope, limit, deadline: self.deadline(), cancel: &self.cancel }.run(&index)?;
         let snapshot = index.snapshot()?;
-        found.searched.push(count(snapshot.indexed, "indexed file"));
+        found.searched.push(count(scope.size(&snapshot), "indexed file"));
         found.partial = result.caveats.freshness == Freshness::Partial;
         found.notes.extend(caveats_in_words(&result.caveats, &index, &snapshot));
+        for typed in scope.empty_paths(&snapshot) {
+            found.notes.push(format!("No indexed file is at the path `{}`.", clip(typed, 200)));
+        }
         if result.answer.is_empty() {
             found.unsearched = Some(format!("Not searched: {}.", snapshot.unsearched()));
         }

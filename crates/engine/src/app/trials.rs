@@ -11,7 +11,7 @@ use throughline_base::project::home::{Home, nearest_existing, why_unwritable};
 use throughline_base::project::paths;
 use throughline_gate::{self as gate, GateDecision, Pool};
 use throughline_index::search::query::Query;
-use throughline_index::search::{Files, Search};
+use throughline_index::search::{Scope, Search};
 use throughline_index::{self as index, Indexes};
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::rows::{self, Row, Trust};
@@ -48,7 +48,7 @@ pub fn searching(app: &App, index_folder: Option<&Path>) -> Result<()> {
     let settings = index::Settings { one_shot: true, ..index::Settings::default() };
     let indexes = Indexes::new(&Home::under(scratch.path()), &settings, &[]);
     let (queries, cancel) = ([Query::parse(WORD)], Cancel::default());
-    let search = Search { queries: &queries, files: Files::All, limit: 1, deadline: None, cancel: &cancel };
+    let search = Search { queries: &queries, scope: &Scope::default(), limit: 1, deadline: None, cancel: &cancel };
     let found = indexes.open(&root).and_then(|index| search.run(&index));
     indexes.close();
     ensure!(!found.context("A trial search failed")?.answer.is_empty(), "A trial search did not find its file.");

@@ -49,7 +49,7 @@ pub fn index_now(call: &EngineCall, index: &Index, from_nothing: bool) -> Result
         index.discard();
     }
     index.suspect("");
-    index.refresh(None, &call.cancel)?;
+    index.with_commits(|| index.refresh(None, &call.cancel))?;
     let (after, snapshot) = (index.counts(), index.snapshot()?);
     let status = IndexStatus::of(index, &snapshot);
     let passed_over = snapshot.files.iter().filter(|file| file.trouble().is_none());

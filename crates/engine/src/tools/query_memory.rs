@@ -1,7 +1,8 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use throughline_base::text::{clip, one_line};
+use serde_json::{Map, Value};
+use throughline_base::text::{clip, one_line, secrets};
 use throughline_index::paged::Unit;
 use throughline_index::search::hit::Hit;
 use throughline_memory::insight::model::Insight;
@@ -23,6 +24,29 @@ pub struct QueryMemory {
     limit: Option<i64>,
     /// Another project
     root: Option<String>,
+    /// Folder or glob
+    #[schemars(with = "Option<String>")]
+    path: Option<Paths>,
+    #[schemars(with = "Option<String>")]
+    exclude: Option<Paths>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    unknown: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a folder or a glob, or a list of them")]
+enum Paths {
+    One(String),
+    Several(Vec<String>),
+}
+
+fn listed(paths: &Option<Paths>) -> &[String] {
+    match paths {
+        Some(Paths::One(path)) => std::slice::from_ref(path),
+        Some(Paths::Several(paths)) => paths,
+        None => &[],
+    }
 }
 
 impl Tool for QueryMemory {
@@ -33,13 +57,22 @@ impl Tool for QueryMemory {
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let limit = self.limit.map_or(DEFAULT_LIMIT, |limit| limit.clamp(1, MAX_LIMIT) as usize);
-        let found = call.recall(&Question {
+        let mut found = call.recall(&Question {
             text: &self.query,
             root: self.root.as_deref(),
             layer: self.layer,
+            paths: listed(&self.path),
+            excluded: listed(&self.exclude),
             limit,
             task: None,
         })?;
+        if !self.unknown.is_empty() {
+            let names: Vec<String> = self.unknown.keys().map(|name| format!("`{name}`")).collect();
+            found.notes.push(format!(
+                "Unknown and not used: {}. The arguments are query, type, limit, root, path and exclude.",
+                clip(&secrets::mask(&names.join(", ")), 200)
+            ));
+        }
         let text = render(call, &found, call.app.config.output_limit());
         for item in &found.items {
             match item {
@@ -56,16 +89,18 @@ impl Tool for QueryMemory {
 /// How much of each item is shown.
 #[derive(Clone, Copy)]
 struct Detail {
-    snippet_lines: usize,
+    /// For the first hit, and for the others.
+    snippet_lines: [usize; 2],
     references: bool,
     chars: usize,
 }
 
-const DETAILS: [Detail; 4] = [
-    Detail { snippet_lines: usize::MAX, references: true, chars: usize::MAX },
-    Detail { snippet_lines: usize::MAX, references: true, chars: 1500 },
-    Detail { snippet_lines: 3, references: false, chars: 600 },
-    Detail { snippet_lines: 1, references: false, chars: 250 },
+const DETAILS: [Detail; 5] = [
+    Detail { snippet_lines: [usize::MAX; 2], references: true, chars: usize::MAX },
+    Detail { snippet_lines: [usize::MAX; 2], references: true, chars: 1500 },
+    Detail { snippet_lines: [usize::MAX, 2], references: false, chars: 600 },
+    Detail { snippet_lines: [3, 2], references: false, chars: 600 },
+    Detail { snippet_lines: [1, 1], references: false, chars: 250 },
 ];
 
 /// The answer within `max_chars`: first with less of each item, then with fewer items.
@@ -75,9 +110,16 @@ pub fn render(call: &EngineCall, found: &Recall, max_chars: usize) -> String {
     let cite_anchor = call.citing(&call.workplace().unwrap_or_default());
     let page = |detail: Detail, shown: usize, is_cut: bool| {
         let mut lines = found.notes.clone();
+        let mut previous: Option<&Hit> = None;
         for (at, item) in found.items[..shown].iter().enumerate() {
             let text = match item {
-                Item::Place(hit) => place(hit, &cite, detail),
+                Item::Place(hit) => {
+                    let earlier = previous.replace(hit);
+                    if earlier.is_some_and(|earlier| earlier.is_document() != hit.is_document()) {
+                        lines.push(if hit.is_document() { "Documents:" } else { "Code:" }.into());
+                    }
+                    place(hit, &cite, detail.snippet_lines[usize::from(earlier.is_some())], detail.references)
+                }
                 Item::Insight(saved, checked) => {
                     let status = checked.in_words(&cite_anchor).unwrap_or_else(|| checked.status.to_string());
                     format!("{}\n  status: {status}", insight(saved, detail))
@@ -111,7 +153,7 @@ pub fn citation(path: &str, line: u32, end_line: u32, page: Option<u32>) -> Stri
     }
 }
 
-fn place(hit: &Hit, cite: &impl Fn(&str) -> String, detail: Detail) -> String {
+fn place(hit: &Hit, cite: &impl Fn(&str) -> String, snippet_lines: usize, with_references: bool) -> String {
     let within = hit.container.as_ref().map(|container| format!(" of {container}")).unwrap_or_default();
     let cell = hit.cell.map(|cell| format!(" in cell {cell}")).unwrap_or_default();
     let mut lines = vec![format!(
@@ -121,11 +163,15 @@ fn place(hit: &Hit, cite: &impl Fn(&str) -> String, detail: Detail) -> String {
         hit.title
     )];
     let filled = hit.snippet.lines().zip(hit.snippet_line..).filter(|(line, _)| !line.is_empty());
-    lines.extend(filled.take(detail.snippet_lines).map(|(line, number)| match hit.page {
+    lines.extend(filled.take(snippet_lines).map(|(line, number)| match hit.page {
         Some(_) => format!("  | {line}"),
         None => format!("  {number}| {line}"),
     }));
-    if detail.references && !hit.references.is_empty() {
+    if let [first, rest @ ..] = hit.copies.as_slice() {
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        lines.push(format!("  other versions: {}{more}", cite(first)));
+    }
+    if with_references && !hit.references.is_empty() {
         let named = hit.references.iter().map(|other| {
             let place = citation(&cite(&other.path), other.line, other.line, other.page);
             if hit.symbol.is_some() { place } else { format!("{} ({place})", other.name) }

@@ -1,106 +1,173 @@
-//! BM25 over one field, a term at a time.
+//! BM25 over one field, a term at a time, for chunks and whole files at once.
+
+use std::ops::{AddAssign, Mul};
 
 use anyhow::Result;
 
-use super::query::{Query, Term};
+use super::query::Query;
 use crate::postings::Postings;
-use crate::snapshot::{DocId, RankedField, Snapshot, length_of};
+use crate::snapshot::{DocId, FileId, RankedField, Snapshot, length_of};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
-/// Once the more telling terms have found this many documents, the others only add to their scores.
-/// That keeps a common word from costing in proportion to the project.
-const ENOUGH: usize = 3000;
+/// Of the terms below a report's headline only the most telling are looked for, which bounds what a long one costs.
+const MAX_BODY_TERMS: usize = 48;
 
-#[derive(Clone, Copy)]
-pub struct Match {
-    pub doc: DocId,
-    pub score: f32,
-    /// The weight of the terms that it holds, however often.
-    pub covered: f32,
+/// A score for all of the query, and for its headline alone. For a short query they are the same.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Score {
+    pub all: f32,
+    pub headline: f32,
 }
 
-pub struct Matches {
-    /// In order of document. Each holds an anchoring term.
-    pub found: Vec<Match>,
-    /// How telling each of the query's terms is in this field.
-    pub weights: Vec<f32>,
+impl Score {
+    pub fn max(self, other: Score) -> Score {
+        Score { all: self.all.max(other.all), headline: self.headline.max(other.headline) }
+    }
+
+    pub fn share_of(self, best: Score) -> Score {
+        Score { all: share(self.all, best.all), headline: share(self.headline, best.headline) }
+    }
+}
+
+impl AddAssign for Score {
+    fn add_assign(&mut self, other: Score) {
+        self.all += other.all;
+        self.headline += other.headline;
+    }
+}
+
+impl Mul<f32> for Score {
+    type Output = Score;
+
+    fn mul(self, factor: f32) -> Score {
+        Score { all: self.all * factor, headline: self.headline * factor }
+    }
+}
+
+pub fn share(value: f32, best: f32) -> f32 {
+    if best > 0.0 { value / best } else { 0.0 }
+}
+
+/// How telling a term is that `holders` of `all` texts hold.
+pub fn rarity(holders: usize, all: usize) -> f32 {
+    let holders = holders.min(all) as f32;
+    (1.0 + (all as f32 - holders + 0.5) / (holders + 0.5)).ln()
+}
+
+/// What it is worth that a text holds a term `count` times, given its length as a multiple of the usual one.
+pub fn gain(count: u32, relative_length: f32) -> f32 {
+    count as f32 * (K1 + 1.0) / (count as f32 + K1 * (1.0 - B + B * relative_length))
+}
+
+/// What each of the query's terms weighs before its rarity counts.
+pub fn asked_weights(query: &Query) -> Vec<Score> {
+    let weigh = |term: &super::query::Term| Score {
+        all: term.weight * term.emphasis,
+        headline: if term.in_headline { term.weight } else { 0.0 },
+    };
+    query.terms.iter().map(weigh).collect()
+}
+
+/// One term in one chunk or, in a field that describes files, in one file's own document.
+pub struct Holding {
+    pub doc: DocId,
+    pub file: FileId,
+    pub score: Score,
+    /// The term's weight, however often it is there.
+    pub weight: Score,
+    /// Whether this alone makes a match.
+    pub anchors: bool,
 }
 
 /// A query, ready to score the documents of one field.
 pub struct Scorer<'a> {
+    snapshot: &'a Snapshot,
     field: &'a RankedField,
-    terms: Vec<(&'a Term, f32, Postings<'a>)>,
+    query: &'a Query,
+    /// For each of the query's terms, what it weighs before its rarity counts, and after. One that is left out weighs 0.
+    pub asked: Vec<Score>,
+    pub weights: Vec<Score>,
+    /// By the position of the term. Those that anchor come first, and among them the most telling.
+    postings: Vec<(usize, Postings<'a>)>,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(snapshot: &'a Snapshot, field: &'a RankedField, query: &'a Query) -> Result<Scorer<'a>> {
-        let weighed = |term: &'a Term| {
-            let postings = snapshot.postings(field.field, &term.text)?;
-            let holders = postings.holders().min(field.documents) as f32;
-            let rarity = (1.0 + (field.documents as f32 - holders + 0.5) / (holders + 0.5)).ln();
-            Ok((term, term.weight * rarity, postings))
-        };
-        Ok(Scorer { field, terms: query.terms.iter().map(weighed).collect::<Result<_>>()? })
-    }
-
-    pub fn find(mut self, is_wanted: impl Fn(DocId) -> bool) -> Matches {
-        let (weights, gain) = (self.terms.iter().map(|(_, weight, _)| *weight).collect(), self.gain());
-        self.terms.sort_by(|a, b| b.0.anchors.cmp(&a.0.anchors).then(b.1.total_cmp(&a.1)));
-        let mut found: Vec<Match> = Vec::new();
-        for (term, weight, postings) in self.terms {
-            let add = |found: &mut Match, count| {
-                found.score += weight * gain(found.doc, count);
-                found.covered += weight;
-            };
-            if !term.anchors || found.len() >= ENOUGH {
-                postings.for_those(&mut found, |found| found.doc, add);
-                continue;
+    pub fn new(
+        snapshot: &'a Snapshot,
+        field: &'a RankedField,
+        query: &'a Query,
+        asked: &[Score],
+    ) -> Result<Scorer<'a>> {
+        let (mut weights, mut postings) = (asked.to_vec(), Vec::new());
+        for (at, term) in query.terms.iter().enumerate().filter(|(at, _)| asked[*at].all > 0.0) {
+            let holding = snapshot.postings(field.field, &term.text)?;
+            weights[at] = asked[at] * rarity(holding.holders(), field.documents);
+            if holding.holders() > 0 {
+                postings.push((at, holding));
             }
-            let merged = Vec::with_capacity(found.len() + postings.holders());
-            let mut earlier = std::mem::replace(&mut found, merged).into_iter().peekable();
+        }
+        postings.sort_by(|(a, _), (b, _)| {
+            query.terms[*b].anchors.cmp(&query.terms[*a].anchors).then(weights[*b].all.total_cmp(&weights[*a].all))
+        });
+        let (mut kept, mut body_terms) = (vec![Score::default(); asked.len()], 0);
+        postings.retain(|(at, _)| {
+            body_terms += usize::from(!query.terms[*at].in_headline);
+            query.terms[*at].in_headline || body_terms <= MAX_BODY_TERMS
+        });
+        for at in (0..asked.len()).filter(|at| query.terms[*at].in_headline).chain(postings.iter().map(|(at, _)| *at)) {
+            kept[at] = asked[at];
+        }
+        Ok(Scorer { snapshot, field, query, asked: kept, weights, postings })
+    }
+
+    /// Tells `in_document` of each term in each document. Returns each file's score as one text.
+    pub fn run(self, mut in_document: impl FnMut(Holding)) -> Vec<Score> {
+        let Scorer { snapshot, field, .. } = self;
+        let lengths: [f32; 256] = std::array::from_fn(|code| length_of(code as u8) as f32 / field.mean_length);
+        let mut whole = vec![Score::default(); snapshot.files.len()];
+        let mut counts: Vec<(FileId, u32)> = Vec::new();
+        for (at, postings) in self.postings {
+            let (weight, anchors) = (self.weights[at], self.query.terms[at].anchors);
             postings.for_each(|doc, count| {
-                if is_wanted(doc) {
-                    found.extend(std::iter::from_fn(|| earlier.next_if(|known| known.doc < doc)));
-                    let new = Match { doc, score: 0.0, covered: 0.0 };
-                    let mut holder = earlier.next_if(|known| known.doc == doc).unwrap_or(new);
-                    add(&mut holder, count);
-                    found.push(holder);
+                let file = snapshot.owner(doc);
+                match counts.last_mut() {
+                    Some((last, sum)) if *last == file => *sum += count,
+                    _ => counts.push((file, count)),
                 }
+                let score = weight * gain(count, lengths[field.lengths[doc] as usize]);
+                in_document(Holding { doc, file, score, weight, anchors });
             });
-            found.extend(earlier);
+            let weight = self.asked[at] * rarity(counts.len(), snapshot.indexed);
+            for (file, count) in counts.drain(..) {
+                whole[file] += weight * gain(count, field.file_lengths[file] as f32 / field.mean_file_length);
+            }
         }
-        Matches { found, weights }
-    }
-
-    /// Adds `share` of this field's score to documents that were found by another.
-    pub fn add_to(self, matches: &mut Matches, share: f32) {
-        let gain = self.gain();
-        for (_, weight, postings) in self.terms {
-            let add = |found: &mut Match, count| found.score += share * weight * gain(found.doc, count);
-            postings.for_those(&mut matches.found, |found| found.doc, add);
-        }
-    }
-
-    /// What it is worth that a document holds a term so often.
-    fn gain(&self) -> impl Fn(DocId, u32) -> f32 + use<'a> {
-        let field = self.field;
-        let damping: [f32; 256] =
-            std::array::from_fn(|code| K1 * (1.0 - B + B * length_of(code as u8) as f32 / field.mean_length));
-        move |doc, count| count as f32 * (K1 + 1.0) / (count as f32 + damping[field.lengths[doc] as usize])
+        whole
     }
 }
 
-impl Matches {
-    pub fn get_mut(&mut self, doc: DocId) -> Option<&mut Match> {
-        let at = self.found.binary_search_by_key(&doc, |found| found.doc).ok()?;
-        Some(&mut self.found[at])
+/// Rows for some of many numbered things, in the order in which they were added.
+pub struct Table<T> {
+    /// One more than each thing's position in `rows`, or 0.
+    slots: Vec<u32>,
+    pub rows: Vec<(usize, T)>,
+}
+
+impl<T: Default> Table<T> {
+    pub fn new(things: usize) -> Table<T> {
+        Table { slots: vec![0; things], rows: Vec::new() }
     }
 
-    /// Replaces each score with `rescore`'s, as a share of the best.
-    pub fn normalize(&mut self, rescore: impl Fn(&Match) -> f32) {
-        self.found.iter_mut().for_each(|found| found.score = rescore(found));
-        let best = self.found.iter().map(|found| found.score).fold(f32::MIN_POSITIVE, f32::max);
-        self.found.iter_mut().for_each(|found| found.score /= best);
+    pub fn get_mut(&mut self, id: usize) -> Option<&mut T> {
+        Some(&mut self.rows[self.slots[id].checked_sub(1)? as usize].1)
+    }
+
+    pub fn entry(&mut self, id: usize) -> &mut T {
+        if self.slots[id] == 0 {
+            self.rows.push((id, T::default()));
+            self.slots[id] = self.rows.len() as u32;
+        }
+        &mut self.rows[self.slots[id] as usize - 1].1
     }
 }

@@ -10,13 +10,17 @@ use crate::source::Source;
 
 /// Compares the files of one answer with the index, and notes those that differ.
 pub(super) struct Checked<'a> {
-    pub(super) index: &'a Index,
+    index: &'a Index,
     pub(super) snapshot: &'a Snapshot,
-    pub(super) sources: FxHashMap<FileId, Option<Source>>,
+    sources: FxHashMap<FileId, Option<Source>>,
     pub(super) stale: Vec<String>,
 }
 
-impl Checked<'_> {
+impl<'a> Checked<'a> {
+    pub(super) fn new(index: &'a Index, snapshot: &'a Snapshot) -> Checked<'a> {
+        Checked { index, snapshot, sources: FxHashMap::default(), stale: Vec::new() }
+    }
+
     pub(super) fn text_of(&mut self, file: FileId, chunk: &Chunk) -> Option<String> {
         let alone = source::read_alone(self.index.root(), &self.snapshot.files[file], chunk);
         alone.or_else(|| self.source(file)?.text_of(chunk))

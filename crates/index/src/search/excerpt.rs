@@ -7,9 +7,8 @@ use throughline_base::text::terms::Analyzer;
 
 use super::rank::Ranking;
 
-const MAX_LINES: usize = 6;
-/// Past this many characters no further line is added.
-const MAX_CHARS: usize = 480;
+/// Past this many characters for each line that an excerpt may have, no further line is added.
+const CHARS_A_LINE: usize = 80;
 const MAX_LINE_CHARS: usize = 320;
 
 pub struct Excerpts<'a> {
@@ -17,16 +16,17 @@ pub struct Excerpts<'a> {
     /// For each line, the positions of the query terms that it holds.
     matches: Vec<Vec<usize>>,
     ranking: &'a Ranking<'a>,
+    max_lines: usize,
 }
 
 impl<'a> Excerpts<'a> {
-    pub fn new(text: &'a str, ranking: &'a Ranking<'a>, analyzer: &mut Analyzer) -> Excerpts<'a> {
+    pub fn new(text: &'a str, ranking: &'a Ranking<'a>, max_lines: usize, analyzer: &mut Analyzer) -> Excerpts<'a> {
         let lines: Vec<&str> = text.split_terminator('\n').collect();
         let matches = lines.iter().map(|line| matching_terms(line, ranking, analyzer)).collect();
-        Excerpts { lines, matches, ranking }
+        Excerpts { lines, matches, ranking, max_lines }
     }
 
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.lines.len()
     }
 
@@ -38,19 +38,19 @@ impl<'a> Excerpts<'a> {
                 .reduce(|best, next| if next.0 > best.0 { next } else { best })
         };
         let mut matching = (0..self.len()).filter(|line| !self.matches[*line].is_empty());
-        let Some((_, start)) = heaviest(&mut matching, &|line| self.span(line, self.len())) else {
+        let Some((_, start)) = heaviest(&mut matching, &|line| self.span(line)) else {
             let first_filled = self.lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(0);
             return (first_filled, first_filled);
         };
-        (start, heaviest(&mut self.span(start, self.len()), &|line| line..line + 1).map_or(start, |(_, line)| line))
+        (start, heaviest(&mut self.span(start), &|line| line..line + 1).map_or(start, |(_, line)| line))
     }
 
-    /// The lines that fit in an excerpt from `start`, stopping before `end` and at no blank line.
-    pub fn span(&self, start: usize, end: usize) -> Range<usize> {
+    /// The lines that fit in an excerpt from `start`, stopping at no blank line.
+    pub fn span(&self, start: usize) -> Range<usize> {
         let mut chars = 0;
-        let fitting = self.lines[start..end.clamp(start + 1, self.len())].iter().take(MAX_LINES).take_while(|line| {
+        let fitting = self.lines[start..].iter().take(self.max_lines).take_while(|line| {
             chars += line.chars().count().min(MAX_LINE_CHARS);
-            chars <= MAX_CHARS
+            chars <= self.max_lines * CHARS_A_LINE
         });
         let filled = fitting.enumerate().filter(|(_, line)| !line.trim().is_empty()).last();
         start..start + filled.map_or(1, |(at, _)| at + 1)
@@ -64,7 +64,7 @@ impl<'a> Excerpts<'a> {
         let mut terms = self.matches[span].concat();
         terms.sort_unstable();
         terms.dedup();
-        terms.into_iter().map(|term| self.ranking.weights[term]).sum()
+        terms.into_iter().map(|term| self.ranking.weights[term].all).sum()
     }
 
     /// A long line is cut to the stretch with the most of the query in it.
@@ -76,7 +76,7 @@ impl<'a> Excerpts<'a> {
             line.char_indices().step_by(MAX_LINE_CHARS / 2).map(|(at, _)| at).chain([line.len()]).collect();
         let weighed = marks.windows(3).map(|marks| {
             let terms = matching_terms(&line[marks[0]..marks[2]], self.ranking, analyzer);
-            (terms.into_iter().map(|term| self.ranking.weights[term]).sum::<f32>(), marks[0]..marks[2])
+            (terms.into_iter().map(|term| self.ranking.weights[term].all).sum::<f32>(), marks[0]..marks[2])
         });
         let best = weighed
             .reduce(|best, next| if next.0 > best.0 { next } else { best })

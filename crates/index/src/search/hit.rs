@@ -7,20 +7,23 @@ use throughline_base::text::terms::Analyzer;
 
 use super::definitions::fit;
 use super::excerpt::Excerpts;
+use super::places::Place;
 use super::rank::Ranking;
 use crate::chunks::Chunk;
 use crate::paged::Unit;
 use crate::record::FileRecord;
-use crate::symbols::{Symbol, SymbolKind};
+use crate::symbols::SymbolKind;
 
 /// How far below its declaration a match may lie for the excerpt to begin with the declaration.
 const NEAR_DECLARATION: u32 = 2;
+/// A match deep in a longer declaration is cited by its own lines, as nobody wants to read all of that.
+const MAX_CITED_LINES: u32 = 100;
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
     pub path: String,
-    /// The symbol's lines when the snippet lies near its start, else the snippet's. In a PDF, the page.
+    /// The symbol's lines, or the snippet's if there is none or it lies deep in a long one. In a PDF, the page.
     pub line: u32,
     pub end_line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,6 +51,9 @@ pub struct Hit {
     /// For a document, the symbols that it mentions; for a symbol, the documents that mention it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<Reference>,
+    /// Other versions of this page, which are not shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -61,28 +67,33 @@ pub struct Reference {
 }
 
 impl Hit {
-    pub(super) fn new(file: &FileRecord, chunk: &Chunk, text: &str, ranking: &Ranking, analyzer: &mut Analyzer) -> Hit {
-        let excerpts = Excerpts::new(text, ranking, analyzer);
-        let lines = chunk.line..chunk.line + excerpts.len() as u32;
-        let declared_here = |symbol: &&Symbol| lines.contains(&symbol.line);
-        let (symbol, start) = match named_symbol(chunk.symbols.iter().filter(declared_here), ranking) {
-            Some(symbol) => (Some(symbol), symbol.line),
-            None => {
-                let (start, focus) = excerpts.best();
-                let (start, focus) = (chunk.line + start as u32, chunk.line + focus as u32);
-                let symbol =
-                    chunk.symbols.iter().rfind(|symbol| (symbol.first_line..=symbol.end_line).contains(&focus));
-                let start = symbol.map_or(start, |symbol| start.max(symbol.first_line));
-                let near = |symbol: &&Symbol| {
-                    (symbol.line..=symbol.line + NEAR_DECLARATION).contains(&focus) && symbol.line < start
-                };
-                (symbol, symbol.filter(declared_here).filter(near).map_or(start, |symbol| symbol.line))
+    pub fn is_document(&self) -> bool {
+        self.kind == "doc"
+    }
+
+    /// With an excerpt of `max_lines` at most.
+    pub(super) fn new(
+        file: &FileRecord,
+        place: &Place,
+        ranking: &Ranking,
+        max_lines: usize,
+        analyzer: &mut Analyzer,
+    ) -> Hit {
+        let (chunk, symbol) = (&place.passage.chunk, place.symbol.as_ref());
+        let excerpts = Excerpts::new(place.text(), ranking, max_lines, analyzer);
+        let (start, focus) = excerpts.best();
+        let (mut start, focus) = (place.line + start as u32, place.line + focus as u32);
+        let declared_here = symbol.filter(|symbol| place.lines().contains(&symbol.line));
+        if let Some(symbol) = declared_here {
+            let is_named = ranking.query.names.iter().any(|name| fit(symbol, name) > 0.0);
+            if is_named || (symbol.line < start && focus <= symbol.line + NEAR_DECLARATION) {
+                start = symbol.line;
             }
-        };
-        let end = symbol.map_or(excerpts.len(), |symbol| (symbol.end_line + 1 - chunk.line) as usize);
-        let span = excerpts.span((start - chunk.line) as usize, end);
+        }
+        let span = excerpts.span((start - place.line) as usize);
         let shown = (start, start + span.len() as u32 - 1);
-        let (line, end_line) = match (chunk.page, symbol.filter(declared_here)) {
+        let cited = declared_here.or(symbol.filter(|symbol| symbol.end_line - symbol.line < MAX_CITED_LINES));
+        let (line, end_line) = match (chunk.page, cited) {
             (Some(page), _) => (page, page),
             (None, Some(symbol)) => (symbol.line.min(start), symbol.end_line.max(shown.1)),
             (None, None) => shown,
@@ -108,20 +119,10 @@ impl Hit {
             snippet: excerpts.text(span, analyzer),
             snippet_line: chunk.page.unwrap_or(start),
             status: "exact",
+            score: place.score,
             ..Hit::default()
         }
     }
-}
-
-/// The symbol that the query names, if any.
-fn named_symbol<'a>(symbols: impl Iterator<Item = &'a Symbol>, ranking: &Ranking) -> Option<&'a Symbol> {
-    let fitted =
-        symbols.map(|symbol| (ranking.query.names.iter().map(|name| fit(symbol, name)).fold(0.0, f32::max), symbol));
-    let best = fitted.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-    // In a sentence, the name of a class is where to look and the other words are what for.
-    let answers =
-        ranking.query.is_name || matches!(best.1.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Macro);
-    (best.0 > 0.0 && answers).then_some(best.1)
 }
 
 pub fn heading_of(file: &FileRecord, chunk: &Chunk) -> String {

@@ -19,7 +19,7 @@ const MAX_NAMES_TRIED: usize = 24;
 pub(super) fn of(hit: &Hit, chunk_text: &str, checked: &mut Checked) -> Result<Vec<Reference>> {
     match &hit.symbol {
         Some(symbol) => documents_naming(symbol, checked),
-        None if hit.kind == "doc" => symbols_named(mentions(&hit.snippet).chain(mentions(chunk_text)), checked),
+        None if hit.is_document() => symbols_named(mentions(&hit.snippet).chain(mentions(chunk_text)), checked),
         None => Ok(Vec::new()),
     }
 }

@@ -1,15 +1,25 @@
 //! From a question to checked hits in a checkout's code and documents.
 
+mod answer;
 mod bm25;
 mod checked;
+mod copies;
 pub mod definitions;
 mod excerpt;
+pub mod explain;
 mod glossary;
+mod groups;
 pub mod hit;
 mod links;
+mod matches;
+mod named;
+mod places;
 mod priors;
 pub mod query;
 mod rank;
+mod report;
+mod scope;
+mod weights;
 
 use std::sync::Mutex;
 use std::time::Instant;
@@ -18,8 +28,7 @@ use anyhow::Result;
 use checked::Checked;
 use hit::Hit;
 use query::Query;
-pub use rank::Files;
-use rustc_hash::FxHashMap;
+pub use scope::{Files, Scope};
 use throughline_base::cancel::Cancel;
 use throughline_base::panics::lock;
 use throughline_base::text::terms::Analyzer;
@@ -36,7 +45,7 @@ const MAX_WORDS_KEPT: usize = 14_000;
 pub struct Search<'a> {
     /// The question, then any rewordings of it. A hit's best score counts.
     pub queries: &'a [Query],
-    pub files: Files,
+    pub scope: &'a Scope,
     pub limit: usize,
     /// When to stop waiting for the index and answer from what it has.
     pub deadline: Option<Instant>,
@@ -45,28 +54,20 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     pub fn run(&self, index: &Index) -> Result<Fresh<Vec<Hit>>> {
+        // Git is read while the files are.
+        index.commits();
         index.answer(self.deadline, self.cancel, |snapshot| self.once(index, snapshot))
     }
 
     fn once(&self, index: &Index, snapshot: &Snapshot) -> Result<Attempt<Vec<Hit>>> {
-        let mut checked = Checked { index, snapshot, sources: FxHashMap::default(), stale: Vec::new() };
+        let mut checked = Checked::new(index, snapshot);
         let mut analyzer = lock(&ANALYZER).take().unwrap_or_default();
-        let mut hits: Vec<Hit> = Vec::new();
-        let rankings = self.queries.iter().map(|query| rank::rank(snapshot, query, self.files, self.limit));
-        let rankings = rankings.collect::<Result<Vec<_>>>()?;
-        for (ranking, candidate) in rank::merge(&rankings) {
-            if hits.len() == self.limit {
-                break;
-            }
-            let (file, chunk) = (snapshot.owner(candidate.doc), snapshot.chunk(candidate.doc)?);
-            let Some(text) = checked.text_of(file, &chunk) else { continue };
-            let mut hit = Hit::new(&snapshot.files[file], &chunk, &text, ranking, &mut analyzer);
-            if hits.iter().all(|shown| (&shown.path, shown.line) != (&hit.path, hit.line)) {
-                hit.score = candidate.score;
-                hit.references = links::of(&hit, &text, &mut checked)?;
-                hits.push(hit);
-            }
+        let (log, is_wanted) = (index.commits(), self.scope.wanted(snapshot));
+        let mut rankings = Vec::new();
+        for query in self.queries {
+            rankings.push(rank::rank(snapshot, &log, query, &|file| is_wanted[file], self.limit, &mut analyzer)?);
         }
+        let hits = answer::hits(&rankings, self.limit, &mut checked, &mut analyzer)?;
         let lacks_a_name =
             self.queries.first().map_or(Ok(false), |query| lacks_a_name(snapshot, query, &mut analyzer))?;
         *lock(&ANALYZER) = Some(analyzer).filter(|analyzer| analyzer.words_known() < MAX_WORDS_KEPT);
@@ -81,7 +82,9 @@ impl Search<'_> {
 
 /// The parts of `issueRefund` may match many files while the name itself is in none.
 fn lacks_a_name(snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) -> Result<bool> {
-    for whole in query.names.iter().filter_map(|name| analyzer.terms(&name.name).pop()) {
+    // A report is full of its writer's own names.
+    let names = if query.is_report { &[] } else { query.names.as_slice() };
+    for whole in names.iter().filter_map(|name| analyzer.terms(&name.name).pop()) {
         if snapshot.postings(FIELDS.body, &whole)?.docs().is_empty() {
             return Ok(true);
         }

@@ -4,7 +4,6 @@ use super::query::Query;
 use crate::record::FileRecord;
 use crate::role::Role;
 
-const DOCUMENT: f32 = 0.8;
 /// What a demoted sort of file gets when the question asks for that sort.
 const ASKED_FOR: f32 = 0.9;
 
@@ -19,10 +18,8 @@ const ROLES: [(Role, f32, &[&str]); 6] = [
 ];
 
 pub fn for_query(query: &Query) -> impl Fn(&FileRecord) -> f32 {
-    let roles = ROLES
-        .map(|(role, weight, stems)| (role, if stems.iter().any(|stem| query.has(stem)) { ASKED_FOR } else { weight }));
-    move |file| {
-        let by_role = roles.iter().find(|(role, _)| *role == file.role).map_or(1.0, |(_, weight)| *weight);
-        if file.is_document { by_role * DOCUMENT } else { by_role }
-    }
+    let roles = ROLES.map(|(role, weight, stems)| {
+        (role, if stems.iter().any(|stem| query.headline_has(stem)) { ASKED_FOR } else { weight })
+    });
+    move |file| roles.iter().find(|(role, _)| *role == file.role).map_or(1.0, |(_, weight)| *weight)
 }

@@ -1,9 +1,11 @@
 //! What a question asks for. There is no syntax: any string is a query.
 
+use rustc_hash::FxHashMap;
 use throughline_base::text::stopwords::{CHINESE, is_stopword};
 use throughline_base::text::terms::{Analyzer, Run, fold, is_cjk, runs, stem, word_parts};
 
 use super::glossary;
+use super::report::{self, Report};
 
 pub const MAX_QUERY_BYTES: usize = 32 * 1024;
 /// Beside a word that was asked, which weighs 1: one character of it, a pair that takes in a small word,
@@ -14,6 +16,9 @@ const SYNONYM: f32 = 0.4;
 /// Less for another English word, as the asked one may well be there too; and for two words written as one.
 const ENGLISH_SYNONYM: f32 = 0.3;
 const JOINED: f32 = 0.3;
+/// How many lines of a report its headline counts for.
+const HEADLINE_LINES: f32 = 3.0;
+const MAX_NAMES: usize = 16;
 const DECLARING_WORDS: &str = "class struct enum trait interface type fn def func fun function const module macro";
 
 #[derive(Debug, PartialEq)]
@@ -24,6 +29,9 @@ pub struct Term {
     pub anchors: bool,
     /// Whether it is one of several parts of an identifier.
     pub is_part: bool,
+    /// How much a report dwells on it: 1 for a term of one line, and towards 3 for one of many.
+    pub emphasis: f32,
+    pub in_headline: bool,
 }
 
 impl Term {
@@ -43,37 +51,39 @@ pub struct Name {
 #[derive(Debug, Default)]
 pub struct Query {
     pub terms: Vec<Term>,
+    /// The identifiers of the headline, which in a short query is all there is.
     pub names: Vec<Name>,
     /// Whether the query is nothing but a name, whose definition is then the answer.
     pub is_name: bool,
+    /// Whether it has more than a headline.
+    pub is_report: bool,
+    /// As they were typed.
+    pub(super) text: String,
+    pub(super) headline: String,
+    positions: FxHashMap<String, usize>,
 }
 
 impl Query {
-    pub fn parse(text: &str) -> Query {
-        let text = fold(text);
-        let mut query = Query::default();
+    pub fn parse(typed: &str) -> Query {
+        let text = fold(typed);
+        let Report { headline, lines } = Report::of(&text);
         let mut analyzer = Analyzer::default();
-        for run in runs(&text) {
-            match run {
-                Run::Word(word) => query.add_word(analyzer.terms(word)),
-                Run::Cjk(run) => query.add_cjk(run, &mut analyzer),
-            }
-        }
+        let mut query = Query { text: typed.trim().to_owned(), is_report: !lines.is_empty(), ..Query::default() };
+        query.add_line(&headline, &mut analyzer);
         if !query.terms.iter().any(|term| term.anchors) {
             // All there is are small words, so they are what is meant.
-            analyzer.terms(&text).into_iter().for_each(|term| query.add(term, 1.0, true));
+            analyzer.terms(&headline).into_iter().for_each(|term| query.add(term, 1.0, true));
         }
-        query.find_names(&text);
+        query.find_names(&headline);
         if !query.is_name {
-            query.add_rewordings(&text);
+            query.add_rewordings(&headline);
         }
-        query.terms.sort_by(|a, b| a.text.cmp(&b.text).then(b.weight.total_cmp(&a.weight)));
-        query.terms.dedup_by(|repeat, kept| {
-            repeat.text == kept.text && {
-                kept.anchors |= repeat.anchors;
-                true
-            }
-        });
+        query.merge_repeats(f32::max);
+        if query.is_report {
+            query.add_body(&lines, &mut analyzer);
+        }
+        query.headline = headline;
+        query.positions = query.terms.iter().enumerate().map(|(at, term)| (term.text.clone(), at)).collect();
         query
     }
 
@@ -81,12 +91,54 @@ impl Query {
         self.position(term).is_some()
     }
 
+    pub(super) fn headline_has(&self, term: &str) -> bool {
+        self.position(term).is_some_and(|at| self.terms[at].in_headline && self.terms[at].is_asked())
+    }
+
     pub fn position(&self, term: &str) -> Option<usize> {
-        self.terms.binary_search_by(|known| known.text.as_str().cmp(term)).ok()
+        self.positions.get(term).copied()
     }
 
     fn add(&mut self, text: String, weight: f32, anchors: bool) {
-        self.terms.push(Term { text, weight, anchors, is_part: false });
+        self.terms.push(Term { text, weight, anchors, is_part: false, emphasis: 1.0, in_headline: true });
+    }
+
+    fn add_line(&mut self, line: &str, analyzer: &mut Analyzer) {
+        for run in runs(line) {
+            match run {
+                Run::Word(word) => self.add_word(analyzer.terms(word)),
+                Run::Cjk(run) => self.add_cjk(run, analyzer),
+            }
+        }
+    }
+
+    /// Adds what stands below the headline. A term counts by the lines that hold it, each for less than the one before.
+    fn add_body(&mut self, lines: &[String], analyzer: &mut Analyzer) {
+        for term in self.terms.iter_mut().filter(|term| term.is_asked()) {
+            term.emphasis = HEADLINE_LINES;
+        }
+        for line in lines {
+            let mut own = Query::default();
+            own.add_line(line, analyzer);
+            own.merge_repeats(f32::max);
+            let telling = own.terms.into_iter().filter(|term| report::is_telling(&term.text));
+            self.terms.extend(telling.map(|term| Term { in_headline: false, ..term }));
+        }
+        self.merge_repeats(|lines, more| lines + more);
+        self.terms.iter_mut().for_each(|term| term.emphasis = 3.0 * term.emphasis / (2.0 + term.emphasis));
+    }
+
+    /// Leaves each term once, at its highest weight.
+    fn merge_repeats(&mut self, emphasis: impl Fn(f32, f32) -> f32) {
+        self.terms.sort_by(|a, b| a.text.cmp(&b.text).then(b.weight.total_cmp(&a.weight)));
+        self.terms.dedup_by(|repeat, kept| {
+            repeat.text == kept.text && {
+                kept.anchors |= repeat.anchors;
+                kept.in_headline |= repeat.in_headline && repeat.weight >= kept.weight;
+                kept.emphasis = emphasis(kept.emphasis, repeat.emphasis);
+                true
+            }
+        });
     }
 
     /// `terms` are a word's parts and then, if there are several, the whole.
@@ -94,7 +146,7 @@ impl Query {
         let Some(whole) = terms.pop() else { return };
         for part in terms {
             let anchors = part.chars().count() > 2 && !is_stopword(&part);
-            self.terms.push(Term { text: part, weight: 1.0, anchors, is_part: true });
+            self.terms.push(Term { text: part, weight: 1.0, anchors, is_part: true, emphasis: 1.0, in_headline: true });
         }
         if !is_stopword(&whole) {
             self.add(whole, 1.0, true);
@@ -148,11 +200,11 @@ impl Query {
         if spans.len() == 2 && DECLARING_WORDS.split(' ').any(|word| word == spans[0]) {
             spans.remove(0);
         }
-        self.is_name = spans.len() == 1 && !text.contains(is_cjk);
+        self.is_name = spans.len() == 1 && !self.is_report && !text.contains(is_cjk);
         for span in spans {
             let mut parts = span.split(['.', ':', '#', '\\']).filter(|part| !part.is_empty()).rev();
             let (Some(name), container) = (parts.next(), parts.next()) else { continue };
-            if (self.is_name || container.is_some() || word_parts(name).len() > 1) && self.names.len() < 16 {
+            if (self.is_name || container.is_some() || word_parts(name).len() > 1) && self.names.len() < MAX_NAMES {
                 self.names.push(Name { name: name.to_owned(), container: container.map(String::from) });
             }
         }
@@ -186,6 +238,16 @@ mod tests {
         let query = Query::parse("Deleting the rate limits");
         assert!(query.has("remov") && query.has("ratelimit") && !query.has("deletingr"));
         assert_eq!(anchors("delete"), ["delet"]);
+    }
+
+    #[test]
+    fn a_report_counts_a_term_by_its_lines_and_rewords_only_the_headline() {
+        let query =
+            Query::parse("Deleting a coupon hangs\r\n\r\nThe cart has 2 coupons.\r\nI stop it in `applyTax()`.");
+        let term = |text| &query.terms[query.position(text).unwrap()];
+        assert!(query.is_report && query.has("remov") && !query.has("kill") && !query.has("2"));
+        assert!(term("coupon").emphasis > term("hang").emphasis && term("hang").emphasis > term("cart").emphasis);
+        assert!(term("coupon").in_headline && !term("cart").in_headline);
     }
 
     #[test]

@@ -1,163 +1,145 @@
-//! Orders files by their best chunks, their names and what they define.
+//! Orders the files that match: all of them roughly, and then the best of the code by fitted weights.
 //!
-//! Each signal is a share of the best match for that signal, so the weights mean the same in any repository.
+//! Most signals are a share of the best match for that signal, so the weights mean the same in any repository.
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use throughline_base::project::paths::file_name;
+use throughline_base::text::terms::Analyzer;
 
-use super::bm25::{Matches, Scorer};
-use super::definitions::definitions;
+use super::bm25::{Score, share};
+use super::matches::{FileMatch, Matches, blend};
+use super::named::Quoted;
 use super::priors;
 use super::query::Query;
-use crate::snapshot::{DocId, FileId, Snapshot};
+use super::weights::{Signals, weighted_sum};
+use crate::history::Log;
+use crate::snapshot::{FileId, Snapshot};
 
-/// Within a chunk, beside its text: its headings or symbol names, and holding many of the terms at all.
-const TITLE: f32 = 0.3;
-const COVERAGE: f32 = 0.3;
-/// For defining a name that is the whole query, or one that is part of a sentence.
-const DEFINES_THE_QUERY: f32 = 2.0;
-const DEFINES_A_WORD: f32 = 0.15;
-/// What a file's best, second and third chunk count for.
+/// What a file's best, second and third chunk count for in the rough order.
 const CHUNKS: [f32; 3] = [1.0, 0.25, 0.15];
-/// The file's name and folder, and the opening of a document.
+/// The same for the file's name and folder, the opening of a document, and commits like the query.
 const PATH: f32 = 0.5;
 const LEAD: f32 = 0.25;
-/// Each further hit in one file is worth this much of the one before.
-const SAME_FILE: f32 = 0.5;
-/// For a file whose path matches and whose text does not.
-const PATH_ONLY: f32 = 0.1;
+const COMMITS: f32 = 0.1;
+/// A file whose path is the query scores this many times the best of the others, or more.
+const ASKED_FOR: f32 = 4.0;
+/// How many files of code are weighed.
+const WEIGHED: usize = 60;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Files {
-    All,
-    Documents,
-    Code,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Candidate {
-    pub doc: DocId,
+pub struct RankedFile {
+    pub id: FileId,
+    pub found: FileMatch,
+    /// How much its sort of file is wanted.
+    pub prior: f32,
+    /// Comparable between code and documents, which `score` is not.
+    pub rough: f32,
     pub score: f32,
+    /// Empty for a document.
+    pub signals: Signals,
 }
 
 pub struct Ranking<'a> {
     pub query: &'a Query,
     /// How telling each of the query's terms is in this checkout.
-    pub weights: Vec<f32>,
-    candidates: Vec<Candidate>,
+    pub weights: Vec<Score>,
+    /// Best first.
+    pub code: Vec<RankedFile>,
+    pub documents: Vec<RankedFile>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct FileScore {
-    /// Best first; unused places score 0.
-    chunks: [Candidate; CHUNKS.len()],
-    /// What speaks for the file as a whole.
-    bonus: f32,
-}
-
-impl FileScore {
-    fn offer(&mut self, doc: DocId, score: f32) {
-        if let Some(place) =
-            self.chunks.iter().position(|held| score > held.score || (score == held.score && doc < held.doc))
-        {
-            self.chunks[place..].rotate_right(1);
-            self.chunks[place] = Candidate { doc, score };
-        }
-    }
-
-    fn total(&self) -> f32 {
-        let best = self.chunks[0].score;
-        let others: f32 =
-            self.chunks.iter().zip(CHUNKS).skip(1).map(|(chunk, weight)| weight * chunk.score.min(1.0)).sum();
-        // A name counts for less where the text does not bear it out.
-        best + others + self.bonus * best.min(1.0).sqrt()
-    }
-}
-
-pub fn rank<'a>(snapshot: &Snapshot, query: &'a Query, wanted: Files, limit: usize) -> Result<Ranking<'a>> {
-    let is_wanted =
-        |doc| wanted == Files::All || snapshot.files[snapshot.owner(doc)].is_document == (wanted == Files::Documents);
-    let chunks = score_chunks(snapshot, query, is_wanted)?;
-    let needed = coverage_needed(query, &chunks.weights);
-    let mut files: FxHashMap<FileId, FileScore> = FxHashMap::default();
-    files.reserve(chunks.found.len().min(snapshot.files.len()));
-    for found in chunks.found.iter().filter(|found| found.covered >= needed) {
-        files.entry(snapshot.owner(found.doc)).or_default().offer(found.doc, found.score);
-    }
-    for (field, weight) in [(&snapshot.path, PATH), (&snapshot.lead, LEAD)] {
-        let mut matches = Scorer::new(snapshot, field, query)?.find(is_wanted);
-        matches.normalize(|found| found.score);
-        let needed = coverage_needed(query, &matches.weights);
-        for found in matches.found {
-            let file = snapshot.owner(found.doc);
-            let score = files.entry(file).or_default();
-            score.bonus += weight * found.score;
-            if score.chunks[0].score == 0.0 && found.covered >= needed && snapshot.files[file].chunks > 0 {
-                // A file's own document is directly followed by its first chunk.
-                score.offer(found.doc + 1, PATH_ONLY * found.score);
-            }
-        }
-    }
-
+pub fn rank<'a>(
+    snapshot: &Snapshot,
+    log: &Log,
+    query: &'a Query,
+    is_wanted: &dyn Fn(FileId) -> bool,
+    limit: usize,
+    analyzer: &mut Analyzer,
+) -> Result<Ranking<'a>> {
+    let Matches { files, weights, .. } = Matches::find(snapshot, log, query, is_wanted)?;
     let prior = priors::for_query(query);
-    let mut candidates = Vec::new();
-    for (file, score) in files.into_iter().filter(|(_, score)| score.chunks[0].score > 0.0) {
-        let mut scale = score.total() * prior(&snapshot.files[file]) / score.chunks[0].score;
-        for chunk in score.chunks.iter().filter(|chunk| chunk.score > 0.0) {
-            candidates.push(Candidate { doc: chunk.doc, score: scale * chunk.score });
-            scale *= SAME_FILE;
-        }
-    }
-    let path_of = |candidate: &Candidate| &snapshot.files[snapshot.owner(candidate.doc)].path;
-    let better = |a: &Candidate, b: &Candidate| b.score.total_cmp(&a.score).then_with(|| path_of(a).cmp(path_of(b)));
-    // Some spare, for hits that turn out to be repeats or stale.
-    let keep = limit * 3;
-    if candidates.len() > keep {
-        candidates.select_nth_unstable_by(keep, better);
-        candidates.truncate(keep);
-    }
-    candidates.sort_by(better);
-    Ok(Ranking { query, weights: chunks.weights, candidates })
-}
-
-fn score_chunks(snapshot: &Snapshot, query: &Query, is_wanted: impl Fn(DocId) -> bool) -> Result<Matches> {
-    let mut chunks = Scorer::new(snapshot, &snapshot.body, query)?.find(is_wanted);
-    Scorer::new(snapshot, &snapshot.title, query)?.add_to(&mut chunks, TITLE);
-    chunks.normalize(|chunk| chunk.score + COVERAGE * chunk.covered);
-    let lift = if query.is_name { DEFINES_THE_QUERY } else { DEFINES_A_WORD };
-    for name in &query.names {
-        for (doc, fit) in definitions(snapshot, name)? {
-            if let Some(chunk) = chunks.get_mut(doc) {
-                chunk.score += lift * fit;
+    let best_of = |are_documents: bool| {
+        let mut scored: Vec<(f32, &(FileId, FileMatch))> = Vec::new();
+        for row @ (id, found) in &files.rows {
+            if snapshot.files[*id].is_document == are_documents && found.chunks[0].score > 0.0 {
+                scored.push((rough_score(found) * prior(&snapshot.files[*id]), row));
             }
         }
+        // Some spare, for files that turn out to be copies or stale.
+        let keep = WEIGHED.max(limit * 3);
+        if scored.len() > keep {
+            scored.select_nth_unstable_by(keep, |(a, (one, first)), (b, (other, second))| {
+                let by_path = || snapshot.files[*one].path.cmp(&snapshot.files[*other].path);
+                second.is_asked_for.total_cmp(&first.is_asked_for).then(b.total_cmp(a)).then_with(by_path)
+            });
+            scored.truncate(keep);
+        }
+        let ranked = |(rough, &(id, found)): (f32, &(FileId, FileMatch))| RankedFile {
+            id,
+            found,
+            prior: prior(&snapshot.files[id]),
+            rough,
+            score: rough,
+            signals: Vec::new(),
+        };
+        scored.into_iter().map(ranked).collect::<Vec<_>>()
+    };
+    let (mut code, mut documents) = (best_of(false), best_of(true));
+    weigh(&mut code, snapshot, query, analyzer);
+    for files in [&mut code, &mut documents] {
+        let best = files.iter().map(|file| file.score).fold(0.0, f32::max);
+        for file in files.iter_mut() {
+            file.score = share(file.score, best);
+            if file.found.is_asked_for > 0.0 {
+                file.score = ASKED_FOR * (1.0 + file.found.is_asked_for);
+            }
+        }
+        files.sort_by(|a, b| {
+            b.score.total_cmp(&a.score).then_with(|| snapshot.files[a.id].path.cmp(&snapshot.files[b.id].path))
+        });
     }
-    Ok(chunks)
+    Ok(Ranking { query, weights, code, documents })
 }
 
-/// A query that is one identifier is not answered by one part of it: a match needs the whole, or all the parts.
-fn coverage_needed(query: &Query, weights: &[f32]) -> f32 {
-    let telling = query.terms.iter().zip(weights).filter(|(term, _)| query.is_name && term.anchors);
-    let (parts, wholes): (Vec<_>, Vec<_>) = telling.partition(|(term, _)| term.is_part);
-    let all_parts: f32 = parts.into_iter().map(|(_, weight)| weight).sum();
-    // Just under, as sums of floats differ with their order.
-    0.99 * wholes.into_iter().map(|(_, weight)| *weight).fold(all_parts, f32::min)
+fn rough_score(found: &FileMatch) -> f32 {
+    let best = found.chunks[0].score;
+    let others: f32 =
+        found.chunks.iter().zip(CHUNKS).skip(1).map(|(chunk, weight)| weight * chunk.score.min(1.0)).sum();
+    let described = PATH * blend(found.path) + LEAD * blend(found.lead) + COMMITS * found.commits.min(1.0);
+    // A name counts for less where the text does not bear it out.
+    best + others + described * best.min(1.0).sqrt()
 }
 
-/// The candidates of all rankings, best first. The first ranking is the user's own wording, and counts for more.
-pub fn merge<'a>(rankings: &'a [Ranking<'a>]) -> Vec<(&'a Ranking<'a>, Candidate)> {
-    let mut merged = Vec::new();
-    for (at, ranking) in rankings.iter().enumerate() {
-        let trust = if at == 0 { 1.0 } else { 0.9 };
-        merged.extend(
-            ranking
-                .candidates
-                .iter()
-                .map(|candidate| (ranking, Candidate { score: candidate.score * trust, ..*candidate })),
-        );
+fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) {
+    let best = |of: fn(&FileMatch) -> Score| {
+        files.iter().fold(Score::default(), |best, file| best.max(of(&file.found) * file.prior))
+    };
+    let most = |of: fn(&FileMatch) -> f32| files.iter().map(|file| of(&file.found) * file.prior).fold(0.0, f32::max);
+    let (text, covered, path) = (best(|file| file.text), best(|file| file.covered), best(|file| file.path));
+    let (whole, titles) = (best(|file| file.whole), best(|file| file.titles));
+    let (commits, rough, chunk) = (most(|file| file.commits), most(rough_score), most(|file| file.chunks[0].score));
+    let (quoted, is_name) = (Quoted::in_text(&query.text), f32::from(query.is_name));
+    for file in files {
+        let (found, record) = (&file.found, &snapshot.files[file.id]);
+        let (whole, titles) = (found.whole.share_of(whole), found.titles.share_of(titles));
+        let name = file_name(&record.path);
+        let name_terms = analyzer.terms(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        let is_named = f32::from(name_terms.last().is_some_and(|term| query.has(term)));
+        file.signals = vec![
+            ("file.rough", share(rough_score(found), rough)),
+            ("file.second_chunk", share(found.chunks[1].score, chunk)),
+            ("file.text", found.text.share_of(text).all),
+            ("file.covered", found.covered.share_of(covered).all),
+            ("file.whole", whole.all),
+            ("file.whole_headline", whole.headline),
+            ("file.titles", titles.all),
+            ("file.path", found.path.share_of(path).all),
+            ("file.name_is_query", is_name * is_named),
+            ("file.defines_query", is_name * found.defines.min(1.0)),
+            ("file.quoted", f32::from(quoted.names(&record.path))),
+            ("file.commits", share(found.commits, commits)),
+            ("file.size", (record.chunks as f32).ln_1p() / 4.0),
+            ("file.has_symbols", f32::from(record.symbols > 0)),
+        ];
+        file.score = file.prior * weighted_sum(&file.signals, query);
     }
-    merged.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
-    let mut seen = FxHashSet::default();
-    merged.retain(|(_, candidate)| seen.insert(candidate.doc));
-    merged
 }

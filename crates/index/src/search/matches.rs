@@ -1,0 +1,222 @@
+//! Gathers what speaks for each file: its chunks, its path, what it defines, and the commits that changed it.
+
+use anyhow::Result;
+
+use super::bm25::{Score, Scorer, Table, asked_weights, gain, rarity};
+use super::definitions::definitions;
+use super::named;
+use super::query::Query;
+use crate::history::Log;
+use crate::snapshot::{DocId, FileId, Snapshot};
+
+/// Within a chunk, beside its text: its headings or symbol names, and holding many of the terms at all.
+const TITLE: f32 = 0.3;
+const COVERAGE: f32 = 0.3;
+/// For defining a name that is the whole query, or one that is part of a sentence.
+const DEFINES_THE_QUERY: f32 = 2.0;
+const DEFINES_A_WORD: f32 = 0.15;
+/// What a report's headline counts for, beside all of it.
+const HEADLINE: f32 = 0.33;
+/// Once the more telling terms have found this many chunks, the others only add to their scores.
+const ENOUGH: usize = 8000;
+pub const KEPT_CHUNKS: usize = 6;
+/// For a file whose path or commits match and whose text does not.
+const WITHOUT_TEXT: f32 = 0.1;
+/// A commit that holds less of the headline than this only adds to a match.
+const COMMIT_COVERAGE: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ChunkMatch {
+    pub doc: DocId,
+    /// As a share of the best chunk's, with what it defines on top.
+    pub score: f32,
+    pub text: Score,
+    pub covered: Score,
+    pub title: Score,
+    /// How well it defines a name in the headline.
+    pub defines: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileMatch {
+    /// Best first; unused places score 0.
+    pub chunks: [ChunkMatch; KEPT_CHUNKS],
+    /// The best of any of its chunks.
+    pub text: Score,
+    pub covered: Score,
+    pub defines: f32,
+    /// Its text, and its symbols' names, each as one.
+    pub whole: Score,
+    pub titles: Score,
+    /// As shares of the best: its name and folder, and the opening of a document.
+    pub path: Score,
+    pub lead: Score,
+    pub commits: f32,
+    /// How surely the whole query is this file's path.
+    pub is_asked_for: f32,
+}
+
+impl FileMatch {
+    fn offer(&mut self, chunk: ChunkMatch) {
+        let beats = |held: &ChunkMatch| chunk.score > held.score || (chunk.score == held.score && chunk.doc < held.doc);
+        if let Some(place) = self.chunks.iter().position(beats) {
+            self.chunks[place..].rotate_right(1);
+            self.chunks[place] = chunk;
+        }
+    }
+}
+
+pub struct Matches<'a> {
+    snapshot: &'a Snapshot,
+    query: &'a Query,
+    is_wanted: &'a dyn Fn(FileId) -> bool,
+    pub files: Table<FileMatch>,
+    /// How telling each of the query's terms is in this checkout.
+    pub weights: Vec<Score>,
+}
+
+impl<'a> Matches<'a> {
+    pub fn find(
+        snapshot: &'a Snapshot,
+        log: &Log,
+        query: &'a Query,
+        is_wanted: &'a dyn Fn(FileId) -> bool,
+    ) -> Result<Matches<'a>> {
+        let body = Scorer::new(snapshot, &snapshot.body, query, &asked_weights(query))?;
+        let (asked, weights) = (body.asked.clone(), body.weights.clone());
+        let mut matches = Matches { snapshot, query, is_wanted, files: Table::new(snapshot.files.len()), weights };
+        matches.add_chunks(body, &asked)?;
+        matches.add_descriptions(Scorer::new(snapshot, &snapshot.path, query, &asked)?, |file| &mut file.path);
+        matches.add_descriptions(Scorer::new(snapshot, &snapshot.lead, query, &asked)?, |file| &mut file.lead);
+        matches.add_commits(log, &asked);
+        for (file, fit) in named::files_asked_for(snapshot, &query.text) {
+            if let Some(found) = matches.admit(file, 1.0) {
+                found.is_asked_for = fit;
+            }
+        }
+        Ok(matches)
+    }
+
+    fn add_chunks(&mut self, body: Scorer, asked: &[Score]) -> Result<()> {
+        let Matches { snapshot, query, is_wanted, .. } = *self;
+        let mut chunks: Table<ChunkMatch> = Table::new(snapshot.doc_count());
+        // Decided as a term begins, or the files that come late in the index would lose by it.
+        let (mut has_room, mut previous) = (true, 0);
+        let whole = body.run(|holding| {
+            if holding.doc <= std::mem::replace(&mut previous, holding.doc) {
+                has_room = chunks.rows.len() < ENOUGH;
+            }
+            let chunk = match chunks.get_mut(holding.doc) {
+                Some(chunk) => chunk,
+                None if has_room && holding.anchors && is_wanted(holding.file) => chunks.entry(holding.doc),
+                None => return,
+            };
+            chunk.text += holding.score;
+            chunk.covered += holding.weight;
+        });
+        let titles = Scorer::new(snapshot, &snapshot.title, query, asked)?.run(|holding| {
+            if let Some(chunk) = chunks.get_mut(holding.doc) {
+                chunk.title += holding.score;
+            }
+        });
+        for name in &query.names {
+            for (doc, fit) in definitions(snapshot, name)? {
+                if let Some(chunk) = chunks.get_mut(doc) {
+                    chunk.defines += fit;
+                }
+            }
+        }
+        let mut best = Score::default();
+        for (_, chunk) in &mut chunks.rows {
+            chunk.text += chunk.title * TITLE;
+            chunk.text += chunk.covered * COVERAGE;
+            best = best.max(chunk.text);
+        }
+        let lift = if query.is_name { DEFINES_THE_QUERY } else { DEFINES_A_WORD };
+        let needed = coverage_needed(query, &self.weights);
+        for (doc, chunk) in chunks.rows.into_iter().filter(|(_, chunk)| chunk.covered.all >= needed) {
+            let id = snapshot.owner(doc);
+            let file = self.files.entry(id);
+            file.offer(ChunkMatch { doc, score: blend(chunk.text.share_of(best)) + lift * chunk.defines, ..chunk });
+            (file.text, file.covered) = (file.text.max(chunk.text), file.covered.max(chunk.covered));
+            file.defines = file.defines.max(chunk.defines);
+            (file.whole, file.titles) = (whole[id], titles[id]);
+        }
+        Ok(())
+    }
+
+    /// Scores a field that describes a file as a whole.
+    fn add_descriptions(&mut self, scorer: Scorer, field_of: impl Fn(&mut FileMatch) -> &mut Score) {
+        let needed = coverage_needed(self.query, &scorer.weights);
+        let mut found: Table<(Score, f32)> = Table::new(self.snapshot.files.len());
+        scorer.run(|holding| {
+            if found.get_mut(holding.file).is_some() || (holding.anchors && (self.is_wanted)(holding.file)) {
+                let (score, covered) = found.entry(holding.file);
+                *score += holding.score;
+                *covered += holding.weight.all;
+            }
+        });
+        let best = found.rows.iter().fold(Score::default(), |best, (_, (score, _))| best.max(*score));
+        for (id, (score, covered)) in found.rows {
+            let score = score.share_of(best);
+            let file = if covered >= needed { self.admit(id, blend(score)) } else { self.files.get_mut(id) };
+            if let Some(file) = file {
+                *field_of(file) = score;
+            }
+        }
+    }
+
+    fn add_commits(&mut self, log: &Log, asked: &[Score]) {
+        let mut commits: Table<(Score, f32)> = Table::new(log.commits.len());
+        let usual_length =
+            log.commits.iter().map(|commit| commit.terms.len()).sum::<usize>() as f32 / log.commits.len().max(1) as f32;
+        for (term, asked) in self.query.terms.iter().zip(asked) {
+            let holders = if asked.all > 0.0 { log.holders(&term.text) } else { &[] };
+            let weight = *asked * rarity(holders.len(), log.commits.len());
+            for at in holders {
+                let (score, covered) = commits.entry(*at);
+                *score += weight * gain(1, log.commits[*at].terms.len() as f32 / usual_length);
+                *covered += if term.anchors { asked.headline } else { 0.0 };
+            }
+        }
+        let telling = self.query.terms.iter().zip(asked).filter(|(term, _)| term.is_asked());
+        let needed = COMMIT_COVERAGE * telling.map(|(_, weight)| weight.headline).sum::<f32>();
+        let needed = needed.max(coverage_needed(self.query, asked));
+        let best = commits.rows.iter().fold(Score::default(), |best, (_, (score, _))| best.max(*score));
+        for (at, (score, covered)) in commits.rows {
+            let changed = &log.commits[at].files;
+            // Cubed, so that one commit about the subject outweighs many that share a word with it.
+            let likeness = blend(score.share_of(best)).powi(3);
+            for id in changed.iter().filter_map(|key| self.snapshot.file_with_key(*key)) {
+                let file = if covered > needed { self.admit(id, likeness) } else { self.files.get_mut(id) };
+                if let Some(file) = file {
+                    file.commits += likeness / (changed.len() as f32).sqrt();
+                }
+            }
+        }
+    }
+
+    /// A file's match, made of its first chunk if its text has none. `None` if it cannot be a hit.
+    fn admit(&mut self, id: FileId, score: f32) -> Option<&mut FileMatch> {
+        let doc = self.snapshot.chunks_in(id).next().filter(|_| (self.is_wanted)(id))?;
+        let file = self.files.entry(id);
+        if file.text.all == 0.0 {
+            file.chunks[0] =
+                ChunkMatch { doc, score: file.chunks[0].score.max(WITHOUT_TEXT * score), ..Default::default() };
+        }
+        Some(file)
+    }
+}
+
+pub fn blend(shares: Score) -> f32 {
+    (1.0 - HEADLINE) * shares.all + HEADLINE * shares.headline
+}
+
+/// A query that is one identifier is not answered by one part of it: a match needs the whole, or all the parts.
+fn coverage_needed(query: &Query, weights: &[Score]) -> f32 {
+    let telling = query.terms.iter().zip(weights).filter(|(term, _)| query.is_name && term.anchors);
+    let (parts, wholes): (Vec<_>, Vec<_>) = telling.partition(|(term, _)| term.is_part);
+    let all_parts: f32 = parts.into_iter().map(|(_, weight)| weight.all).sum();
+    // Just under, as sums of floats differ with their order.
+    0.99 * wholes.into_iter().map(|(_, weight)| weight.all).fold(all_parts, f32::min)
+}

@@ -1,0 +1,24 @@
+//! What each signal counts for. `bench/ranking/fit.py` fits the weights and writes `weights.txt`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::query::Query;
+
+/// What speaks for a file or a function, by name. Every candidate lists the same signals in the same order.
+pub type Signals = Vec<(&'static str, f32)>;
+
+/// For each signal, its weight in a short query and in a report.
+static WEIGHTS: LazyLock<FxHashMap<&str, [f32; 2]>> = LazyLock::new(|| {
+    let row = |line: &'static str| {
+        let mut cells = line.split_whitespace();
+        Some((cells.next()?, [cells.next()?.parse().ok()?, cells.next()?.parse().ok()?]))
+    };
+    include_str!("weights.txt").lines().filter_map(row).collect()
+});
+
+pub fn weighted_sum(signals: &Signals, query: &Query) -> f32 {
+    let weight = |name| WEIGHTS.get(name).map_or(0.0, |weights| weights[usize::from(query.is_report)]);
+    signals.iter().map(|(name, value)| weight(name) * value).sum()
+}
