@@ -66,3 +66,11 @@ test('a lesson anchors to a function of a notebook or a component, whatever chan
   })
   assert.deepEqual(await statuses(), ['changed', 'changed'])
 })
+
+test('a call in a later cell is a usage', async (t) => {
+  const sandbox = createSandbox(t)
+  const saved = notebookOf([...CELLS, 'print(churn_rate(rows))'])
+  const answer = await sandbox.open(sandbox.project({ 'a.ipynb': saved })).tool('find_usages', { symbol: 'churn_rate' })
+  assert.match(answer, /: 2 usages/)
+  assert.match(answer, new RegExp(`${lineOf(saved, 'print(')}.*print\\(churn_rate`))
+})

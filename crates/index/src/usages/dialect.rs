@@ -16,7 +16,7 @@ pub struct Dialect {
 const LOOKALIKES: [(Language, Option<&str>, &str); 8] = [
     (Language::Dart, None, "groovy gradle"),
     (Language::C, None, "m mm cu cuh cl glsl hlsl metal ino d v sv sol thrift hx vala odin wgsl"),
-    (Language::Python, None, "pyx pxd pxi bzl star gd nim mojo r jl cmake tf hcl graphql gql"),
+    (Language::Python, None, "ipynb pyx pxd pxi bzl star gd nim mojo r jl cmake tf hcl graphql gql"),
     (Language::Ruby, None, "cr coffee"),
     (Language::Shell, None, "pl pm ps1 psm1 fish tcl bats"),
     (Language::Haskell, None, "elm purs lean"),
