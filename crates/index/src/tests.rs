@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use throughline_base::text::decode::decode;
 use throughline_testing::fuzz;
 
+use super::Settings;
 use super::extract::Extractor;
+use super::format::{Format, Skip};
 use super::source::Source;
-use super::{Settings, format::Skip};
 
 const MARKDOWN: &str = "---\na: 1\n---\n# The `cart`\n\nCall issueRefund().\n\n> ## 退款\n> 先核对订单。\n\n```sh\n# no\n```\n\
                         Tax\n===\n\n- [a](b) *c*\n  ### Deep\n\n<div>\npassword: hunter2!\n</div>\n\n[x]: y\n";
@@ -23,7 +23,7 @@ fn every_chunk_of_a_mangled_document_is_read_back_from_the_line_it_cites() {
             let bytes = fuzz::mutated(rng, sample.repeat(2).as_bytes());
             fs::write(dir.path().join(name), &bytes).unwrap();
             let file = extractor.extract(name);
-            let Some(text) = decode(&bytes) else {
+            let Some(text) = Format::of(name).unwrap().decode(&bytes) else {
                 assert_eq!(file.record.skipped, Some(Skip::Binary));
                 continue;
             };
