@@ -163,7 +163,8 @@ impl Document {
 
 fn read_prose<'a>(mut lines: impl Iterator<Item = (&'a str, usize)>, after: usize) -> Result<Fields, Malformed> {
     let (first, number) = lines.find(|(line, _)| !line.is_empty()).unwrap_or(("", after));
-    let title = first.trim_start().strip_prefix("# ");
+    // On a Mac, the key that types `#` often leaves a no-break space after it.
+    let title = first.trim_start().strip_prefix('#').and_then(|rest| rest.strip_prefix(char::is_whitespace));
     let title = title.ok_or_else(|| Malformed::new(number, "a `# Title` line must follow the front matter"))?;
     let (mut body, mut sections, mut open) = (String::new(), [const { None::<String> }; SECTIONS.len()], None);
     let mut code_from = None;
@@ -196,10 +197,12 @@ fn read_steps(list: &str) -> Vec<String> {
     for line in list.lines().map(|line| line.strip_prefix(indent).unwrap_or(line)) {
         let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_numbered = after_number.len() < line.len();
-        let marks: &[&str] = if is_numbered { &[". ", ") ", "、"] } else { &["- ", "* ", "+ "] };
+        let marks: &[&str] = if is_numbered { &[".", ")"] } else { &["-", "*", "+"] };
+        let spaced = marks.iter().find_map(|mark| after_number.strip_prefix(mark)?.strip_prefix(char::is_whitespace));
+        let enumerated = after_number.strip_prefix('、').filter(|_| is_numbered);
         // Chinese is typed without the space.
         let unspaced = after_number.strip_prefix(['.', '．']).filter(|item| is_numbered && item.starts_with(is_cjk));
-        match (marks.iter().find_map(|mark| after_number.strip_prefix(mark)).or(unspaced), steps.last_mut()) {
+        match (spaced.or(enumerated).or(unspaced), steps.last_mut()) {
             (None, Some(step)) => step.extend(["\n", line.strip_prefix("   ").unwrap_or(line)]),
             (item, _) => steps.push(item.unwrap_or(line).into()),
         }

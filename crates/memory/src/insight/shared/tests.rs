@@ -94,6 +94,19 @@ fn a_file_written_by_hand_needs_little() {
 }
 
 #[test]
+fn any_kind_of_space_may_follow_a_mark() {
+    let read = |space: &str| {
+        Document::parse(&"---\n---\n#_Release\n##_Steps\n1._Drain\n-_Deploy\n".replace('_', space), "a")
+            .unwrap()
+            .content
+    };
+    assert_eq!((read(" ").title.as_str(), read(" ").steps.len()), ("Release", 2));
+    for space in ["\u{a0}", "\u{3000}", "\t"] {
+        assert_eq!(read(space), read(" "));
+    }
+}
+
+#[test]
 fn what_looks_like_a_number_a_flag_or_a_date_stays_the_text_that_was_typed() {
     for typed in
         ["1.10", "no", "True", "2024-01-01", "007", "0x1F", "0b11", "1_000", "1e400", ".inf", "\u{feff}x", "null"]
