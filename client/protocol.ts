@@ -458,6 +458,8 @@ export type Note =
   | { kind: 'turnedDown'; count: number }
   /** Anchored symbols or files that were not found again. */
   | { kind: 'codeGone'; names: Array<string> }
+  /** It was saved without files or symbols, and its own words name these. */
+  | { kind: 'anchoredToNamed'; names: Array<string> }
   /** A global insight is tied to the code of another project. */
   | { kind: 'anchoredElsewhere' }
   /** Decay or a cap archived others; `ids` are the first few. */

@@ -22,6 +22,8 @@ export function note(note: Note, fields: Record<string, string>): string {
       return 'What waited for approval was turned down. Any text in it is in the history.'
     case 'codeGone':
       return `Gone from the code: ${note.names.join(', ')}. It needs review until you edit its symbols or files.`
+    case 'anchoredToNamed':
+      return `Anchored to the code that it names: ${note.names.join(', ')}.`
     case 'anchoredElsewhere':
       return 'Its code is in another project, so its anchors were left as they are.'
     case 'retired':

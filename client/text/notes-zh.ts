@@ -22,6 +22,8 @@ export function note(note: Note, fields: Record<string, string>): string {
       return '等待批准的修改已被拒绝，其内容已存入历史。'
     case 'codeGone':
       return `代码中已找不到：${note.names.join('、')}。在你修改它的符号或文件之前，它会一直待复核。`
+    case 'anchoredToNamed':
+      return `已关联到文中提到的代码：${note.names.join('、')}。`
     case 'anchoredElsewhere':
       return '它关联的代码在另一个项目中，关联保持不变。'
     case 'retired':

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use throughline_index::Freshness;
-use throughline_memory::anchor::{Anchor, Checked, Checkout, Searchable};
-use throughline_memory::insight::model::{Insight, Scope};
+use throughline_memory::anchor::{Anchor, Checked, Checkout, Named, Searchable};
+use throughline_memory::insight::model::{Content, Insight, Scope};
 
 use super::memory::Memory;
 
@@ -41,15 +41,30 @@ impl Memory<'_> {
             let is_complete = index.refresh(deadline, &call.cancel).ok()? == Freshness::Complete;
             Some(Searchable { snapshot: index.snapshot().ok()?, is_complete })
         };
-        let checkout = Checkout {
+        Checker { memory: self, checkout: self.checkout(Box::new(open_index)) }
+    }
+
+    /// The code that the words of `content` name. The index is taken as it stands, so that no save waits for it.
+    pub(super) fn code_named_in(&self, content: &Content) -> Named {
+        let open_index = || {
+            let snapshot = self.call.app.index(&self.root).ok()?.snapshot().ok()?;
+            Some(Searchable { snapshot, is_complete: false })
+        };
+        let texts = content.details().map(|(_, text)| text).chain(content.steps.iter().map(String::as_str));
+        let text = [content.title.as_str()].into_iter().chain(texts).collect::<Vec<_>>().join("\n");
+        self.checkout(Box::new(open_index)).named_in(&text)
+    }
+
+    fn checkout<'c>(&'c self, open_index: Box<dyn Fn() -> Option<Searchable> + 'c>) -> Checkout<'c> {
+        let app = self.call.app;
+        Checkout {
             root: &self.root,
             outlines: &app.outlines,
             excluded: &app.policy.exclude,
             max_file_mb: app.config.index.size_limit(false),
-            open_index: Box::new(open_index),
+            open_index,
             index: Default::default(),
-        };
-        Checker { memory: self, checkout }
+        }
     }
 
     /// A line to follow injected text for each of its insights that is anchored.

@@ -78,7 +78,13 @@ impl<'a> Memory<'a> {
     }
 
     /// Saves to `scope`; without one, to the task named, or else to the project.
-    pub fn save(&self, fields: Fields, author: Author, scope: Option<Scope>, task: Option<&str>) -> Result<Outcome> {
+    pub fn save(
+        &self,
+        mut fields: Fields,
+        author: Author,
+        scope: Option<Scope>,
+        task: Option<&str>,
+    ) -> Result<Outcome> {
         let scope = scope.unwrap_or(if task.is_some() { Scope::Task } else { Scope::Project });
         let task = match task {
             Some(id) => {
@@ -95,7 +101,12 @@ impl<'a> Memory<'a> {
         if let (Scope::Task, Some(id)) = (scope, task) {
             self.tasks.save(id)?;
         }
-        self.with_own_files(fields, |fields| self.insights.save(&Save { fields, author, scope, task }))
+        // What a global insight says of `package.json` is not about this project's.
+        let named = if scope == Scope::Global { None } else { self.fill_in_code(&mut fields) };
+        let mut outcome =
+            self.with_own_files(fields, |fields| self.insights.save(&Save { fields, author, scope, task }))?;
+        outcome.notes.extend(named.filter(|_| outcome.action != "known"));
+        Ok(outcome)
     }
 
     pub fn edit(&self, id: &str, fields: Fields, author: Author) -> Result<Outcome> {

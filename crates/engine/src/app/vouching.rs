@@ -1,7 +1,9 @@
 //! Anchors an insight to the code as it is now, when it is saved, edited or confirmed.
 
 use anyhow::Result;
-use throughline_memory::insight::model::{Insight, Scope};
+use throughline_memory::anchor::Named;
+use throughline_memory::insight::fields::Fields;
+use throughline_memory::insight::model::{Content, Insight, Scope};
 use throughline_memory::insight::{Note, Outcome};
 
 use super::memory::Memory;
@@ -12,6 +14,21 @@ impl Memory<'_> {
         let insight = self.insights.confirm(id)?;
         let notes = self.anchor(&insight)?;
         Ok(Outcome { insight, action: "confirmed", notes })
+    }
+
+    /// Fills in the files and symbols of a new insight that gives none from its own words, and says so.
+    pub(super) fn fill_in_code(&self, fields: &mut Fields) -> Option<Note> {
+        let content = fields.laid_over(&Content::default()).ok()?;
+        if !content.files.is_empty() || !content.symbols.is_empty() {
+            return None;
+        }
+        let Named { files, symbols } = self.code_named_in(&content);
+        if files.is_empty() {
+            return None;
+        }
+        let names = [&symbols[..], &files[..]].concat();
+        (fields.files, fields.symbols) = (Some(files), Some(symbols));
+        Some(Note::AnchoredToNamed { names })
     }
 
     /// Anchors `insight` afresh, following the files that have moved. An anchor is dropped only when the insight no

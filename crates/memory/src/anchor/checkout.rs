@@ -193,7 +193,7 @@ impl Checkout<'_> {
     }
 
     /// The likeliest first.
-    fn files_defining(&self, name: &Name) -> Vec<String> {
+    pub(super) fn files_defining(&self, name: &Name) -> Vec<String> {
         let Some(Searchable { snapshot, .. }) = self.searchable() else { return Vec::new() };
         let path = |doc| &snapshot.files[snapshot.owner(doc)].path;
         let mut docs = definitions(snapshot, name).unwrap_or_default();
@@ -207,7 +207,7 @@ impl Checkout<'_> {
             .collect()
     }
 
-    fn searchable(&self) -> Option<&Searchable> {
+    pub(super) fn searchable(&self) -> Option<&Searchable> {
         self.index.get_or_init(&self.open_index).as_ref()
     }
 
@@ -216,7 +216,7 @@ impl Checkout<'_> {
     }
 
     /// `None` if there is no such file. An anchor may come from anyone, so nothing outside the checkout is opened.
-    fn outline(&self, path: &str) -> Result<Option<Arc<Outline>>> {
+    pub(super) fn outline(&self, path: &str) -> Result<Option<Arc<Outline>>> {
         ensure!(paths::stays_inside(path), "it is outside the project");
         let file = paths::resolved(&self.root.join(path));
         let is_inside = file.starts_with(self.root) && !self.excluded.iter().any(|folder| file.starts_with(folder));
@@ -290,7 +290,7 @@ fn bare(name: &str) -> &str {
 }
 
 /// Reads `total`, `Cart.total()`, `Cart::total`, `Cart#total`, `Cart->total`, `(*Cart).total` or `def total`.
-fn name_of(typed: &str) -> Name {
+pub(super) fn name_of(typed: &str) -> Name {
     let folded = throughline_base::text::terms::fold(typed);
     let typed = if typed.chars().any(throughline_base::text::terms::is_cjk) { typed } else { &folded };
     let dotted = typed.trim_start_matches(['(', '*']).replacen(").", ".", 1).replace("->", ".");

@@ -4,13 +4,16 @@
 
 mod checkout;
 mod fingerprint;
+mod mentions;
 mod model;
+mod named;
 mod outlines;
 #[cfg(test)]
 mod tests;
 
 pub use checkout::{Checkout, Searchable};
 pub use model::{Anchor, Checked, Sighting, Status};
+pub use named::Named;
 pub use outlines::Outlines;
 
 serde_plain::derive_display_from_serialize!(Status);

@@ -38,6 +38,10 @@ pub enum Note {
     CodeGone {
         names: Vec<String>,
     },
+    /// It was saved without files or symbols, and its own words name these.
+    AnchoredToNamed {
+        names: Vec<String>,
+    },
     /// A global insight is tied to the code of another project.
     AnchoredElsewhere,
     /// Decay or a cap archived others; `ids` are the first few.
@@ -96,6 +100,11 @@ impl fmt::Display for Note {
             Note::CodeGone { names } => write!(
                 f,
                 "Gone from the code: {}. The insight stays marked for review until its `symbols` or `files` are edited.",
+                names.join(", ")
+            ),
+            Note::AnchoredToNamed { names } => write!(
+                f,
+                "Anchored to the code that it names: {}. It is marked for review when that changes.",
                 names.join(", ")
             ),
             Note::AnchoredElsewhere => {
