@@ -40,3 +40,19 @@ test('a corrected command becomes a draft, which answers the same error once the
   assert.match(injected[4][0], /error:.*fix: Run `SHOP_REGION=eu sh build.sh` instead/s)
   assert.deepEqual((await insight('show', items[0].id)).outcomes, { shown: 1, cameBack: 1 })
 })
+
+test('a failure behind a pipe makes a draft and brings its lesson', async (t) => {
+  const rig = await createRig(t)
+  const cwd = rig.project({ 'build.sh': BUILD })
+  const converse = (...script) => rig.converse({ cwd, script, env: { DSH_PERMISSION_MODE: 'danger-full-access' } })
+  const insight = async (...args) => JSON.parse((await rig.cli(['--json', 'insight', ...args], { cwd })).stdout)
+  const failing = bash('sh build.sh 2>&1 | tail -20')
+
+  await converse(failing, bash('SHOP_REGION=eu sh build.sh 2>&1 | tail -20'))
+  const [draft] = (await insight('list', '--all')).items
+  assert.equal(draft.fix, 'Run `SHOP_REGION=eu sh build.sh` instead.')
+
+  await insight('confirm', draft.id)
+  const { injected } = await converse(failing)
+  assert.match(injected.flat().join(), /fix: Run `SHOP_REGION=eu sh build.sh` instead/)
+})

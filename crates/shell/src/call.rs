@@ -21,8 +21,8 @@ use crate::{reader, unknown_wrappers};
 /// Paths that one call is followed for.
 const MAX_WRITES: usize = 4096;
 
-/// A longer command is a script, which nobody would be told to run again.
-const MAX_LINE_BYTES: usize = 400;
+/// A conversation's state keeps the lines of its last few failures, so they must stay small.
+const MAX_LINE_BYTES: usize = 8 * 1024;
 
 const SHELL_TOOLS: &str = "bash shell sh run exec job_run exec_command shell_command local_shell run_shell_command";
 const WRITE_TOOLS: &str = "write edit multi_edit multiedit str_replace create_file notebook_edit notebookedit \
@@ -54,7 +54,7 @@ pub struct Write {
     pub recursive: bool,
 }
 
-/// A command of one line, as it was given.
+/// A command line as it was given. It may hold line breaks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub text: String,
@@ -194,7 +194,7 @@ impl Reader {
             Some([_, flag, Value::String(inner)]) if flag == "-c" || flag == "-lc" => inner.trim(),
             _ => text.trim(),
         };
-        if typed.len() <= MAX_LINE_BYTES && !typed.contains('\n') {
+        if typed.len() <= MAX_LINE_BYTES {
             self.call.line = Some(Line { text: typed.into(), dialect, folder });
         }
         self.call.partial |= script.partial;

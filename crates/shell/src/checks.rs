@@ -93,6 +93,7 @@ mod tests {
             "cd web && npm run test:unit 2>&1 | tail -20",
             "uv run python -m pytest -q",
             "./tests/runtests.py admin",
+            "bin/test core",
             "go vet ./...",
             "cargo clippy",
             "node --test",

@@ -63,6 +63,8 @@ pub fn program_name(word: &str) -> String {
         "python" | "py" | "pypy" => "python".into(),
         "pip" => "pip".into(),
         "py.test" => "pytest".into(),
+        // A project's `bin/test` is not the shell's `test`, which only compares.
+        "test" if word.contains('/') && !listed("/bin/test /usr/bin/test", word) => "./test".into(),
         "nodejs" => "node".into(),
         _ => name.into(),
     }

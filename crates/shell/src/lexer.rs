@@ -2,9 +2,7 @@
 //!
 //! It reads `cmd.exe` lines, the arguments of a PowerShell command, and any text that its grammar rejects.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use std::ops::Range;
 
 use crate::command::Dialect;
 use crate::item::Item;
@@ -67,21 +65,21 @@ pub fn items(text: &str, dialect: Dialect) -> Vec<Item> {
     }
 }
 
-/// The words of each command in `text`, with its assignments and without its redirects.
-pub fn word_lists(text: &str, dialect: Dialect) -> Vec<Vec<String>> {
-    static POWERSHELL_ASSIGNMENT: LazyLock<Regex> =
-        LazyLock::new(|| throughline_base::text::pattern(r"(?i)\$env:(\w+) *= *"));
-    let text = POWERSHELL_ASSIGNMENT.replace_all(text, "$1=");
-    let mut tokens = tokens(&text, dialect, &mut Variables::default()).into_iter();
-    let (mut lists, mut words) = (Vec::new(), Vec::new());
-    while let Some(token) = tokens.next() {
-        match token {
-            Token::Word(word) => words.push(word),
-            Token::Input | Token::Output => drop(tokens.next()),
-            _ => lists.push(std::mem::take(&mut words)),
+/// The operators that end a command or open or close a group, each with its place. That of a line break takes in the
+/// heredocs that follow it.
+pub fn operators(text: &str, dialect: Dialect) -> Vec<(Range<usize>, Token)> {
+    let variables = &mut Variables::default();
+    let mut lexer = Lexer { rest: text, dialect, variables, tokens: Vec::new(), word: None, heredocs: Vec::new() };
+    let mut operators = Vec::new();
+    while let Some(c) = lexer.next() {
+        let start = text.len() - lexer.rest.len() - c.len_utf8();
+        lexer.unquoted(c);
+        if let Some(token @ (Token::Break | Token::And | Token::Open | Token::Close)) = lexer.tokens.pop() {
+            operators.push((start..text.len() - lexer.rest.len(), token));
         }
+        lexer.tokens.clear();
     }
-    lists.into_iter().chain([words]).filter(|words| !words.is_empty()).collect()
+    operators
 }
 
 pub fn is_assignment(word: &str) -> bool {

@@ -19,6 +19,7 @@ pub mod paths;
 mod powershell;
 pub mod programs;
 mod reader;
+mod segments;
 mod tree;
 mod unknown_wrappers;
 mod variables;
@@ -27,11 +28,12 @@ mod wrappers;
 
 pub use args::Args;
 pub use command::{Command, Dialect, Redirect, Script, program_and_args, program_name};
-pub use lexer::{is_assignment, word_lists};
+pub use lexer::is_assignment;
 pub use links::Links;
 pub use op::Op;
 pub use packages::read_small;
-pub use reader::{parse, simple_command};
+pub use reader::{parse, simple_command, wrapper_length};
+pub use segments::{Segment, segments, word_lists};
 pub use word_list::listed;
 
 #[cfg(test)]

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::command::{Command, Dialect, MAX_COMMAND_BYTES, Redirect, Script, program_and_args};
+use crate::command::{Command, Dialect, MAX_COMMAND_BYTES, Redirect, Script, program_and_args, program_name};
 use crate::dry_runs::DryRuns;
 use crate::item::Item;
-use crate::packages::Packages;
+use crate::packages::{Packages, runs_script_without_run};
 use crate::word_list::listed;
 use crate::wrappers::{Inner, Runs};
 use crate::{bash, lexer, paths, powershell, unknown_wrappers, wrappers};
@@ -24,10 +24,28 @@ pub fn parse(text: &str, dialect: Dialect, dir: &str) -> Script {
     if text.len() > MAX_COMMAND_BYTES {
         return Script { partial: true, ..Script::default() };
     }
-    let mut reader = Reader { script: Script::default(), packages: Packages::default(), allowance: MAX_NESTED_BYTES };
-    let dir = paths::resolve("", dir).into();
-    reader.read(text, Context { dir, dialect, script: None, dry_runs: DryRuns::default(), depth: 0 });
+    let mut reader = Reader::new();
+    reader.read(text, Context::outermost(paths::resolve("", dir), dialect));
     reader.script
+}
+
+/// How many of the `words` of a command only start the program that does the work: 2 for `uv run pytest -q`.
+pub fn wrapper_length(words: &[String]) -> usize {
+    let mut reader = Reader::new();
+    reader.run(words.to_vec(), None, &Context::outermost(paths::UNKNOWN.into(), Dialect::Bash));
+    let mut length = 0;
+    for pair in reader.script.commands.windows(2) {
+        let (outer, inner) = (&pair[0], &pair[1]);
+        // The `test` of `pnpm test` is more likely a script than a program.
+        let is_script = runs_script_without_run(&outer.program, &inner.program)
+            && !outer.args.iter().any(|word| listed("exec dlx x", word));
+        let start = words.len().checked_sub(inner.args.len() + 1);
+        match start.filter(|&start| program_name(&words[start]) == inner.program && !is_script) {
+            Some(start) => length = start,
+            None => break,
+        }
+    }
+    length
 }
 
 /// The words of `text` if it is one simple command.
@@ -50,6 +68,12 @@ struct Context {
     pub(crate) depth: usize,
 }
 
+impl Context {
+    fn outermost(dir: String, dialect: Dialect) -> Context {
+        Context { dir: dir.into(), dialect, script: None, dry_runs: DryRuns::default(), depth: 0 }
+    }
+}
+
 pub(crate) struct Reader {
     pub(crate) script: Script,
     packages: Packages,
@@ -57,6 +81,10 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
+    fn new() -> Reader {
+        Reader { script: Script::default(), packages: Packages::default(), allowance: MAX_NESTED_BYTES }
+    }
+
     fn read(&mut self, text: &str, mut context: Context) {
         let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
         let items = match context.dialect {

@@ -2,44 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use throughline_shell::paths;
-use throughline_shell::{self as shell, Dialect, listed, program_name};
+use throughline_shell::call::Line;
+use throughline_shell::{self as shell, Dialect, Segment, listed, paths, program_name};
 
-/// Words that only start the real command, each with how many operands of its own follow.
-const LAUNCHERS: [(&str, usize); 32] = [
-    ("sudo", 0),
-    ("env", 0),
-    ("cross-env", 0),
-    ("npx", 0),
-    ("bunx", 0),
-    ("uvx", 0),
-    ("xvfb-run", 0),
-    ("corepack", 0),
-    ("bash", 0),
-    ("sh", 0),
-    ("dotenv", 0),
-    ("npm exec", 0),
-    ("pnpm exec", 0),
-    ("pnpm dlx", 0),
-    ("yarn dlx", 0),
-    ("yarn exec", 0),
-    ("python -m", 0),
-    ("uv run", 0),
-    ("poetry run", 0),
-    ("pipenv run", 0),
-    ("pdm run", 0),
-    ("hatch run", 0),
-    ("conda run -n", 1),
-    ("bundle exec", 0),
-    ("nvm exec", 1),
-    ("rustup run", 1),
-    ("mise exec", 0),
-    ("docker compose exec", 1),
-    ("docker compose run", 1),
-    ("docker exec", 1),
-    ("timeout", 1),
-    ("time", 0),
-];
+/// A longer command holds a script, which nobody would be told to run again.
+const MAX_SHOWN_BYTES: usize = 400;
+const CUT: &str = " …";
+/// A line with one of these is a program, and its commands mean little by themselves.
+const CONTROL_WORDS: &str = "if for while until case foreach function";
 /// Programs that stand in for one another. The first of each names the family.
 const FAMILIES: [&str; 9] = [
     "npm pnpm yarn bun cnpm",
@@ -52,12 +22,6 @@ const FAMILIES: [&str; 9] = [
     "node tsx ts-node",
     "cargo cross",
 ];
-/// They look at something, or pass output on.
-const LOOKERS: &str = "ls ll dir cat bat head tail less more grep egrep rg find fd tree wc sort uniq cut tr tee awk sed jq \
-    diff cmp stat file du df which where whereis type command test [ [[ pwd echo printf printenv true false exit sleep \
-    set ps pgrep lsof ss netstat id whoami uname date get-content get-childitem get-command select-string \
-    select-object test-path write-host out-string";
-const GIT_LOOKERS: &str = "status diff log show grep blame ls-files rev-parse branch remote";
 /// Options that say where to work.
 const FOLDER_OPTIONS: &str =
     "-C --cwd --dir --prefix --directory --manifest-path --project --rootdir --workspace -chdir";
@@ -66,60 +30,101 @@ const FOLDER_OPTIONS: &str =
 #[derive(Debug, Default, PartialEq)]
 pub struct Step {
     pub family: String,
-    /// The launchers and the program as they were typed.
+    /// The wrappers and the program as they were typed.
     pub runner: Vec<String>,
     /// The words that can only be operands.
     pub operands: Vec<String>,
     /// Each with the word that follows it, which is its value or else one more operand.
     pub options: Vec<(String, Option<String>)>,
+    /// As it was typed, without what its output is piped into.
+    pub text: String,
+    /// It runs under `timeout`, which is no part of its runner.
+    pub has_time_limit: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Form {
+    line: Line,
     pub folder: String,
     pub variables: BTreeSet<String>,
     /// Without those that only look.
     pub steps: Vec<Step>,
-    /// Something follows the last step, whose exit status is then not the line's.
-    pub hides_status: bool,
+    /// It holds the text of a file, as in `cat > a.py <<EOF`.
+    pub writes_a_file: bool,
+    /// Each `cd` or `export` as typed, with the number of steps before it.
+    scene: Vec<(usize, String)>,
 }
 
 impl Form {
-    pub fn read(text: &str, dialect: Dialect, folder: &str) -> Form {
-        let mut form = Form { folder: folder.into(), ..Form::default() };
-        for words in shell::word_lists(text, dialect) {
-            let Some(step) = form.read_step(&words) else { continue };
-            form.hides_status = step.only_looks();
-            form.steps.extend(Some(step).filter(|step| !step.only_looks()));
+    pub fn read(line: &Line) -> Form {
+        let mut form = Form {
+            line: line.clone(),
+            folder: line.folder.clone(),
+            variables: BTreeSet::new(),
+            steps: Vec::new(),
+            writes_a_file: false,
+            scene: Vec::new(),
+        };
+        let segments = shell::segments(&line.text, line.dialect);
+        if segments.iter().any(|segment| listed(CONTROL_WORDS, &segment.words[0])) {
+            return Form { writes_a_file: true, ..form };
+        }
+        for Segment { text, words } in segments {
+            match form.read_step(&words) {
+                Some(step) if step.only_looks() => form.writes_a_file |= text.contains("<<"),
+                Some(step) => form.steps.push(Step { text: as_advice(text), ..step }),
+                None => form.scene.push((form.steps.len(), text.into())),
+            }
         }
         form
     }
 
-    fn read_step(&mut self, mut words: &[String]) -> Option<Step> {
-        let mut step = Step::default();
-        loop {
-            let (first, rest) = words.split_first()?;
-            if first == "export" || shell::is_assignment(first) {
-                self.variables.extend(first.contains('=').then(|| first.clone()));
-                words = rest;
-            } else if first.starts_with('-') && !step.runner.is_empty() {
-                step.runner.push(first.clone());
-                words = rest;
-            } else if let Some((launcher, rest)) = after_launcher(words) {
-                // A limit or a clock changes nothing about how it runs.
-                step.runner.extend(launcher.iter().filter(|_| !listed("timeout time env", first)).cloned());
-                words = rest;
-            } else if listed("cd pushd set-location", &first.to_ascii_lowercase()) {
-                self.folder = paths::resolve(&self.folder, rest.last()?);
-                return None;
-            } else {
-                step.runner.push(first.clone());
-                step.family = program_name(first);
-                self.read_arguments(rest, &mut step);
-                step.join_family();
-                return Some(step);
+    /// The steps that are `wanted`, with the folder and variables that they need, as they would be typed in `root`.
+    pub fn shown(&self, root: &str, wanted: impl Fn(&Step) -> bool) -> String {
+        let last = self.steps.iter().rposition(&wanted).unwrap_or(self.steps.len());
+        let mut parts: Vec<&str> = Vec::new();
+        for at in 0..=last {
+            parts.extend(self.scene.iter().filter(|(before, _)| *before == at).map(|(_, text)| text.as_str()));
+            if let Some(step) = self.steps.get(at).filter(|step| wanted(step) || step.is_sourced()) {
+                // The text of a step begins with the steps that are piped into it.
+                parts.pop_if(|earlier| step.text.strip_prefix(*earlier).is_some_and(|rest| rest.starts_with(" |")));
+                parts.push(&step.text);
             }
         }
+        if parts.iter().filter(|part| part.starts_with("cd ")).all(|part| part[3..] == *root)
+            && self.line.folder == root
+        {
+            parts.retain(|part| !part.starts_with("cd "));
+        }
+        let text = parts.join(if self.line.dialect == Dialect::PowerShell { "; " } else { " && " });
+        Line { text, ..self.line.clone() }.shown(root)
+    }
+
+    /// `None` for a command that only sets the folder or variables.
+    fn read_step(&mut self, words: &[String]) -> Option<Step> {
+        let is_setting = |word: &&String| *word == "export" || shell::is_assignment(word);
+        let (settings, words) = words.split_at(words.iter().take_while(is_setting).count());
+        self.variables.extend(settings.iter().filter(|word| shell::is_assignment(word)).cloned());
+        if listed("cd pushd set-location", &words.first()?.to_ascii_lowercase()) {
+            self.folder = paths::resolve(&self.folder, words.last()?);
+            return None;
+        }
+        let (runner, arguments) = words.split_at(shell::wrapper_length(words) + 1);
+        let mut step = Step { family: program_name(runner.last()?), ..Step::default() };
+        for (at, word) in runner.iter().enumerate() {
+            // A limit or a clock changes nothing about how it runs.
+            let is_limit = listed("timeout time env", word) || (at > 0 && runner[at - 1] == "timeout");
+            step.has_time_limit |= word == "timeout";
+            if shell::is_assignment(word) {
+                self.variables.insert(word.clone());
+            } else if !is_limit {
+                step.runner.push(word.clone());
+            }
+        }
+        step.runner.first()?;
+        self.read_arguments(arguments, &mut step);
+        step.join_family();
+        Some(step)
     }
 
     fn read_arguments(&mut self, words: &[String], step: &mut Step) {
@@ -127,7 +132,7 @@ impl Form {
         while let Some(word) = words.next() {
             if word.starts_with('+') {
                 step.runner.push(word.clone());
-            } else if shell::is_assignment(word) {
+            } else if shell::is_assignment(word) && !word.contains("==") {
                 self.variables.insert(word.clone());
             } else if !word.starts_with('-') {
                 step.operands.push(word.clone());
@@ -145,27 +150,40 @@ impl Form {
     }
 }
 
-fn after_launcher(words: &[String]) -> Option<(&[String], &[String])> {
-    let program = program_name(&words[0]);
-    LAUNCHERS.iter().find_map(|(launcher, operands)| {
-        let length = launcher.split(' ').count();
-        let typed = [&program].into_iter().chain(words.get(1..length)?);
-        let options = words[length..].iter().take_while(|word| *operands > 0 && word.starts_with('-')).count();
-        let (own, rest) = words.split_at_checked(length + options + operands)?;
-        // What `bash -c` runs is a text, not a command's words.
-        (launcher.split(' ').eq(typed) && rest.first().is_some_and(|next| next != "-c")).then_some((own, rest))
-    })
+/// `text` on one line, and without the script that it may hold.
+fn as_advice(text: &str) -> String {
+    let text = text.split("\\\n").map(str::trim).collect::<Vec<_>>().join(" ").replace(" 2>&1", "");
+    if text.len() <= MAX_SHOWN_BYTES && !text.contains('\n') && !text.contains("<<") {
+        return text.trim().into();
+    }
+    let head = &text[..text.floor_char_boundary(MAX_SHOWN_BYTES)];
+    format!("{}{CUT}", head.split(['"', '\'', '<', '\n']).next().unwrap_or_default().trim())
 }
 
 impl Step {
-    fn only_looks(&self) -> bool {
-        let edits_in_place = self.family == "sed" && self.options.iter().any(|(name, _)| name.starts_with("-i"));
-        let asks_git = self.family == "git" && self.operands.first().is_some_and(|verb| listed(GIT_LOOKERS, verb));
-        let asks_about_itself = self
-            .options
-            .iter()
-            .any(|(name, value)| listed("--help --version", name) || (name == "-h" && value.is_none()));
-        (listed(LOOKERS, &self.family) && !edits_in_place) || asks_git || asks_about_itself
+    /// Whether it runs in the shell itself, as the script that activates an environment does.
+    pub fn is_sourced(&self) -> bool {
+        listed(". source", &self.runner[0])
+    }
+
+    /// Whether its program is written in the command, as with `python -c`.
+    pub fn is_inline_script(&self) -> bool {
+        self.is_cut_short() || (listed("python node ruby perl php bash sh", &self.family) && self.has_option("-c -e"))
+    }
+
+    /// Whether its text leaves out a script.
+    pub fn is_cut_short(&self) -> bool {
+        self.text.ends_with(CUT)
+    }
+
+    /// Whether a script that its words do not show is fed to it.
+    pub fn reads_heredoc(&self) -> bool {
+        self.is_cut_short() && self.words().next().is_none()
+    }
+
+    /// Whether the two are one program, or scripts for one interpreter.
+    pub fn has_program_of(&self, other: &Step) -> bool {
+        self.family == other.family || program_name(&self.runner[0]) == program_name(&other.runner[0])
     }
 
     /// Gives it the name and the verbs that its family shares.

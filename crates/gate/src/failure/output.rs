@@ -38,6 +38,8 @@ fn shows_files(call: &ParsedCall) -> bool {
         // With no file named, it filters a pipe, unless nothing comes before it.
         let has_input = |not_files| files > not_files || first == Some(at);
         match &*command.program {
+            "sed" if !programs::effects(command).only_looks => false,
+            "grep" | "rg" if args.has("-q --quiet") => false,
             "git" => args.operands.first().is_some_and(|verb| listed("diff show log grep blame cat-file", verb)),
             "xargs" | "find" => command.wraps && commands.get(at + 1).is_some_and(is_reader),
             program if listed(PRINTERS, program) => has_input(0) && command.stdin.is_none(),

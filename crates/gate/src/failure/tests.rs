@@ -176,6 +176,110 @@ fn a_fix_holds_nothing_of_the_output() {
     assert_eq!(lesson.fix.unwrap(), "Run `pip install sphinx` first, then `make docs`.");
 }
 
+/// The fixes that are proposed for these commands. One with output has failed, and one with none has worked.
+fn fixes(commands: &[(&str, &str)]) -> Vec<String> {
+    let mut talk = Talk::new();
+    let mut run = |(command, output): &(&str, &str)| {
+        let exit_code = i64::from(!output.is_empty() && !command.contains("| tail"));
+        talk.run(command, exit_code, output).findings.correction?.as_lesson().fix
+    };
+    commands.iter().filter_map(&mut run).collect()
+}
+
+const NO_PYTEST: &str = "/usr/bin/python3: No module named pytest";
+const NO_TOML: &str = "ModuleNotFoundError: No module named 'toml'";
+
+#[test]
+fn a_change_that_the_error_explains_is_proposed() {
+    let hint = "hint: to go on anyway, pass --accept-licence to this command";
+    for (commands, expected) in [
+        (
+            &[("sealed make docs 2>&1 | tail", "error: unrecognized subcommand 'make'"), ("make docs 2>&1 | tail", "")]
+                [..],
+            "Run `make docs` instead.",
+        ),
+        (
+            &[
+                ("python -c 'import shop'", NO_TOML),
+                ("pip install toml==1.0", ""),
+                ("python - <<E\nimport shop\nE", ""),
+            ],
+            "Run `pip install toml==1.0` first.",
+        ),
+        (
+            &[
+                ("pytest a.py --timeout=9", "error: unrecognized arguments: --timeout=9"),
+                ("pytest b.py", "FAILED b.py::x"),
+            ],
+            "Run `pytest b.py` instead.",
+        ),
+        (
+            &[
+                ("sed -i s/a/b/ x.cfg\nsdk install a | tail -1", hint),
+                ("cd sdk && \\\n sdk install a --accept-licence", ""),
+            ],
+            "Run `cd sdk && sdk install a --accept-licence` instead.",
+        ),
+        (
+            &[("python3 -m pytest a.py", NO_PYTEST), ("python3 -m unittest a", "")],
+            "Run `python3 -m unittest a` instead.",
+        ),
+        (
+            &[("timeout 9 make docs", "zsh:1: command not found: timeout"), ("make docs", "")],
+            "Run `make docs` instead.",
+        ),
+        (
+            &[("pytest -q", NO_TOML), ("source env/bin/activate && pytest -q 2>&1 | tail -5", "")],
+            "Run `source env/bin/activate && pytest -q` instead.",
+        ),
+    ] {
+        assert_eq!(fixes(commands), [expected]);
+    }
+}
+
+#[test]
+fn a_success_that_has_nothing_to_do_with_the_failure_is_not() {
+    for commands in [
+        &[("python3 -m pytest a.py", NO_PYTEST), ("python3 -c \"print(1)\"", "")][..],
+        &[("python3 -m pytest a.py", NO_PYTEST), ("ruff check a.py", "")],
+        &[("python3.8 -c 'import a'", "sh: python3.8: command not found"), ("python3 -c 'print(1)'", "")],
+        &[("apt-get update && pip install a", "E: Could not open lock file"), ("pip install -U a", "")],
+        &[("python a.py", NO_TOML), ("pip install toml", ""), ("python a.py | tail -1", "error: the build went wrong")],
+        &[("python a.py", NO_TOML), ("pip install rich", ""), ("python b.py", "")],
+        &[("python a.py", NO_TOML), ("pip install toml", ""), ("python a.py 2>&1 | tail", NO_TOML)],
+        &[("python a.py", NO_TOML), ("cat > a.py <<E\npass\nE\npython3 a.py", "")],
+    ] {
+        assert_eq!(fixes(commands), [""; 0], "{commands:?}");
+    }
+}
+
+#[test]
+fn no_trigger_is_proposed_that_any_missing_file_would_fire() {
+    for error in [
+        "python3: can't open file '/home/dev/project/a.py': [Errno 2] No such file or directory",
+        "FileNotFoundError: [Errno 2] No such file or directory: 'data/a.csv'",
+        "Error: ENOENT: no such file or directory, open 'a.json'",
+        "bash: line 1: ./a.py: No such file or directory",
+        "ERROR: file or directory not found: tests/a.py",
+        "bash: ./a.py: 没有那个文件或目录",
+    ] {
+        assert_eq!(fixes(&[("python3 a.py", error), ("cd app && python3 a.py", "")]), [""; 0], "{error}");
+    }
+}
+
+#[test]
+fn each_error_of_a_compound_line_gets_its_own_fix() {
+    let both = "E: Could not open lock file (13: Permission denied)\nnote: you can override this with --shared-site";
+    let mut talk = Talk::new();
+    talk.run("apt-get update; pip install a", 1, both);
+    let mut learnt = |command| {
+        let correction = talk.run(command, 0, "").findings.correction.unwrap();
+        format!("{} {}", &correction.error[..5], correction.as_lesson().fix.unwrap())
+    };
+    assert_eq!(learnt("pip install a --shared-site"), "note: Run `pip install a --shared-site` instead.");
+    assert_eq!(learnt("sudo apt-get update"), "E: Co Run `sudo apt-get update` instead.");
+}
+
 /// A draft is right if it is the only one of its sequence and its trigger holds the labelled words.
 #[test]
 fn drafts_have_90_percent_precision_at_70_percent_recall() {

@@ -21,7 +21,7 @@ pub enum Verdict {
 const FAILED: &str = r#"(?xm) ^[\x20\t]*(?:\[[\w:.-]+\]\x20+)?(?:
         (?:---\x20|\(|\[\x20*)?(?:FAIL(?:ED|URE)?|fail\)|Failed!)(?:$|[\x20\t:\]]) | not\x20ok\x20[0-9]
         | ERROR(?:\x20\S+::|\x20collecting|\x20task\x20failed) | (?i:build|compilation)\x20(?:FAILED|FAILURE|[Ff]ailed)
-        | npm\x20(?:ERR!|error) | g?make(?:\[[0-9]+\])?:\x20\*\*\* | \S+\.go:[0-9]+:[0-9]+:\x20
+        | npm\x20(?:ERR!|error) | g?make(?:\[[0-9]+\])?:\x20\*\*\* | (?:vet:\x20)?\S+\.go:[0-9]+:[0-9]+:\x20
         | [\#ℹ]\x20fail\x20[1-9] | (?i:exit(?:\x20?code|\x20status)?)(?:\x20|\x20?[:=]\x20?)[1-9][0-9]*$ )
     | (?:^|[,;:=|(]|Found|with|^\S+)[\x20\t]*\b[1-9][0-9]*\x20(?:failed|failing|fail|failures?|errors?|Error\(s\))(?:$|[,.;|)]|\x20(?:in|and|\||\(|=))
     | \b(?:Failures|Failed|Errors):\x20+[1-9] | \berror(?:\[E[0-9]+\]|\x20[A-Z]{2,4}[0-9]{3,5}): | \bELIFECYCLE\b

@@ -30,7 +30,7 @@ impl Session {
             self.queue(found, Channel::Trigger, settings, true);
         }
         if settings.propose_drafts {
-            findings.correction = self.attempts.observe(call, |exit| failure::own_output(call, exit)).map(Box::new);
+            findings.correction = self.attempts.observe(call).map(Box::new);
         }
         findings
     }
