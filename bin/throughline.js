@@ -9,14 +9,14 @@ async function load() {
     ...Object.keys(Object(require('../package.json')).optionalDependencies ?? {}),
   ]) {
     try {
-      return /** @type {import('../plugin/addon.js', { with: { 'resolution-mode': 'import' } }).Addon} */ (
-        require(name)
-      )
+      /** @type {import('../plugin/addon.js', { with: { 'resolution-mode': 'import' } }).Addon} */
+      const addon = require(name)
+      return { addon, file: require.resolve(name) }
     } catch {
       continue
     }
   }
-  return (await import('../plugin/addon.js')).loadAddon()
+  return { addon: (await import('../plugin/addon.js')).loadAddon() }
 }
 
 /** @param {Error} error */
@@ -32,5 +32,5 @@ function fail({ message: problem }) {
 // The addon blocks this thread and prints by itself. A signal listener here would never run and so disable Ctrl-C,
 // and touching process.stdout first would make a pipe non-blocking under the addon's writes.
 load()
-  .then((addon) => (process.exitCode = addon.runCli(args, script)))
+  .then(({ addon, file }) => (process.exitCode = addon.runCli(args, script, file)))
   .catch(fail)

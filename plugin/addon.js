@@ -7,7 +7,7 @@ import { packageFor, PLATFORMS } from './platforms.js'
 /**
  * @typedef {object} Addon what `src/bindings` exports. The JSON that crosses it is typed in `contract.d.ts`
  * @property {(script: string) => void} setCliScript
- * @property {(args: string[], script: string) => number} runCli
+ * @property {(args: string[], script: string, addon?: string) => number} runCli
  * @property {(file: string) => string} readPatch
  * @property {new () => NativeCancel} Cancel
  * @property {new (options: string) => NativeEngine} Engine

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
-import { hookedSession, pipeTo } from '../support/agents.js'
+import { connectMcp, hookedSession, pipeTo } from '../support/agents.js'
 import { bytesUnder, createSandbox, git, SECRET } from '../support/sandbox.js'
 
 const lesson = (title, when) => ({ title, trigger: { when } })
@@ -91,6 +91,57 @@ test('in Claude Code, what was called together with a held call is held with it'
   assert.equal(await session.hold('Read', { file_path: 'a' }), undefined)
   await session.send('PostToolBatch', { tool_calls: [] })
   assert.deepEqual([await session.bash('git commit -m x'), await session.bash('git push')], [undefined, undefined])
+})
+
+test('a client that never reports the end of a batch does not jam', async (t) => {
+  const { cwd } = await shop(t)
+  const args = ['claude-code', '--batches']
+  const unknown = hookedSession({ cwd }, { args })
+  assert.match(await unknown.bash('make deploy'), /Drain/)
+  assert.equal(await unknown.bash('make deploy'), undefined)
+  assert.match(await unknown.bash('git commit -m x'), /Subjects need a scope/)
+  assert.equal(await unknown.bash('make drain'), undefined)
+
+  const cursor = { session_id: null, conversation_id: 'c1', cursor_version: '3.0', cwd: '', workspace_roots: [cwd] }
+  const { hold } = hookedSession(cursor, { args })
+  assert.match(await hold('Shell', { command: 'make deploy' }), /Drain/)
+  assert.equal(await hold('Shell', { command: 'make drain' }), undefined)
+})
+
+test('the notice of a job is no prompt, and only that of a known job is read', async (t) => {
+  const { sandbox, cwd } = await shop(t)
+  const session = hookedSession({ cwd })
+  const file = path.join(sandbox.dir, 'job.output')
+  fs.writeFileSync(file, 'Error: connect ECONNREFUSED 127.0.0.1:5432\n')
+  const notice = (id) => ({
+    prompt: `<task-notification><tool-use-id>${id}</tool-use-id><output-file>${file}</output-file>
+      <status>failed</status><summary>"go live" failed with exit code 1</summary></task-notification>`,
+  })
+  const started = { tool_name: 'Bash', tool_input: { command: 'npm test' }, tool_response: { backgroundTaskId: 'b1' } }
+  await session.send('PostToolUse', { ...started, tool_use_id: 'known' })
+  assert.equal(await session.context('UserPromptSubmit', notice('other')), undefined)
+  const { systemMessage } = JSON.parse((await session.run('UserPromptSubmit', notice('known'))).stdout)
+  assert.match(systemMessage, /^Throughline recalled: .*Start the database first$/)
+})
+
+test('the server answers events as the command does, and shares its state', async (t) => {
+  const { cwd } = await shop(t)
+  const { client, tool, refused } = await connectMcp(t)
+  assert.ok((await client.listTools()).tools.every(({ name }) => name !== 'hook_event'))
+  const event = { hook_event_name: 'PreToolUse', session_id: 'first', agent_id: '', cwd, tool_name: 'Bash' }
+  const deploy = { ...event, tool_input: '{"command":"make deploy"}' }
+  assert.match(await tool('hook_event', deploy), /"deny".*Drain the queue first/)
+  assert.equal(await hookedSession({ cwd }).bash('make deploy'), undefined)
+  assert.equal(await tool('hook_event', deploy), '{}')
+  assert.match(await refused('hook_event', { ...deploy, session_id: 7 }), /The event cannot be read/)
+})
+
+test('a client with no hooks is promised no hold', async (t) => {
+  const { client, tool } = await connectMcp(t, { roots: [(await shop(t)).cwd] })
+  assert.doesNotMatch(client.getInstructions(), /Memory Inject/)
+  const saved = await tool('save_lesson', lesson('Tags are signed', { commands: ['git tag'] }))
+  assert.match(saved, /only query_memory finds/)
+  assert.doesNotMatch(saved, /holds a call/)
 })
 
 test('in Codex, the transcript tells which calls were made together', async (t) => {

@@ -38,6 +38,8 @@ export function createSandbox(t) {
     DSH_HOME: path.join(home, '.dsh'),
   })
   Object.assign(process.env, judgeFilesUnder(home))
+  // These would lead `setup` and `doctor` to the developer's own agents.
+  for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'XDG_CONFIG_HOME']) delete process.env[name]
   const engines = []
   atEnd(t, async () => {
     await Promise.all(engines.map((engine) => engine.close()))

@@ -35,8 +35,9 @@ pub fn set_cli_script(script: String) {
 }
 
 #[napi]
-pub fn run_cli(args: Vec<String>, script: String) -> Result<i32> {
-    let run = move || contained(|| Ok(cli::run(args, script.as_ref())));
+pub fn run_cli(args: Vec<String>, script: String, addon: Option<String>) -> Result<i32> {
+    let package = cli::Package { script: script.into(), addon: addon.map(Into::into) };
+    let run = move || contained(|| Ok(cli::run(args, &package)));
     let running = thread::Builder::new().stack_size(REQUEST_STACK_BYTES).spawn(run)?;
     running.join().unwrap_or_else(|_| Err(Error::from_reason("the command failed")))
 }

@@ -8,7 +8,6 @@ use throughline_engine::commands::{self, Words};
 use throughline_engine::tools::query_memory::DEFAULT_LIMIT;
 
 use super::hook::Dialect;
-use super::setup::Agent;
 
 /// Cited recall of code and docs, tasks that resume, and lessons that arrive in time.
 #[derive(Parser)]
@@ -106,8 +105,12 @@ pub enum Command {
         exit_code: Option<i32>,
     },
     /// Serve the tools to an MCP client on standard input and output (the project is the client's root, or --root)
-    Mcp,
-    /// Answer the hook event of Claude Code or Codex on standard input
+    Mcp {
+        /// The client runs our hooks too, so the model is told about holds
+        #[arg(long)]
+        hooks: bool,
+    },
+    /// Answer the hook event of Claude Code, Codex or OpenCode on standard input
     Hook {
         /// [default: told from the event]
         #[arg(value_name = "AGENT", ignore_case = true)]
@@ -116,12 +119,9 @@ pub enum Command {
         #[arg(long)]
         batches: bool,
     },
-    /// Print the configuration that connects another agent
-    Setup {
-        #[arg(ignore_case = true)]
-        agent: Agent,
-    },
-    /// Check the store, the index, the config and dsh's conversations
+    /// Connect an agent with --write; without an option, only print the settings that it needs
+    Setup(super::setup::Options),
+    /// Check the store, the index, the config, the agents that are set up and dsh's conversations
     Doctor(super::doctor::Options),
     #[command(flatten)]
     Judge(super::judge::Command),

@@ -16,7 +16,7 @@ use throughline_engine::config::profiles;
 use throughline_engine::config::rows::BUDGET;
 
 use super::printed::Printed;
-use super::{judge, repair};
+use super::{judge, repair, setup};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -70,13 +70,22 @@ pub fn run(call: &EngineCall, options: &Options) -> Result<Printed> {
         );
         degraded("conversations", problem);
     }
+    let agents = setup::check_those_set_up();
+    for report in agents.iter().filter(|report| !report.ok) {
+        degraded(&report.agent.to_string(), report.problems.join(" "));
+    }
     status.config = config_remarks();
     let mut json = json!(status);
     let judge = judge::diagnose(call, &options.judge_files);
     json["ok"] = json!(status.degraded.is_empty() && !judge.failed);
     json["judge"] = judge.reply.json;
     json["conversations"] = json!(conversations);
+    json["agents"] = json!(agents);
     let mut lines = vec![status.to_string().trim_end().to_owned()];
+    let working: Vec<_> = agents.iter().filter(|report| report.ok).map(|report| report.agent.to_string()).collect();
+    if !working.is_empty() {
+        lines.push(format!("Agents that are set up and answer: {}", working.join(", ")));
+    }
     for repair::Repaired { log, original } in &conversations.repaired {
         lines.push(format!("Repaired: {} (the original is {})", log.display(), original.display()));
     }

@@ -20,7 +20,6 @@ mod shrink;
 mod skill;
 
 use std::io::{IsTerminal, Write};
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -28,6 +27,7 @@ use args::{Args, Command};
 use clap::Parser;
 use printed::Printed;
 use serde_json::{Value, json};
+pub use setup::Package;
 use throughline_base::cancel::Cancel;
 use throughline_base::project::home::Home;
 use throughline_base::project::{paths, root};
@@ -41,9 +41,8 @@ use throughline_engine::tools::{self, query_memory};
 use throughline_index::paged;
 use throughline_memory::task::rows::COMMAND_LINE;
 
-/// `script` is the file that Node was given.
-pub fn run(args: Vec<String>, script: &Path) -> i32 {
-    paged::reader::set_cli_script(script.to_owned());
+pub fn run(args: Vec<String>, package: &Package) -> i32 {
+    paged::reader::set_cli_script(package.script.clone());
     // To an agent, a hook's exit code 2 means "block".
     let is_hook = args.first().is_some_and(|command| command == "hook");
     let args = match Args::try_parse_from(["throughline".to_owned()].into_iter().chain(args)) {
@@ -60,12 +59,12 @@ pub fn run(args: Vec<String>, script: &Path) -> i32 {
         return i32::from(paged::reader::serve(unit, max_pages).is_err());
     }
     let mut config = settings::config(args.profile.as_deref());
-    config.index.one_shot = !matches!(args.command, Command::Mcp);
+    config.index.one_shot = !matches!(args.command, Command::Mcp { .. });
     let app = Arc::new(App::new(config, &Home::from_env()).switched());
     let outcome = match args.command {
         Command::Hook { dialect, batches } => return hook::run(&app, dialect, batches),
-        Command::Mcp => serve(&app, &args),
-        Command::Setup { agent } => Ok(setup::run(agent, script, args.profile.as_deref()).into()),
+        Command::Mcp { hooks } => serve(&app, &args, hooks),
+        Command::Setup(ref options) => setup::run(options, package, &app.home, args.profile.as_deref()),
         _ => call_of(&app, &args).and_then(|call| execute(&call, &args)),
     };
     // A closed pipe is the reader's choice, and no failure of ours.
@@ -95,9 +94,14 @@ fn without_controls(text: &str) -> String {
     text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }
 
-fn serve(app: &Arc<App>, args: &Args) -> Result<Printed> {
+fn serve(app: &Arc<App>, args: &Args, expects_hooks: bool) -> Result<Printed> {
     let root = args.root.as_ref().map(|_| call_of(app, args)).transpose()?.and_then(|call| call.named_root);
-    mcp::run(app.clone(), root.as_deref().map(root::existing_folder).transpose()?, args.session.clone())?;
+    mcp::run(
+        app.clone(),
+        root.as_deref().map(root::existing_folder).transpose()?,
+        args.session.clone(),
+        expects_hooks,
+    )?;
     Ok(Reply { text: String::new(), json: Value::Null }.into())
 }
 
@@ -160,9 +164,9 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
         Command::Gate(command) => gate::run(call, command)?,
         Command::Shrink { .. }
         | Command::ReadDocument { .. }
-        | Command::Mcp
+        | Command::Mcp { .. }
         | Command::Hook { .. }
-        | Command::Setup { .. } => {
+        | Command::Setup(_) => {
             unreachable!("it needs no project, and has been run")
         }
         Command::Doctor(options) => doctor::run(call, options)?,

@@ -129,6 +129,13 @@ pub fn announce_call(app: &App, call_id: &str, conversation: &Conversation) -> R
     write(app, &name(call_id, "call"), &serde_json::to_vec(conversation)?)
 }
 
+/// For a client that does not tell the server a call's id.
+pub fn stand_in_id(tool: &str, arguments: &Value) -> String {
+    let mut arguments = arguments.clone();
+    arguments.sort_all_objects();
+    format!("{tool} {arguments}")
+}
+
 /// The conversation that a hook announced for this call.
 pub fn caller(app: &App, call_id: &str) -> Option<Conversation> {
     app.home.sessions_to_read().find_map(|folder| {

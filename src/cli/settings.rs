@@ -4,7 +4,7 @@ use serde_json::Value;
 use throughline_base::layers;
 use throughline_engine::config::Config;
 use throughline_engine::config::profiles::{self, RowOverride};
-use throughline_engine::config::rows::{GIT, JUDGE, MEMORY, Row};
+use throughline_engine::config::rows::{BUDGET, GIT, JUDGE, MEMORY, Row};
 
 /// dsh's home patch over the profile named. A folder that any entry of any profile keeps out stays out.
 pub fn config(profile: Option<&str>) -> Config {
@@ -17,6 +17,7 @@ pub fn config(profile: Option<&str>) -> Config {
     config.policy.unreadable_lists = unreadable.into_iter().find(|file| file.lists_roots).map(|file| file.problem);
     config.git = layers::read(layers_of(&GIT, &applying)).0;
     config.judge = layers_of(&JUDGE, &applying).cloned().collect();
+    config.budget = layers_of(&BUDGET, &applying).cloned().collect();
     config
 }
 

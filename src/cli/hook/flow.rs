@@ -1,14 +1,11 @@
 //! Turns an agent's events into those of the engine's loop.
-//!
-//! The gate counts steps, which are requests to the model, and no hook reports those. Claude Code reports the end
-//! of a batch of calls, which is as good. Elsewhere each call starts a step, unless Codex's transcript shows that
-//! the model made it together with a call that was just held.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use throughline_base::MARK;
 use throughline_base::cancel::Cancel;
 use throughline_engine::agent::{self, AgentWords, Event, Fork, StepStart, TodosWritten, ToolUse, TurnStop};
 use throughline_engine::app::App;
@@ -16,10 +13,15 @@ use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 
 use super::event::{Dialect, HookEvent, Kind};
+use super::jobs::Jobs;
 use super::reply::Reply;
+use super::steps::Steps;
 use super::todos::{self, TodoIds};
 use super::transcript;
 use crate::cli::sessions::{self, Session};
+
+const STILL_HELD: &str = "Nothing ran: this call is held until you have read the lesson that was given for it. \
+    Repeat it in a new program, and it will run.";
 
 /// What the hooks of one conversation pass on to each other.
 #[derive(Default, Serialize, Deserialize)]
@@ -27,8 +29,8 @@ use crate::cli::sessions::{self, Session};
 struct Notes {
     /// Where the user last spoke. A call's `cwd` follows its command, even out of the project.
     home: Option<PathBuf>,
-    /// The id of the first call that was held since the last step.
-    held: Option<String>,
+    steps: Steps,
+    jobs: Jobs,
     /// No call has been let through since the last compaction.
     stalled: bool,
     has_looked_for_a_fork: bool,
@@ -53,10 +55,11 @@ pub fn answer<'a>(
     let conversation = event.conversation();
     let mut session = Session::open(app, &conversation.id)?;
     // A subagent's work goes into the record of the user's conversation.
-    let is_work = matches!(event.kind, Kind::PostToolUse | Kind::PostToolUseFailure);
+    let is_work = matches!(event.kind, Kind::PostToolUse | Kind::PostToolUseFailure) || event.is_a_notice();
     let parent = conversation.parent_id.as_ref().filter(|_| is_work).map(|id| Session::open(app, id)).transpose()?;
     let mut notes: Notes = serde_json::from_value(session.notes.take()).unwrap_or_default();
-    notes.home.take_if(|home| matches!(event.kind, Kind::SessionStart | Kind::UserPromptSubmit) || !home.is_dir());
+    let is_at_home = matches!(event.kind, Kind::SessionStart | Kind::UserPromptSubmit) && !event.is_a_notice();
+    notes.home.take_if(|home| is_at_home || !home.is_dir());
     let cwd = notes.home.get_or_insert_with(|| event.cwd.clone()).clone();
     let call = EngineCall::new(app, Conversation { cwd, ..conversation }, Cancel::default());
     let mut hook = Hook { call, event, reports_batches, notes, reply: Reply::default(), happened: Vec::new() };
@@ -75,12 +78,19 @@ pub fn answer<'a>(
 impl Hook<'_> {
     fn run(&mut self) -> Result<()> {
         self.look_for_a_fork();
+        self.notes.steps.hear(self.event);
         match self.event.kind {
             Kind::SessionStart => {
                 match &*self.event.source {
                     "compact" => self.compacted(),
                     "clear" => self.call.memo(|memo| *memo = Default::default()),
                     _ => sessions::remove_unused(self.call.app),
+                }
+                self.step(None)
+            }
+            Kind::UserPromptSubmit if self.event.is_a_notice() => {
+                for command in self.notes.jobs.ended(&self.event.prompt) {
+                    self.tell(Event::ToolFinished(command));
                 }
                 self.step(None)
             }
@@ -96,13 +106,13 @@ impl Hook<'_> {
                 self.tell(Event::TurnStopping(TurnStop { reply }));
                 self.tell(Event::TurnEnded);
             }
-            Kind::Stop | Kind::Other => {}
+            Kind::Stop | Kind::PreModelRequest | Kind::ThroughlineCheck | Kind::Other => {}
         }
         Ok(())
     }
 
     fn step(&mut self, human_text: Option<&str>) {
-        self.notes.held = None;
+        self.notes.steps.begun();
         let step = if human_text.is_some() { 1 } else { 2 };
         self.tell(Event::Step(StepStart { step, human_text: human_text.map(String::from), context_used: 0.0 }));
     }
@@ -125,33 +135,36 @@ impl Hook<'_> {
             self.step(None);
         }
         self.tell(Event::ToolStarting(self.tool_use()));
-        let call_id = &self.event.tool_use_id;
+        // The gate gives way to endless retries, which in dsh would never reach the model. Codex asks the model anyway.
+        if self.event.is_in_a_program() && self.notes.steps.has_held(self.event) {
+            self.reply.hold.get_or_insert_with(|| format!("{MARK} {STILL_HELD}"));
+        }
         if self.reply.hold.is_some() {
-            self.notes.held.get_or_insert_with(|| call_id.clone());
+            self.notes.steps.note_hold(self.event);
             return Ok(());
         }
         self.notes.stalled = false;
-        if self.event.calls_our_tool() && !call_id.is_empty() {
-            sessions::announce_call(self.call.app, call_id, &self.call.conversation)?;
+        let Some(tool) = self.event.our_tool() else { return Ok(()) };
+        let call_id = match self.event.dialect {
+            Dialect::Opencode => &sessions::stand_in_id(tool, &self.event.tool_input),
+            _ => &self.event.tool_use_id,
+        };
+        if call_id.is_empty() {
+            Ok(())
+        } else {
+            sessions::announce_call(self.call.app, call_id, &self.call.conversation)
         }
-        Ok(())
     }
 
-    fn starts_a_step(&self) -> bool {
-        let HookEvent { dialect, transcript_path, tool_use_id, .. } = self.event;
-        match (&self.notes.held, transcript_path) {
-            _ if self.reports_batches => false,
-            (Some(held), Some(file)) if *dialect == Dialect::Codex => {
-                !transcript::in_one_batch(file, held, tool_use_id)
-            }
-            _ => true,
-        }
+    fn starts_a_step(&mut self) -> bool {
+        self.notes.steps.begins_with(self.event, self.reports_batches)
     }
 
     fn after_call(&mut self) {
         let event = self.event;
         // No hook reports what the agent says between calls, and none at all runs when the user interrupts it.
-        if let Some(text) = event.transcript_path.as_deref().and_then(transcript::last_words) {
+        let given = Some(event.last_assistant_message.clone()).filter(|words| !words.is_empty());
+        if let Some(text) = given.or_else(|| transcript::last_words(event.transcript_path.as_ref()?)) {
             self.tell(Event::AgentSpoke(AgentWords { text }));
         }
         if let Some(todos) = self.notes.todo_ids.list_after(event, &self.call) {
@@ -160,15 +173,17 @@ impl Hook<'_> {
                 self.step(None);
             }
         }
-        // The result of a failed call cannot be replaced, and that of our own server needs no screening.
-        let is_replaceable = event.kind == Kind::PostToolUse && !event.is_from_our_server();
+        if event.starts_a_job() {
+            let command = self.tool_use();
+            self.notes.jobs.started(event, command);
+        }
         let exit_code = event.exit_code();
         self.tell(Event::ToolFinished(ToolUse {
             exit: event.exit(exit_code),
-            text: if is_replaceable { Some(event.output()) } else { None },
+            text: if event.has_a_strangers_result() { Some(event.output()) } else { None },
             exit_code,
-            // A new result takes the place of the exit code too, so one that is not known would be lost.
-            is_better_left: event.is_shell_call() && exit_code.is_none(),
+            is_cut: event.full_output_file().is_some(),
+            is_better_left: event.is_better_left(exit_code),
             ..self.tool_use()
         }));
     }

@@ -13,7 +13,13 @@ use super::event::HookEvent;
 use super::reply::Reply;
 use crate::cli::sessions::Session;
 
-pub fn add_verdicts(call: &EngineCall, hook_event: &HookEvent, happened: Vec<Event>, reply: &mut Reply) -> Result<()> {
+pub fn add_verdicts(
+    call: &EngineCall,
+    hook_event: &HookEvent,
+    happened: Vec<Event>,
+    shrinks_results: bool,
+    reply: &mut Reply,
+) -> Result<()> {
     let judge = Arc::new(call.judge());
     // A call that was held does not run, so there is nothing to approve.
     if !judge.is_on() || reply.hold.is_some() {
@@ -26,7 +32,7 @@ pub fn add_verdicts(call: &EngineCall, hook_event: &HookEvent, happened: Vec<Eve
         cancel: call.cancel.clone(),
         host_model: None,
         shadows: None,
-        shrinks_results: false,
+        shrinks_results,
     };
     for event in happened {
         let mut reaction = referee.react(event)?;

@@ -20,7 +20,7 @@ impl TodoIds {
         let (input, response) = (&event.tool_input, &event.tool_response);
         let whole = |list: &str, text: &str| {
             let step = |item: &Value| Some(Step { content: item[text].as_str()?.into(), status: status_of(item)? });
-            input[list].as_array()?.iter().map(step).collect()
+            input[list].as_array()?.iter().filter(|item| item["status"] != "cancelled").map(step).collect()
         };
         let subject = input["subject"].as_str().map(|subject| mask(subject.trim()).into_owned());
         match &*event.tool() {

@@ -3,12 +3,16 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use serde_json::Value;
 
 const TAIL_BYTES: u64 = 2 << 20;
 /// The words that go with a call are the last thing before it, and this is read after every call.
 const RECENT_BYTES: u64 = 128 << 10;
+/// Claude Code writes its transcript ten times a second.
+const WRITE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The latest thing that the agent has said to the user, in Claude Code's or Codex's transcript.
 pub fn last_words(file: &Path) -> Option<String> {
@@ -59,6 +63,39 @@ pub fn in_one_batch(file: &Path, earlier: &str, later: &str) -> bool {
     earlier != later && calls == [earlier, later]
 }
 
+/// The id of the latest call that Codex's model has made.
+pub fn latest_call(file: &Path) -> Option<String> {
+    let tail = tail(file, TAIL_BYTES).ok()?;
+    tail.rsplit(|byte| *byte == b'\n').filter(|line| memchr::memmem::find(line, br#"_call""#).is_some()).find_map(
+        |line| {
+            let record = serde_json::from_slice::<Value>(line).ok()?;
+            let is_a_call = record["payload"]["type"].as_str()?.ends_with("_call");
+            record["payload"]["call_id"].as_str().filter(|_| is_a_call).map(String::from)
+        },
+    )
+}
+
+/// Whether Claude Code's model made two calls in one reply. It waits a moment for them to be written.
+pub fn in_one_message(file: &Path, one: &str, other: &str) -> Option<bool> {
+    for _ in 0..3 {
+        let tail = tail(file, TAIL_BYTES).ok()?;
+        if let (Some(first), Some(second)) = (message_with(&tail, one), message_with(&tail, other)) {
+            return Some(first == second);
+        }
+        thread::sleep(WRITE_INTERVAL);
+    }
+    None
+}
+
+fn message_with(transcript: &[u8], call_id: &str) -> Option<String> {
+    let lines = transcript.rsplit(|byte| *byte == b'\n');
+    lines.filter(|line| memchr::memmem::find(line, call_id.as_bytes()).is_some()).find_map(|line| {
+        let message = &serde_json::from_slice::<Value>(line).ok()?["message"];
+        let makes_it = message["content"].as_array()?.iter().any(|block| block["id"] == call_id);
+        message["id"].as_str().filter(|_| makes_it).map(String::from)
+    })
+}
+
 /// Codex leaves it out of the event.
 pub fn exit_code(file: &Path, call_id: &str) -> Option<i64> {
     let items = items_about(file, &[call_id]);
@@ -77,7 +114,7 @@ fn items_about(file: &Path, call_ids: &[&str]) -> Vec<Value> {
     tail.split(|byte| *byte == b'\n').filter(is_about).filter_map(payload).collect()
 }
 
-fn tail(file: &Path, length: u64) -> io::Result<Vec<u8>> {
+pub fn tail(file: &Path, length: u64) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(file)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
     file.take(length).read_to_end(&mut bytes)?;

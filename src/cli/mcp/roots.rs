@@ -46,7 +46,8 @@ pub fn choose<'a>(roots: &'a [PathBuf], named: Option<&str>) -> Option<&'a PathB
 }
 
 fn path_of(uri: &str, on_windows: bool) -> Option<PathBuf> {
-    let rest = percent_decoded(uri.strip_prefix("file://")?)?;
+    let Some(rest) = uri.strip_prefix("file://") else { return bare_path(uri, on_windows) };
+    let rest = percent_decoded(rest)?;
     let (host, path) = rest.split_at(rest.find(['/', '\\'])?);
     match (host, on_windows) {
         ("" | "localhost", true) => Some(path[1..].into()),
@@ -56,6 +57,15 @@ fn path_of(uri: &str, on_windows: bool) -> Option<PathBuf> {
         (_, true) => Some(format!("//{rest}").into()),
         (_, false) => None,
     }
+}
+
+/// Cursor sends a path where the protocol asks for a URI. On Windows it may keep the URI's slash before the drive.
+fn bare_path(path: &str, on_windows: bool) -> Option<PathBuf> {
+    if !on_windows {
+        return path.starts_with('/').then(|| path.into());
+    }
+    let from_the_drive = path.strip_prefix('/').filter(|rest| rest.get(1..2) == Some(":")).unwrap_or(path);
+    (from_the_drive.get(1..2) == Some(":") || path.starts_with(r"\\")).then(|| from_the_drive.into())
 }
 
 /// A `%` that starts no escape stays, since not every client encodes its paths.
@@ -80,6 +90,10 @@ mod tests {
         for (uri, on_windows, path) in [
             ("file:///srv/my%20shop/%E5%BA%97", false, Some("/srv/my shop/店")),
             ("file://localhost/srv/100% 店", false, Some("/srv/100% 店")),
+            ("/srv/100%20店", false, Some("/srv/100%20店")),
+            ("shop", false, None),
+            (r"c:\work\shop", true, Some(r"c:\work\shop")),
+            ("/c:/work/shop", true, Some("c:/work/shop")),
             ("file://nas/share", false, None),
             ("https://example.com/shop", false, None),
             ("file:///c%3A/work/shop", true, Some("c:/work/shop")),

@@ -29,6 +29,8 @@ pub struct EngineCall<'a> {
     pub model_answer: Option<Answer>,
     /// The sandbox lets nothing be written in the project.
     pub read_only: bool,
+    /// The agent reports its calls and prompts, without which no trigger can fire.
+    pub has_hooks: bool,
     pub peers: Peers,
     pub effects: RefCell<Effects>,
 }
@@ -67,6 +69,7 @@ impl<'a> EngineCall<'a> {
             patience,
             model_answer: None,
             read_only: false,
+            has_hooks: true,
             peers: Peers::default(),
             effects: RefCell::default(),
         }

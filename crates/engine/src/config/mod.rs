@@ -56,6 +56,9 @@ pub struct Config {
     /// The layers of the row `throughline-judge`, for a judge that is asked without dsh.
     #[serde(skip)]
     pub judge: Vec<Value>,
+    /// The layers of the row `throughline-budget`, for results that are shrunk without dsh.
+    #[serde(skip)]
+    pub budget: Vec<Value>,
     /// What is wrong with the config, or without effect.
     #[serde(skip)]
     pub remarks: Vec<String>,
@@ -96,6 +99,7 @@ impl Default for Config {
             auto_context: Default::default(),
             git: Default::default(),
             judge: Vec::new(),
+            budget: Vec::new(),
             remarks: Vec::new(),
         }
     }

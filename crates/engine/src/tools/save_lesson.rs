@@ -11,6 +11,9 @@ use super::arguments::{given, parse};
 use super::tool::Tool;
 use crate::app::call::EngineCall;
 
+const WITHOUT_HOOKS: &str = "kept for the agents that run Throughline's hooks. This client does not, so here only \
+    query_memory finds the insight";
+
 #[derive(JsonSchema)]
 pub struct SaveLesson {
     #[schemars(flatten)]
@@ -62,7 +65,9 @@ impl Tool for SaveLesson {
         }
         outcome.add_details(memory.note_on_root(given(root)));
         let described = gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
-        outcome.add_details(described.map(|when| format!("Trigger: {when}.")));
+        outcome.add_details(
+            described.map(|when| format!("Trigger: {}.", if call.has_hooks { &when } else { WITHOUT_HOOKS })),
+        );
         // What a merge or an edit kept of the old text, the model has not seen.
         if outcome.action == "created" {
             call.memo(|memo| memo.gate.saw(&outcome.insight));
