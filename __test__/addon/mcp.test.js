@@ -13,7 +13,7 @@ test('the tools are those of the plugin, on the store that it has open', async (
   const root = sandbox.project(SHOP)
   const plugin = sandbox.open(root)
   await plugin.save(DEPLOY)
-  const mcp = await connectMcp(t, { args: ['--root', root] })
+  const mcp = await connectMcp(t, { args: ['--hooks', '--root', root] })
 
   const { tools } = await mcp.client.listTools()
   const described = plugin.describe()
@@ -21,7 +21,7 @@ test('the tools are those of the plugin, on the store that it has open', async (
     const tool = tools.find((listed) => listed.name === name)
     assert.deepEqual([tool.description, tool.inputSchema], [description, parameters])
   }
-  assert.equal(mcp.client.getInstructions(), described.guidance)
+  assert.ok(mcp.client.getInstructions().startsWith(described.guidance))
   assert.deepEqual(
     ['query_memory', 'forget'].map((name) => tools.find((tool) => tool.name === name).annotations.readOnlyHint),
     [true, false],
