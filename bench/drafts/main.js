@@ -43,7 +43,7 @@ function replay(runs) {
     const calls = steps.map(({ output, exitCode, ...call }) => ({
       name: call.name,
       arguments: call.arguments,
-      exit: exitCode === null ? null : { exitCode, stdout: output.toWellFormed() },
+      exit: exitCode === null ? null : { exitCode, stdout: output },
     }))
     return JSON.stringify({ id, calls, project_tags: [] })
   })
