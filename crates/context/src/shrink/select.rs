@@ -12,6 +12,8 @@ use super::{repeats, stack, template};
 const LAST_PASSES: usize = 8;
 /// Of one diagnostic. A C++ compiler lists every overload that it tried.
 const MAX_DIAGNOSTIC_LINES: usize = 30;
+/// Enough to say where it arose. pytest names every test that met a warning.
+const MAX_LINES_ABOVE_DIAGNOSTIC: usize = 2;
 const LEAD_UP_LINES: usize = 6;
 /// Lines this close to an error or to either end are never crowded out. The others share an allowance.
 const CLOSE_LINES: usize = 20;
@@ -44,7 +46,10 @@ pub fn select(lines: &[Line], prints: Prints, exit_code: Option<i32>) -> Option<
             Class::Finding if lines[start].signal == Signal::Plain && !quoted.insert(template::of(&lines[start])) => {
                 keep[start..end.min(start + 1 + usize::from(!signal::is_finding(lines[start].body())))].fill(true);
             }
-            Class::Warning | Class::Finding => keep[start..end.min(entry.head + MAX_DIAGNOSTIC_LINES)].fill(true),
+            Class::Warning | Class::Finding => {
+                let shown_above = (entry.head - start).min(MAX_LINES_ABOVE_DIAGNOSTIC);
+                keep[entry.head - shown_above..end.min(entry.head + MAX_DIAGNOSTIC_LINES)].fill(true);
+            }
             // These go with the line above them.
             Class::Single if matches!(lines[start].signal, Signal::Blank | Signal::Frame | Signal::Excerpt) => {
                 keep[start] = start == 0 || keep[start - 1];

@@ -22,7 +22,8 @@ static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Folds the frames of libraries, and those shown before, but never a trace's innermost. Quoted source goes with them.
+/// Keeps of each trace the innermost frame, the project's own, and those next to them, which say what was called and by
+/// whom. A frame takes with it the source that it quotes.
 pub fn thin(lines: &[Line], keep: &mut [bool]) {
     let mut seen = FxHashMap::<&str, usize>::default();
     let mut at = 0;
@@ -40,11 +41,11 @@ pub fn thin(lines: &[Line], keep: &mut [bool]) {
         if lines[frames[0].start].body().starts_with("File ") {
             frames.reverse();
         }
-        for frame in frames.into_iter().skip(1) {
-            let body = lines[frame.start].body();
-            let times = seen.entry(body).or_default();
+        let is_own: Vec<bool> = frames.iter().map(|frame| !LIBRARY.is_match(lines[frame.start].body())).collect();
+        for (depth, frame) in frames.into_iter().enumerate().skip(1) {
+            let times = seen.entry(lines[frame.start].body()).or_default();
             *times += 1;
-            keep[frame].fill(*times <= SAME_FRAMES && !LIBRARY.is_match(body));
+            keep[frame].fill(*times <= SAME_FRAMES && is_own[depth - 1..].iter().take(3).any(|is_own| *is_own));
         }
     }
 }
