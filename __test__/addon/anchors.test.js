@@ -158,7 +158,7 @@ test('git_review names the lessons about a change, those it makes stale, and the
       [id, 'changed', ['src/cart.js']],
     ],
   )
-  assert.deepEqual([memory.stale.map((lesson) => lesson.id), memory.outsideTask], [[id], null])
+  assert.deepEqual([memory.stale.map((lesson) => lesson.id), memory.outsideTask], [[id], undefined])
   await talk.tool('select_task', { title: 'Taxes' })
   await talk.send('toolFinished', { name: 'edit', arguments: { file_path: 'src/cart.js' } })
   assert.deepEqual((await review()).outsideTask, ['db/001.sql', 'docs.txt', 'old.js'])

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { writeFiles } from '../support/files.js'
-import { createRig } from '../support/rig.js'
+import { bash, createRig } from '../support/rig.js'
 import { commitAll, git } from '../support/sandbox.js'
 import { converseTyping, typed } from '../support/typing.js'
 
@@ -53,6 +53,39 @@ test('git_review works alone, takes the old row’s config, matches the CLI and 
   assert.match(outside.stdout, /not a git repository/)
   const doctor = await rig.cli(['doctor'], { cwd })
   assert.match(doctor.stdout, /cordis\.patch\.yml:1: .*change `id: community-git-review` to `id: throughline-git`/)
+})
+
+test('a review of a branch names the changed function, its users, and that the tests ran before the edit', async (t) => {
+  const rig = await createRig(t)
+  const cwd = commitAll(
+    rig.project({
+      'cart.mjs': 'export const total = (cents) => cents\n',
+      'till.mjs': "import { total } from './cart.mjs'\nconsole.log(total(1))\n",
+      'cart.test.mjs': "import { total } from './cart.mjs'\ntotal(2)\n",
+    }),
+  )
+  git(cwd, 'branch', 'release')
+  commitAll(writeFiles(cwd, { 'tax.mjs': 'export function tax() {}\n' }))
+  const [runTests, review] = [bash('node --test'), { tool: 'git_review', args: { base: 'release^{commit}' } }]
+  const { results } = await rig.converse({
+    cwd,
+    script: [
+      runTests,
+      { tool: 'read', args: { file_path: 'cart.mjs' } },
+      { tool: 'edit', args: { file_path: 'cart.mjs', old_string: '=> cents', new_string: '=> cents + 1' } },
+      review,
+      runTests,
+      review,
+    ],
+  })
+  const [before, after] = [results[3], results[5]].map((text) => JSON.parse(text))
+  assert.deepEqual(before.symbols, [
+    { name: 'total', change: 'changed', path: 'cart.mjs', line: 1, users: ['till.mjs:2'], tests: ['cart.test.mjs:2'] },
+    { name: 'tax', change: 'added', path: 'tax.mjs', line: 1 },
+  ])
+  const run = { command: 'node --test', outcome: 'passed' }
+  assert.deepEqual(before.checks, { sinceLastEdit: false, runs: [{ ...run, stale: true }] })
+  assert.deepEqual(after.checks, { sinceLastEdit: true, runs: [run] })
 })
 
 test('git runs under the session’s sandbox, and within its limits', { skip }, async (t) => {

@@ -11,7 +11,7 @@ use throughline_base::cancel::Cancel;
 use throughline_base::health::Health;
 use throughline_base::layers;
 use throughline_base::project::home::Home;
-use throughline_context::review::{self, Next, Run, Settings};
+use throughline_context::review::{self, Next, Review, Run, Settings};
 use throughline_engine::app::peers::Peers;
 use throughline_engine::tools::{self, GIT_REVIEW, GitReview, Output};
 
@@ -70,17 +70,16 @@ impl GitRow {
     }
 
     fn review(&self, request: ReviewRequest) -> Result<ReviewProgress> {
-        tools::parse::<GitReview>(request.arguments)?;
+        let GitReview { base } = tools::parse(request.arguments)?;
         let workdir = request.workspace.context("No workspace is selected, so there is no repository to review.")?;
         let runs: Vec<Run> = request.progress.into_iter().chain(request.answer).collect();
-        Ok(match review::next(&self.settings, &runs)? {
-            Next::Done(text) => {
-                let changed = Some(review::changed_paths(&runs)?);
-                ToolProgress::Done(Overview { output: Output::of(Ok(text)), changed })
+        Ok(match review::next(&self.settings, base.as_deref(), &runs)? {
+            Next::Done(Review { overview, changed }) => {
+                ToolProgress::Done(Overview { output: Output::of(Ok(overview)), changed: Some(changed) })
             }
             Next::Run(arguments) => {
                 let ask_host = ShellCommand {
-                    command: format!("git {arguments}"),
+                    command: review::command_line(&arguments),
                     workdir,
                     env: BTreeMap::from(review::ENVIRONMENT),
                     timeout_ms: self.settings.timeout_ms.0,

@@ -11,15 +11,14 @@ use throughline_base::project::git;
 
 use super::run::Run;
 use super::settings::Settings;
-use super::{ENVIRONMENT, Next, changed_paths, next};
+use super::{ENVIRONMENT, Next, Review, next};
 
-/// The overview, and every changed path.
-pub fn review(folder: &Path, settings: &Settings, cancel: &Cancel) -> Result<(String, Vec<String>)> {
+pub fn review(folder: &Path, base: Option<&str>, settings: &Settings, cancel: &Cancel) -> Result<Review> {
     ensure!(folder.is_dir(), "{} is not a folder.", folder.display());
     let mut runs = Vec::new();
     loop {
-        match next(settings, &runs)? {
-            Next::Done(overview) => return Ok((overview, changed_paths(&runs)?)),
+        match next(settings, base, &runs)? {
+            Next::Done(review) => return Ok(review),
             Next::Run(arguments) => runs.push(
                 run(folder, &arguments, settings, cancel)
                     .unwrap_or_else(|error| Run { error: Some(error.to_string()), ..Run::default() }),

@@ -1,29 +1,37 @@
 //! Reads git's NUL-separated status and line counts into the overview.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::ops::Not;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use super::branch::Branch;
 use super::run::Run;
 
-const SCOPE: &str = "The whole working tree and index, not only the changes of this session.";
-const NOTES: [&str; 4] = [
-    "Ignored files and committed work are absent. Untracked files are not read, and no diff text is returned.",
-    "Line counts ignore renames, so a renamed file may count as wholly added. Null counts mean a binary file.",
-    "A changed submodule is one row.",
-    "Git is read three times in a row, so this is not an atomic snapshot.",
-];
 const CONFLICTS: [&str; 7] = ["DD", "AU", "UD", "UA", "DU", "AA", "UU"];
 const STATUS_LETTERS: &str = " MTADRCU?";
+
+/// What has been committed since the branch left `base` at `commit`.
+pub struct Since<'a> {
+    pub base: &'a str,
+    pub commit: &'a str,
+    pub numstat: &'a str,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview<'a> {
-    scope: &'static str,
+    #[serde(flatten)]
+    branch: Branch<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    merge_base: Option<&'a str>,
     totals: Totals,
     files: Vec<File<'a>>,
     omitted_files: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
 }
 
@@ -34,21 +42,34 @@ struct Totals {
     unstaged: usize,
     untracked: usize,
     conflicts: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    committed: Option<usize>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct File<'a> {
     path: &'a str,
+    /// This and the next are empty for a file that has only changed in commits.
+    #[serde(skip_serializing_if = "str::is_empty")]
     index: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
     worktree: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     previous_path: Option<&'a str>,
+    #[serde(skip_serializing_if = "Not::not")]
     untracked: bool,
+    #[serde(skip_serializing_if = "Not::not")]
     conflict: bool,
+    #[serde(skip_serializing_if = "Not::not")]
     staged: bool,
+    #[serde(skip_serializing_if = "Not::not")]
     unstaged: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    committed_lines: Option<Lines>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     staged_lines: Option<Lines>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     unstaged_lines: Option<Lines>,
 }
 
@@ -59,8 +80,17 @@ struct Lines {
     deleted: Option<u64>,
 }
 
-pub fn of<'a>(status: &'a Run, staged: &str, unstaged: &str, max_files: usize) -> Result<Overview<'a>> {
-    let mut files = changed_files(&status.stdout, &line_counts(staged)?, &line_counts(unstaged)?)?;
+pub fn of<'a>(status: &'a Run, staged: &str, unstaged: &str, since: Option<Since<'a>>) -> Result<Overview<'a>> {
+    let (header, rest) = status.stdout.strip_prefix("## ").and_then(|text| text.split_once('\0')).unzip();
+    let mut files = changed_files(rest.unwrap_or(&status.stdout), &line_counts(staged)?, &line_counts(unstaged)?)?;
+    let mut committed = line_counts(since.as_ref().map_or("", |since| since.numstat))?;
+    files.iter_mut().for_each(|file| file.committed_lines = committed.remove(file.path));
+    files.extend(committed.into_iter().map(|(path, lines)| File {
+        path,
+        committed_lines: Some(lines),
+        ..File::default()
+    }));
+
     let count = |counts: fn(&File) -> bool| files.iter().filter(|file| counts(file)).count();
     let totals = Totals {
         files: files.len(),
@@ -68,9 +98,9 @@ pub fn of<'a>(status: &'a Run, staged: &str, unstaged: &str, max_files: usize) -
         unstaged: count(|file| file.unstaged),
         untracked: count(|file| file.untracked),
         conflicts: count(|file| file.conflict),
+        committed: since.as_ref().map(|_| count(|file| file.committed_lines.is_some())),
     };
-    files.truncate(max_files);
-    let mut notes = NOTES.map(String::from).to_vec();
+    let mut notes = Vec::new();
     if status.stdout.contains(char::REPLACEMENT_CHARACTER) {
         notes.push("A name that is not UTF-8 has \u{fffd} in place of the bytes that could not be read.".into());
     }
@@ -78,12 +108,20 @@ pub fn of<'a>(status: &'a Run, staged: &str, unstaged: &str, max_files: usize) -
     if !status.stderr.trim().is_empty() {
         notes.push(format!("git status warned: {}", status.complaint()));
     }
-    Ok(Overview { scope: SCOPE, omitted_files: totals.files - files.len(), totals, files, notes })
+    let (base, merge_base) = since.map(|since| (since.base, &since.commit[..12])).unzip();
+    let branch = header.map(Branch::read).unwrap_or_default();
+    Ok(Overview { branch, base, merge_base, totals, files, omitted_files: 0, notes })
 }
 
-pub fn paths(status: &str) -> Result<Vec<String>> {
-    let files = changed_files(status, &LineCounts::new(), &LineCounts::new())?;
-    Ok(files.iter().flat_map(|file| file.previous_path.into_iter().chain([file.path])).map(String::from).collect())
+impl Overview<'_> {
+    pub fn paths(&self) -> Vec<String> {
+        self.files.iter().flat_map(|file| file.previous_path.into_iter().chain([file.path])).map(String::from).collect()
+    }
+
+    pub fn limit(&mut self, max_files: usize) {
+        self.files.truncate(max_files);
+        self.omitted_files = self.totals.files - self.files.len();
+    }
 }
 
 fn records(output: &str) -> Result<impl Iterator<Item = &str>> {
@@ -91,7 +129,7 @@ fn records(output: &str) -> Result<impl Iterator<Item = &str>> {
     Ok(output.split_terminator('\0'))
 }
 
-type LineCounts<'a> = HashMap<&'a str, Lines>;
+type LineCounts<'a> = BTreeMap<&'a str, Lines>;
 
 fn changed_files<'a>(status: &'a str, in_index: &LineCounts, in_tree: &LineCounts) -> Result<Vec<File<'a>>> {
     let (mut records, mut files) = (records(status)?, Vec::new());
@@ -117,6 +155,7 @@ fn changed_files<'a>(status: &'a str, in_index: &LineCounts, in_tree: &LineCount
             conflict,
             staged,
             unstaged,
+            committed_lines: None,
             staged_lines: in_index.get(path).copied().filter(|_| staged),
             unstaged_lines: in_tree.get(path).copied().filter(|_| unstaged),
         });

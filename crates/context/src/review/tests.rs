@@ -60,8 +60,8 @@ impl Repo {
 }
 
 fn review_in(folder: &Path, config: Value) -> Result<Value> {
-    let (text, _) = local::review(folder, &layers::read([&config]).0, &Cancel::default())?;
-    Ok(serde_json::from_str(&text)?)
+    let review = local::review(folder, None, &layers::read([&config]).0, &Cancel::default())?;
+    Ok(serde_json::from_str(&review.overview)?)
 }
 
 /// Each row as `XY path staged-lines unstaged-lines`.
@@ -109,9 +109,51 @@ fn a_file_counts_on_both_sides_and_paths_start_at_the_root() {
     assert_eq!(overview["totals"], totals([2, 1, 1, 1, 0]));
     assert_eq!(
         overview["files"][0],
-        json!({"path": "a.txt", "index": "M", "worktree": "M", "untracked": false, "conflict": false, "staged": true,
+        json!({"path": "a.txt", "index": "M", "worktree": "M", "staged": true,
             "unstaged": true, "stagedLines": {"added": 2, "deleted": 0}, "unstagedLines": {"added": 1, "deleted": 1}})
     );
+}
+
+#[test]
+fn the_branch_is_named_with_its_distance_from_its_upstream() {
+    let repo = Repo::new();
+    let branch = || ["branch", "upstream", "ahead", "behind"].map(|field| repo.review()[field].to_string()).join(" ");
+    assert_eq!(branch(), r#""main" null null null"#);
+    repo.commit(&[("a", "1\n")]);
+    repo.git("checkout -q --track -b 修复/退款 main");
+    assert_eq!(branch(), r#""修复/退款" null null null"#);
+    repo.commit(&[("a", "2\n")]);
+    assert_eq!(branch(), r#""修复/退款" "main" 1 null"#);
+    repo.git("checkout -q --detach");
+    assert_eq!(branch(), "null null null null");
+}
+
+#[test]
+fn a_base_adds_what_the_branch_has_committed_and_not_what_the_base_has() {
+    let repo = Repo::with(&[("a", "1\n"), ("b", "1\n")]);
+    repo.git("branch work");
+    repo.commit(&[("theirs", "1\n")]);
+    repo.git("checkout -q work");
+    repo.commit(&[("a", "1\n2\n"), ("b", "two\n")]);
+    repo.write(&[("b", "two\nthree\n")]);
+    let against = |base: &str| local::review(repo.path(), Some(base), &Settings::default(), &Cancel::default());
+    for base in ["main", " HEAD~1 ", "@{-1}"] {
+        let review = against(base).unwrap();
+        let overview: Value = serde_json::from_str(&review.overview).unwrap();
+        assert_eq!(review.changed, ["b", "a"]);
+        assert_eq!(overview["files"][1], json!({"path": "a", "committedLines": {"added": 1, "deleted": 0}}));
+        assert_eq!(overview["files"][0]["committedLines"], json!({"added": 1, "deleted": 1}));
+        assert_eq!((&overview["base"], &overview["totals"]["committed"]), (&json!(base.trim()), &json!(2)));
+    }
+    repo.git("checkout -q --orphan apart");
+    repo.commit(&[]);
+    for (base, message) in
+        [("absent", "absent"), ("main", "no commit in common"), ("--all", "must name"), ("a';b'", "must name")]
+    {
+        let error = against(base).err().unwrap().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+    assert_eq!(command_line("merge-base @{u} HEAD"), "git merge-base '@{u}' HEAD");
 }
 
 #[test]
@@ -226,7 +268,7 @@ fn each_failure_has_its_own_message() {
         (vec![ok("é a\0"), ok(""), ok("")], "status printed a malformed"),
         (vec![ok(""), ok("1\tx\ta\0"), ok("")], "diff printed a malformed"),
     ] {
-        let error = next(&Settings::default(), &runs).err().unwrap().to_string();
+        let error = next(&Settings::default(), None, &runs).err().unwrap().to_string();
         assert!(error.contains(message), "{error}");
     }
 }
@@ -243,7 +285,7 @@ fn a_bad_setting_is_named_and_its_default_used() {
 #[test]
 fn mangled_records_give_an_error_or_totals_that_add_up() {
     let rng = &mut throughline_testing::fuzz::rng(3);
-    let status = "MM src/a.js\0R  新.md\0旧.md\0?? a b\0UU c\0 D d\0";
+    let status = "## main...origin/main [ahead 1]\0MM src/a.js\0R  新.md\0旧.md\0?? a b\0UU c\0 D d\0";
     let counts = "1\t2\tsrc/a.js\0-\t-\t新.md\0";
     let mut read = 0;
     for _ in throughline_testing::fuzz::rounds(2000) {
@@ -251,7 +293,8 @@ fn mangled_records_give_an_error_or_totals_that_add_up() {
         let spoilt = &mut outputs[rng.usize(..3)];
         *spoilt = throughline_testing::fuzz::mutated_text(rng, spoilt);
         let runs = outputs.map(|stdout| Run { exit_code: Some(0), stdout, ..Run::default() });
-        let Ok(overview) = overview::of(&runs[0], &runs[1].stdout, &runs[2].stdout, 3) else { continue };
+        let Ok(mut overview) = overview::of(&runs[0], &runs[1].stdout, &runs[2].stdout, None) else { continue };
+        overview.limit(3);
         let overview = json!(overview);
         let listed = overview["files"].as_array().unwrap().len() as u64;
         assert_eq!(overview["totals"]["files"], listed + overview["omittedFiles"].as_u64().unwrap(), "{runs:?}");

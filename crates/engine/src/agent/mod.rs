@@ -10,7 +10,7 @@ mod reaction;
 mod referee;
 pub mod reflect;
 mod shadows;
-mod shell_work;
+pub(crate) mod shell_work;
 mod step;
 mod tool_use;
 mod tracking;

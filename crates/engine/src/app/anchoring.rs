@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use throughline_index::Freshness;
-use throughline_memory::anchor::{Anchor, Checked, Checkout, Named, Searchable};
+use throughline_memory::anchor::{Checked, Checkout, Named, Searchable};
 use throughline_memory::insight::model::{Content, Insight, Scope};
 
 use super::memory::Memory;
@@ -22,10 +22,6 @@ impl Checker<'_> {
         // The files of a global insight are those of the project where it was saved.
         let is_foreign = insight.scope == Scope::Global && insight.anchored_in != Some(self.memory.project);
         self.checkout.check(if is_foreign { &[] } else { &insight.anchors })
-    }
-
-    pub fn differs_from(&self, anchor: &Anchor, earlier: Option<&str>) -> bool {
-        self.checkout.differs_from(anchor, earlier)
     }
 }
 

@@ -42,7 +42,7 @@ impl Memory<'_> {
         }
     }
 
-    fn recording<T>(&self, work: impl FnOnce(&mut Recording) -> T) -> T {
+    pub(super) fn recording<T>(&self, work: impl FnOnce(&mut Recording) -> T) -> T {
         self.call.app.memos.with(self.call.conversation.owner(), |memo| work(&mut memo.recording))
     }
 

@@ -8,17 +8,19 @@ use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(extend("properties" = {}))]
-pub struct GitReview {}
+pub struct GitReview {
+    /// Also commits since this ref.
+    pub base: Option<String>,
+}
 
 impl Tool for GitReview {
     const NAME: &str = "git_review";
-    const DESCRIPTION: &str = "Read-only overview of all uncommitted work: staged, unstaged, untracked and conflicted \
-                               files with line counts. No diff text.";
+    const DESCRIPTION: &str = "Changed files and symbols, their users and tests, lessons, and whether checks ran since.";
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {
-        let (overview, changed) = review::local::review(&call.conversation.cwd, &call.app.config.git, &call.cancel)?;
-        call.review_with_memory(&overview, &changed)
+        let (cwd, settings) = (&call.conversation.cwd, &call.app.config.git);
+        let review = review::local::review(cwd, self.base.as_deref(), settings, &call.cancel)?;
+        call.review_with_memory(&review.overview, &review.changed)
     }
 }

@@ -106,8 +106,8 @@ impl Checkout<'_> {
     }
 
     /// Whether the code at `anchor`'s place is not what it was when its file read `earlier`, or did not exist.
-    pub fn differs_from(&self, anchor: &Anchor, earlier: Option<&str>) -> bool {
-        let then = earlier.and_then(|text| in_place(anchor, &Outline::of(&anchor.file, text.as_bytes()).ok()?));
+    pub fn differs_from(&self, anchor: &Anchor, earlier: Option<&[u8]>) -> bool {
+        let then = earlier.and_then(|bytes| in_place(anchor, &Outline::of(&anchor.file, bytes).ok()?));
         match (then, self.outline(&anchor.file).ok().flatten().and_then(|outline| in_place(anchor, &outline))) {
             (Some(then), Some(now)) => !then.code.is_same_code(&now.code),
             (then, now) => then.is_some() || now.is_some() || earlier.is_none(),

@@ -3,6 +3,7 @@
 //! Only the anchor is stored. A status is worked out from the files each time, so it follows a change of branch.
 
 mod checkout;
+mod differences;
 mod fingerprint;
 mod mentions;
 mod model;
@@ -12,6 +13,7 @@ mod outlines;
 mod tests;
 
 pub use checkout::{Checkout, Searchable};
+pub use differences::{Difference, Differing};
 pub use model::{Anchor, Checked, Sighting, Status};
 pub use named::Named;
 pub use outlines::Outlines;

@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::{Value, json};
-use throughline_base::project::git;
 use throughline_base::text::{clip, one_line};
 use throughline_memory::anchor::{Checked, Status};
 use throughline_memory::insight::model::{Insight, Kind, Scope};
 
-use super::call::EngineCall;
-use super::memory::Memory;
+use super::{Change, cut, is_zero};
+use crate::app::memory::Memory;
 
 const MAX_INSIGHTS: usize = 20;
 const MAX_FILES_EACH: usize = 5;
@@ -19,13 +17,16 @@ const MAX_OUTSIDE_TASK: usize = 100;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Known<'a> {
+pub(super) struct Known<'a> {
     lessons: Vec<Lesson<'a>>,
     stale: Vec<Stale>,
-    /// The bound task's id. Without one, `outside_task` is null too.
+    /// The bound task's id. Without one, there is no `outside_task` either.
+    #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     outside_task: Option<Vec<&'a str>>,
     /// How many entries the three lists leave out.
+    #[serde(skip_serializing_if = "is_zero")]
     omitted: usize,
 }
 
@@ -47,27 +48,18 @@ struct Stale {
     detail: Option<String>,
 }
 
-impl EngineCall<'_> {
-    /// `overview` with the field added. `changed` is every changed path, also those that the overview leaves out.
-    pub fn review_with_memory(&self, overview: &str, changed: &[String]) -> Result<String> {
-        let mut overview: Value = serde_json::from_str(overview)?;
-        // The paths of another repository mean nothing to this project's lessons and tasks.
-        let is_own = self.checkout_in_view().ok() == self.workplace().ok();
-        let changed: BTreeSet<&str> = changed.iter().map(String::as_str).filter(|_| is_own).collect();
-        overview["memory"] = match self.memory().and_then(|memory| memory.known_about(&changed)) {
-            Ok(known) => json!(known),
-            Err(error) => json!({ "error": format!("{error:#}") }),
-        };
-        Ok(serde_json::to_string_pretty(&overview)?)
-    }
-}
-
 impl Memory<'_> {
-    fn known_about<'a>(&self, changed: &BTreeSet<&'a str>) -> Result<Known<'a>> {
+    pub(super) fn known_about<'a>(&self, change: &Change<'a>) -> Result<Known<'a>> {
+        let changed = &change.paths;
         let (library, task, checker) = (self.insights.library()?, self.bound_task()?, self.checker());
         let mut by_trigger = self.gate()?.triggered_by(changed);
         let mut known = Known::default();
-        for entry in library.served(task.as_ref().map(|task| task.id.as_str())).rev() {
+        let served = || library.served(task.as_ref().map(|task| task.id.as_str()));
+        let anchored: BTreeSet<&str> =
+            served().flat_map(|entry| &entry.insight.anchors).map(|anchor| &*anchor.file).collect();
+        let earlier =
+            self.earlier(change, &Vec::from_iter(changed.iter().copied().filter(|path| anchored.contains(path))));
+        for entry in served().rev() {
             let Insight { id, content, anchors, scope, anchored_in, .. } = &*entry.insight;
             let mut files = by_trigger.remove(id).unwrap_or_default();
             if *scope != Scope::Global || *anchored_in == Some(self.project) {
@@ -81,8 +73,8 @@ impl Memory<'_> {
             let is_spoilt = |Checked { anchors: sightings, .. }: &Checked| {
                 let mut stale = anchors.iter().zip(sightings).filter(|(_, sighting)| sighting.status.needs_review());
                 stale.any(|(anchor, _)| {
-                    let committed = || git::output(&self.root, &["cat-file", "blob", &format!("HEAD:{}", anchor.file)]);
-                    changed.contains(anchor.file.as_str()) && checker.differs_from(anchor, committed().as_deref())
+                    let earlier = earlier.get(anchor.file.as_str()).map(Vec::as_slice);
+                    changed.contains(anchor.file.as_str()) && checker.checkout.differs_from(anchor, earlier)
                 })
             };
             let status = checked.status;
@@ -113,9 +105,4 @@ fn at_or_below<'a>(paths: &BTreeSet<&'a str>, place: &str) -> Vec<&'a str> {
     let from_there = paths.range::<str, _>((std::ops::Bound::Included(place), std::ops::Bound::Unbounded));
     let alike = from_there.take_while(|path| path.starts_with(place));
     alike.filter(|path| matches!(path.as_bytes().get(place.len()), None | Some(b'/'))).copied().collect()
-}
-
-/// Returns how many were cut.
-fn cut<T>(list: &mut Vec<T>, most: usize) -> usize {
-    list.drain(most.min(list.len())..).len()
 }
