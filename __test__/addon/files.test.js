@@ -212,7 +212,7 @@ test('unsafe, missing and excluded roots are refused before anything is created'
 
 test('a symlink is the folder that it leads to, for the index, the memory and the deny list', posixOnly, async (t) => {
   const sandbox = createSandbox(t)
-  const root = sandbox.project({ 'a b.md': 'marker\n', 'a_b.md': 'marker\n' })
+  const root = sandbox.project({ 'a b.md': 'marker\n', 'a_b.md': 'another marker\n' })
   const link = path.join(sandbox.dir, 'link')
   fs.symlinkSync(root, link)
   await sandbox.open(link).save({ title: 'The marker is shared' })
