@@ -10,13 +10,10 @@ import os from 'node:os'
 import path from 'node:path'
 import { EngineClient } from '../plugin/engine.js'
 import { ROOT } from '../scripts/lib/paths.js'
+import { linesOf, readRuns, RECORDED_ROOT } from './runs.js'
 
-/**
- * @typedef {{ name: string, arguments: any, output: string | null, exitCode: number | null, text: string, user?: string, isError?: boolean }} Step
- * @typedef {{ id: string, repo: string, request: string, steps: Step[] }} Run
- */
+/** @import { Run, Step } from './runs.js' */
 
-const RECORDED_ROOT = '/home/dev/project'
 const FILE_NAME =
   /[\w@./-]*[\w-]\.(?:py|go|tsx?|[cm]?jsx?|cs|rs|java|json|md|ya?ml|toml|cfg|txt|sh|rst|html|css|sql)\b/g
 
@@ -26,8 +23,7 @@ const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'throughli
 process.env.THROUGHLINE_HOME = path.join(scratch, 'home')
 const engine = new EngineClient({ config: { lazyIndexing: false } })
 
-/** @type {Run[]} */
-const runs = linesOf(fs.readFileSync(runsFile, 'utf8'))
+const runs = readRuns(runsFile)
 const writes = writesOfEachStep(runs)
 /** @type {Awaited<ReturnType<typeof measure>>[]} */
 const rows = []
@@ -43,14 +39,6 @@ const groups = [...new Set(rows.map((row) => row.repo))].map((repo) =>
   ),
 )
 console.table([...groups, summary('all', rows)])
-
-/** @param {string} text */
-function linesOf(text) {
-  return text
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => JSON.parse(line))
-}
 
 /**
  * The project's files that each step writes, as `gate ops` reads it.

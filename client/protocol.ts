@@ -16,6 +16,8 @@ export interface Endpoints {
   shareInsight: { arguments: ShareInsight; reply: Written }
   trustAll: { arguments: TrustAll; reply: number }
   drafts: { arguments: GetDrafts; reply: Drafts }
+  rules: { arguments: ListRules; reply: RuleShelf }
+  steerRule: { arguments: SteerRule; reply: null }
   tryTrigger: { arguments: TryTrigger; reply: Trial }
   search: { arguments: SearchFiles; reply: Hits }
   index: { arguments: GetIndex; reply: IndexState | null }
@@ -194,6 +196,13 @@ export type Explanation = {
   notPaths: Array<string>
   hosts: Array<string>
   tags: Array<string>
+  adds: Array<string>
+  always: boolean
+  notCommands: Array<string>
+  unlessRan: Array<string>
+  afterChanging: Array<string>
+  branches: Array<string>
+  unlessAsked: boolean
 }
 
 export type FailingLesson = {
@@ -397,11 +406,34 @@ export type ListInsights = {
   page: number
 }
 
+export type ListRules = {
+  query: string
+  /** Of each of the two lists. */
+  limit: number
+}
+
 export type ListTasks = {
   archived: boolean
   /** With `archived`: those in the trash. */
   trashed?: boolean
   limit: number
+}
+
+export type ListedRule = {
+  /** `path:line` */
+  id: string
+  /** Changes with its text, and not with its line. */
+  key: string
+  /** The folder that it is for, if not the whole project. */
+  folder: string | null
+  text: string
+  state: RuleState
+  /** What it does, or would do if it were not muted. */
+  does: Array<Explanation>
+  /** The lessons that cite its line. */
+  lessons: Array<string>
+  fired: number
+  lastFiredAt: string | null
 }
 
 /** A field as it read before it was replaced. */
@@ -414,6 +446,8 @@ export type Mention = {
   id: string
   /** Absent once the insight is purged. */
   title: string | null
+  /** It is a rule of the repository, and `id` is its place. */
+  isRule: boolean
   channel: Channel
   /** The two halves of the log's reason, as in `command:make deploy`. */
   cause: string
@@ -533,10 +567,41 @@ export type RevertInsight = {
   version: number
 }
 
+export type RuleCard = {
+  rule: ListedRule
+  /** Where a correction starts from. */
+  form: TriggerForm
+}
+
+export type RuleChange =
+  | { to: 'muted' }
+  | { to: 'unmuted' }
+  | { to: 'corrected'; trigger: TriggerForm }
+  | { to: 'asRead' }
+
+export type RuleShelf = {
+  /** The switch that keeps them all from firing, if one does. */
+  off: SwitchedOff | null
+  files: Array<string>
+  /** Files that could not be read. */
+  unread: Array<string>
+  rules: Array<RuleCard>
+  ruleCount: number
+  unclear: Array<RuleCard>
+  unclearCount: number
+}
+
+export type RuleState =
+  | 'understood' | 'corrected' | 'muted' | 'unclear'
+  /** Not understood, but a lesson cites its line. */
+  | 'learned'
+
 export type SampleKind =
   | 'command' | 'message'
   /** The path of a file that the agent edits. */
   | 'write'
+  /** What an edit adds. */
+  | 'text'
 
 export type Saved = {
   id: string
@@ -653,6 +718,12 @@ export type Status =
   /** The same code is in another file or class. */
   | 'moved'
 
+export type SteerRule = {
+  /** Not its line, which may have moved since the page was drawn. */
+  key: string
+  change: RuleChange
+}
+
 /** One entry of the host's todo list, in the host's shape. */
 export type Step = {
   content: string
@@ -688,7 +759,7 @@ export type Summons = {
 }
 
 /** Named by its config key. */
-export type Switch = 'autoContext.enabled' | 'autoContext.hold' | 'tasklist.enabled' | 'tasklist.record' | 'tasklist.syncHostOnAdopt' | 'lazyIndexing' | 'reflection.enabled' | 'llmQueryExpansion'
+export type Switch = 'autoContext.enabled' | 'autoContext.hold' | 'autoContext.rules' | 'tasklist.enabled' | 'tasklist.record' | 'tasklist.syncHostOnAdopt' | 'lazyIndexing' | 'reflection.enabled' | 'llmQueryExpansion'
 
 export type SwitchBudget = {
   /** Absent for the master switch. */
@@ -702,6 +773,8 @@ export type SwitchState = {
   /** Set in the card, and no longer by the config. */
   chosen: boolean
 }
+
+export type SwitchedOff = 'injection' | 'rules'
 
 export type TaskCard = {
   id: string
@@ -781,6 +854,13 @@ export type TriggerForm = {
   notPaths: Array<string>
   hosts: Array<string>
   tags: Array<string>
+  adds: Array<string>
+  notCommands: Array<string>
+  unlessRan: Array<string>
+  afterChanging: Array<string>
+  branches: Array<string>
+  unlessAsked: boolean
+  always: boolean
   prevents: string
   hold: boolean
 }

@@ -1,5 +1,6 @@
 import { isReadOnly } from './conversation.js'
 import { messageOf } from './failures.js'
+import { noticeIn } from './messages.js'
 import { registerLast } from './registration.js'
 
 /**
@@ -9,7 +10,7 @@ import { registerLast } from './registration.js'
 
 /**
  * @param {Context} ctx
- * @param {(request: { method: 'command' } & Sent.CommandRequest & Sent.Envelope, exec: Execution) => Promise<Received.Output>} ask
+ * @param {(request: { method: 'command' } & Sent.CommandRequest & Sent.Envelope, exec: Execution) => Promise<Received.Output & Received.HostEffects>} ask
  * @param {Received.CommandDefinition[]} commands
  * @param {(feature: string, problem: string) => unknown} report
  */
@@ -22,10 +23,11 @@ export function registerCommands(ctx, ask, commands, report) {
         ...(hint && { input: { hint } }),
         async handler(exec) {
           try {
-            const { text, failed } = await ask(
+            const { text, failed, request } = await ask(
               { method: 'command', name, input: exec.rawInput, readOnly: isReadOnly(ctx, exec.agent?.session) },
               exec,
             )
+            if (request) exec.agent?.followup?.(noticeIn(exec.agent.session, { text: request, summary: text }))
             return { kind: failed ? 'error' : 'success', text }
           } catch (error) {
             report(`/${name}`, messageOf(error))

@@ -427,6 +427,8 @@ export namespace Received {
     /** The todo list to show. */
     todos?: Array<Step> | null
     reflect?: Reflect | null
+    /** A request for the conversation's model, to be sent as a turn of its own. */
+    request?: string | null
     /** A line for the terminal that runs the host. */
     log?: string | null
   }

@@ -123,7 +123,7 @@ export interface Session {
 }
 
 export interface Execution {
-  agent?: { session: Session }
+  agent?: Pick<Agent, 'session' | 'followup'>
   signal?: AbortSignal
 }
 
@@ -220,6 +220,8 @@ export type ModelChunk =
 export interface Agent {
   session: Session
   ctx?: Pick<Services, 'tools'>
+  /** Queues a message as a turn of its own, and wakes the agent. */
+  followup?(message: Message): void
 }
 
 export interface ToolSchema {

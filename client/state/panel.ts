@@ -6,7 +6,7 @@ import { createStore } from './store'
 export type ViewId = keyof Text['views']
 
 /** Where the Memory view is to go next. */
-export type Destination = { scope: Scope; shelf?: Shelf } | { insightId: string }
+export type Destination = { scope: Scope; shelf?: Shelf } | { insightId: string } | { rules: true; query: string }
 
 export interface Notice {
   text: string

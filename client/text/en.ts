@@ -7,6 +7,7 @@ import type {
   MomentKind,
   Note,
   Op,
+  RuleState,
   Scope,
   Shelf,
   StepStatus,
@@ -17,6 +18,9 @@ import { verdicts } from './verdicts-en'
 
 const count = (number: number, noun: string) => `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`
 const either = (choices: string[]) => new Intl.ListFormat('en', { type: 'disjunction' }).format(choices)
+
+const quoted = (texts: string[]) => texts.map((text) => `“${text}”`)
+const all = (items: string[]) => new Intl.ListFormat('en').format(items)
 
 const ops: Record<Op, string> = {
   deploy: 'deploy',
@@ -330,10 +334,17 @@ export const en = {
     help: 'When should the agent be told? Any one match is enough.',
     commands: 'Before these commands',
     writes: 'Before these files change',
+    adds: 'When an edit adds',
     intents: 'When I say',
     errors: 'When a command fails with',
     actions: 'Before these actions',
     limits: 'Limit it further',
+    notCommands: 'Not for these commands',
+    unlessRan: 'Not if these have succeeded since the last change',
+    afterChanging: 'Counting only changes to these files',
+    branches: 'Only for these branches',
+    unlessAsked: 'Not when I have asked for it',
+    always: 'Give it to every conversation',
     paths: 'Only for these files',
     notPaths: 'Not for these files',
     hosts: 'Only on (wsl, windows)',
@@ -344,8 +355,16 @@ export const en = {
     exampleIntent: 'ship it',
     holds: (actions: Action[]) => `Stops a call that would ${either(actions.map(inWords))}.`,
     accompanies: (actions: Action[]) => `Comes with the result of a call to ${either(actions.map(inWords))}.`,
-    onWords: (words: string[]) => `Comes when you say ${either(words.map((word) => `“${word}”`))}.`,
-    onErrors: (errors: string[]) => `Comes when a command fails with ${either(errors.map((error) => `“${error}”`))}.`,
+    onWords: (words: string[]) => `Comes when you say ${either(quoted(words))}.`,
+    onErrors: (errors: string[]) => `Comes when a command fails with ${either(quoted(errors))}.`,
+    comesAlways: 'Comes at the start of every conversation.',
+    onAdded: (texts: string[]) => `Comes with the result of an edit that adds ${either(quoted(texts))}.`,
+    onlyAfter: (paths: string[]) =>
+      `Only after a change to ${either(paths.map((path) => (path === '*' ? 'any code' : path)))}.`,
+    notIfRan: (steps: string[]) => `Not if ${all(quoted(steps))} succeeded since the last change.`,
+    onlyOnBranch: (branches: string[]) => `Only for the branch ${either(branches)}.`,
+    except: (commands: string[]) => `Not for ${either(quoted(commands))}.`,
+    notIfAsked: 'Not when you have asked for it.',
     onlyFor: (paths: string[]) => `Only for ${either(paths)}.`,
     notFor: (paths: string[]) => `Not for ${either(paths)}.`,
     onlyOn: (hosts: string[]) => `Only on ${either(hosts)}.`,
@@ -355,7 +374,7 @@ export const en = {
     flawed: 'Part of the trigger has no effect:',
     sample: 'Try a sample',
     sampleKind: 'Kind of sample',
-    samples: { command: 'Command', write: 'File edit', message: 'Message' },
+    samples: { command: 'Command', write: 'File edit', text: 'Added text', message: 'Message' },
     nothingRuns: 'Nothing is run.',
     outcomes: {
       held: 'Fires, and stops the call.',
@@ -363,6 +382,39 @@ export const en = {
       quiet: 'Does not fire.',
     },
     readAs: (actions: Action[]) => `Read as: ${actions.map(inWords).join(', ')}.`,
+  },
+  rules: {
+    shelf: 'Rules',
+    search: 'Search rules',
+    readFrom: (files: string[]) =>
+      `Read from ${all(files.length > 5 ? [...files.slice(0, 4), `${files.length - 4} more files`] : files)}. An edit there applies at once.`,
+    off: {
+      injection: 'No rule is in force, because “Inject memory” is off in Settings.',
+      rules: 'No rule is in force, because “Keep the repository’s rules” is off in Settings.',
+    },
+    unread: (path: string) => `${path} is not read: it is larger than 1 MB, is not text, or cannot be opened.`,
+    empty: 'No rules file yet',
+    emptyHelp: 'Write a line such as “Never force-push” in AGENTS.md or CLAUDE.md, and it shows here.',
+    noMatch: 'No rule matches',
+    none: 'No instruction found',
+    noneHelp: 'A rule is a sentence such as “Run `make lint` before committing”.',
+    unclear: (number: number) => `Not understood (${number.toLocaleString('en')})`,
+    unclearHelp:
+      'These do nothing. Type /insight learn to have your model save lessons for them, or give one a trigger.',
+    states: { corrected: 'Corrected', muted: 'Muted', learned: 'Learned as a lesson' } satisfies Partial<
+      Record<RuleState, string>
+    >,
+    forFolder: (folder: string) => `For ${folder}/`,
+    fired: (times: number) => (times === 0 ? 'Never fired' : `Fired ${count(times, 'time')}`),
+    mute: 'Mute',
+    unmute: 'Unmute',
+    mutedNotice: (id: string) => `Muted ${id}`,
+    correct: 'Correct',
+    giveTrigger: 'Give it a trigger',
+    replacesAll: 'This line was read as several rules. What you save here replaces them all.',
+    reset: 'Drop the correction',
+    resetNotice: (id: string) => `${id} is as it was read again`,
+    showLesson: 'Show the lesson',
   },
   search: {
     label: 'Search code and docs',
@@ -401,6 +453,7 @@ export const en = {
     channels: { hold: 'Held a call', trigger: 'Injected', hint: 'Hinted' } satisfies Record<Channel, string>,
     leftOut: 'Left out',
     deleted: 'An insight that no longer exists',
+    rule: (id: string) => `The rule at ${id}`,
     card: 'Task card',
     cardWhy: 'The agent has been told the current task and its steps.',
     openTasks: 'Open tasks',
@@ -409,6 +462,9 @@ export const en = {
       command: (pattern: string) => `The command matched “${pattern}”.`,
       op: (op: string) => `The action was to ${ops[op as Op] ?? op}.`,
       write: (pattern: string) => `A change to “${pattern}” was coming.`,
+      adds: (text: string) => `An edit added “${text}”.`,
+      unchecked: (steps: string) => `Not run with success since the last change: ${steps}.`,
+      always: () => 'Every conversation gets it.',
       intent: (words: string) => `You said “${words}”.`,
       error: (error: string) => `A command failed with “${error}”.`,
       relative: () => 'It is close to your message.',
@@ -488,6 +544,10 @@ export const en = {
     switches: {
       'autoContext.enabled': ['Inject memory', 'Give the agent its task and the lessons that apply, unasked.'],
       'autoContext.hold': ['Hold risky calls', 'Stop a call once, so that its lesson is read before it runs.'],
+      'autoContext.rules': [
+        'Keep the repository’s rules',
+        'Remind the agent of AGENTS.md and its kin when a call would break them.',
+      ],
       'tasklist.enabled': ['Track tasks', 'Keep work as tasks that later conversations can resume.'],
       'tasklist.record': ['Record work', 'Keep what you and the agent said and ran in a task, on this machine only.'],
       'tasklist.syncHostOnAdopt': [

@@ -50,7 +50,7 @@ export function entriesOf<Key extends string, Value>(record: Record<Key, Value>)
 
 /** Radio buttons that look like one strip. */
 export function Segments<Value extends string>(
-  props: ChoiceProps<Value> & { counts?: Record<NoInfer<Value>, number> },
+  props: ChoiceProps<Value> & { counts?: Partial<Record<NoInfer<Value>, number>> },
 ) {
   const { label, value, options, counts, onChange } = props
   const group = useId()
@@ -59,7 +59,7 @@ export function Segments<Value extends string>(
       {entriesOf(options).map(([option, name]) => (
         <label key={option}>
           <input type="radio" name={group} checked={option === value} onChange={() => onChange(option)} />
-          {name} {counts && <span className="tl-count">{counts[option].toLocaleString()}</span>}
+          {name} {counts?.[option] !== undefined && <span className="tl-count">{counts[option].toLocaleString()}</span>}
         </label>
       ))}
     </div>

@@ -129,12 +129,16 @@ function Event({ delivery: { at, step, sent, leftOut, leftOutCount } }: { delive
   )
 }
 
-function Item({ item: { id, title, cause, detail }, children }: { item: Mention; children: ReactNode }) {
+function Item({ item: { id, title, isRule, cause, detail }, children }: { item: Mention; children: ReactNode }) {
   const words = useText().activity
   return (
     <div>
       <div className="tl-row tl-spread">
-        {title === null ? (
+        {isRule ? (
+          <button type="button" className="tl-link" onClick={() => openPanel('memory', { rules: true, query: id })}>
+            {words.rule(id)}
+          </button>
+        ) : title === null ? (
           <span className="tl-muted">{words.deleted}</span>
         ) : (
           <button type="button" className="tl-link" onClick={() => openPanel('memory', { insightId: id })}>

@@ -85,6 +85,13 @@ pub enum Command {
     /// List, edit, approve and delete insights
     #[command(after_help = commands::insight::HELP)]
     Insight(InsightVerb),
+    /// Show the rules read from AGENTS.md and its kin, and mute or correct one
+    #[command(after_help = commands::rules::HELP)]
+    Rules {
+        /// A verb and its arguments [default: list]
+        #[arg(value_name = "VERB")]
+        arguments: Vec<String>,
+    },
     /// Read a store of dsh-project-memory, or an export [default: this project's old store]
     Import { dir: Option<PathBuf> },
     /// Write this project's memory and the global insights as JSON files
@@ -207,11 +214,11 @@ pub enum Project {
 pub enum Gate {
     /// For each JSON line {"id", "name", "arguments"} on standard input, print what the call would do. Runs nothing
     Ops,
-    /// Play scenarios against a pool of insights, and print what each is given
+    /// Play scenarios against the project's rules and a pool of insights, and print what each is given
     Replay {
         /// A JSON array of save_lesson arguments, each with an id
         #[arg(long, value_name = "FILE")]
-        pool: PathBuf,
+        pool: Option<PathBuf>,
         /// JSON lines of {"id", "human", "calls", "project_tags"}; - is standard input
         scenarios: PathBuf,
     },

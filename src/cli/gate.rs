@@ -6,10 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
+use throughline_base::project::paths;
 use throughline_base::text::{count, one_line};
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
-use throughline_gate::{self as gate, log, replay};
+use throughline_engine::rules::Rulebook;
+use throughline_gate::{self as gate, ParsedCall, Session, log, replay};
 use throughline_memory::insight::library::State;
 
 use super::args::Gate;
@@ -23,9 +25,15 @@ pub fn run(call: &EngineCall, command: &Gate) -> Result<Printed> {
     match command {
         Gate::Ops => answer_lines(Path::new("-"), |line| replay::ops_line(line, &root)),
         Gate::Replay { pool, scenarios } => {
-            let insights = replay::read_pool(&read(pool)?).with_context(|| pool.display().to_string())?;
+            let insights = match pool {
+                Some(pool) => replay::read_pool(&read(pool)?).with_context(|| pool.display().to_string())?,
+                None => Vec::new(),
+            };
+            let root = paths::resolved(&root);
+            let rulebook = Rulebook { app: call.app, root: &root };
+            let rules_for = |session: &Session, call: &ParsedCall| rulebook.for_call(call, session.folders());
             answer_lines(scenarios, |line| {
-                replay::replay_line(line, &insights, &call.app.config.auto_context.gate, &root)
+                replay::replay_line(line, &insights, rules_for, &call.app.config.auto_context.gate, &root)
             })
         }
         Gate::Check => check(call).map(Printed::from),

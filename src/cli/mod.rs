@@ -36,7 +36,7 @@ use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 use throughline_engine::app::model::Answer;
 use throughline_engine::app::recall::Question;
-use throughline_engine::commands::{self, Reply, Usage};
+use throughline_engine::commands::{self, Reply, Usage, Words};
 use throughline_engine::tools::{self, query_memory};
 use throughline_index::paged;
 use throughline_memory::task::rows::COMMAND_LINE;
@@ -158,6 +158,7 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
         }
         Command::Task(verb) => commands::run(call, "task", verb.words())?.into(),
         Command::Insight(verb) => commands::run(call, "insight", verb.words())?.into(),
+        Command::Rules { arguments } => commands::run(call, "rules", Words::of_arguments(arguments))?.into(),
         Command::Import { dir } => moving::import(call, dir.as_deref())?.into(),
         Command::Export { dir } => moving::export(call, dir)?.into(),
         Command::Project(project) => moving::project(call, project)?.into(),

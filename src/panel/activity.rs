@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use throughline_base::health::Problem;
 use throughline_engine::app::call::EngineCall;
 use throughline_gate::log::{self, Audit, Channel, Line};
+use throughline_memory::anchor::cited_line;
 use throughline_memory::insight::library::StoredInsight;
 use throughline_memory::insight::model::Outcomes;
 
@@ -55,10 +56,13 @@ struct FailingLesson {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Mention {
     id: String,
     /// Absent once the insight is purged.
     title: Option<String>,
+    /// It is a rule of the repository, and `id` is its place.
+    is_rule: bool,
     channel: Channel,
     /// The two halves of the log's reason, as in `command:make deploy`.
     cause: String,
@@ -88,7 +92,14 @@ impl Endpoint for GetActivity {
         let mention = |id: String, channel, reason: &str| {
             let (cause, detail) = reason.split_once(':').unwrap_or((reason, ""));
             let title = titles.get(id.as_str()).copied().cloned();
-            Mention { id, title, channel, cause: cause.into(), detail: detail.into() }
+            Mention {
+                is_rule: title.is_none() && cited_line(&id).is_some(),
+                id,
+                title,
+                channel,
+                cause: cause.into(),
+                detail: detail.into(),
+            }
         };
         let delivery = |Line { origin, record }: Line<Audit>| Delivery {
             at: origin.at,

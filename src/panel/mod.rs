@@ -9,6 +9,7 @@ mod form;
 mod insight_changes;
 mod insights;
 mod pulse;
+mod rules;
 mod search;
 mod settings;
 mod tasks;
@@ -62,6 +63,8 @@ const ENDPOINTS: &[Definition] = &[
     define::<insight_changes::ShareInsight>(),
     define::<insight_changes::TrustAll>(),
     define::<drafts::GetDrafts>(),
+    define::<rules::ListRules>(),
+    define::<rules::SteerRule>(),
     define::<triggers::TryTrigger>(),
     define::<search::SearchFiles>(),
     define::<search::GetIndex>(),

@@ -38,7 +38,7 @@ impl Endpoint for GetPulse {
     }
 }
 
-/// Changes with the shared files, and with any file that an insight is anchored in.
+/// Changes with the shared files and the rules files, and with any file that an insight is anchored in.
 fn files_cursor(call: &EngineCall) -> Result<String> {
     let memory = call.memory()?;
     let (library, folder) = (memory.insights.library()?, &memory.insights.folder);
@@ -47,6 +47,7 @@ fn files_cursor(call: &EngineCall) -> Result<String> {
     let stamp = |file| Stamp::at(&memory.root.join(file));
     Ok(digest(&(
         folder.digest,
+        memory.rulebook().digest(),
         &folder.problems,
         Vec::from_iter(anchored.into_iter().filter(|file| paths::stays_inside(file)).map(stamp)),
     )))

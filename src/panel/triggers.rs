@@ -29,6 +29,13 @@ pub struct TriggerForm {
     not_paths: Vec<String>,
     hosts: Vec<String>,
     tags: Vec<String>,
+    adds: Vec<String>,
+    not_commands: Vec<String>,
+    unless_ran: Vec<String>,
+    after_changing: Vec<String>,
+    branches: Vec<String>,
+    unless_asked: bool,
+    always: bool,
     prevents: String,
     hold: bool,
 }
@@ -36,7 +43,7 @@ pub struct TriggerForm {
 impl TriggerForm {
     /// A trigger in the older form is shown as the gate reads it.
     pub fn of(content: &Content, settings: &Settings) -> TriggerForm {
-        let Trigger { when, guard, prevents, hold, .. } = content.trigger.clone().unwrap_or_default();
+        let Trigger { when, guard, prevents, hold, always, .. } = content.trigger.clone().unwrap_or_default();
         let (mut when, mut guard) = (when.unwrap_or_default(), guard.unwrap_or_default());
         if let Some(read) = (when == When::default()).then(|| gate::explain(content, settings)).flatten() {
             (when.intents, guard.tags) = (read.intents, read.tags);
@@ -49,10 +56,40 @@ impl TriggerForm {
             }
             when.ops.sort();
         }
-        let (When { commands, ops, writes, intents, errors, .. }, Guard { paths, not_paths, hosts, tags, .. }) =
-            (when, guard);
-        let hold = hold != Some(false);
-        TriggerForm { commands, ops, writes, intents, errors, paths, not_paths, hosts, tags, prevents, hold }
+        let When { commands, ops, writes, intents, errors, adds, .. } = when;
+        let Guard {
+            paths,
+            not_paths,
+            hosts,
+            tags,
+            not_commands,
+            unless_ran,
+            after_changing,
+            branches,
+            unless_asked,
+            ..
+        } = guard;
+        let (hold, always) = (hold != Some(false), always == Some(true));
+        TriggerForm {
+            commands,
+            ops,
+            writes,
+            intents,
+            errors,
+            paths,
+            not_paths,
+            hosts,
+            tags,
+            adds,
+            not_commands,
+            unless_ran,
+            after_changing,
+            branches,
+            unless_asked,
+            always,
+            prevents,
+            hold,
+        }
     }
 
     /// Keeps the members of a later release, and drops the older form, which this one replaces.
@@ -66,6 +103,7 @@ impl TriggerForm {
             writes: filled(&self.writes),
             intents: filled(&self.intents),
             errors: filled(&self.errors),
+            adds: filled(&self.adds),
             ..old.when.unwrap_or_default()
         };
         let guard = Guard {
@@ -73,10 +111,16 @@ impl TriggerForm {
             not_paths: filled(&self.not_paths),
             hosts: filled(&self.hosts),
             tags: filled(&self.tags),
+            not_commands: filled(&self.not_commands),
+            unless_ran: filled(&self.unless_ran),
+            after_changing: filled(&self.after_changing),
+            branches: filled(&self.branches),
+            unless_asked: self.unless_asked,
             ..old.guard.unwrap_or_default()
         };
         Trigger {
             hold: (!self.hold && when != When::default()).then_some(false),
+            always: self.always.then_some(true),
             when: Some(when),
             guard: Some(guard),
             prevents: self.prevents.trim().to_owned(),
@@ -100,6 +144,8 @@ enum SampleKind {
     Command,
     /// The path of a file that the agent edits.
     Write,
+    /// What an edit adds.
+    Text,
     Message,
 }
 
@@ -145,6 +191,11 @@ impl Endpoint for TryTrigger {
         let (tool, arguments) = match self.sample_kind {
             SampleKind::Command => (if cfg!(windows) { "pwsh" } else { "bash" }, json!({"command": self.sample})),
             SampleKind::Write => ("edit", json!({"file_path": self.sample.trim()})),
+            SampleKind::Text => {
+                // Any file will do, but it has to pass the guard.
+                let file = self.trigger.paths.first().map_or("sample".into(), |path| path.trim().replace('*', "x"));
+                ("edit", json!({"file_path": file, "old_string": "", "new_string": self.sample}))
+            }
             SampleKind::Message => {
                 let outcome = delivered(session.step(&pool, settings, Some(&self.sample), 0).ids);
                 return Ok(Trial { fires, notes, outcome: Some(outcome), read_as: Vec::new() });

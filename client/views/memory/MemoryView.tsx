@@ -9,6 +9,7 @@ import { Callout, Empty, Loaded } from '../../ui/states'
 import { type Draft, newDraft } from './draft'
 import { Editor } from './Editor'
 import { Insight } from './Insight'
+import { RulesShelf } from './RulesShelf'
 import { onFirstClick } from './Versions'
 
 interface Filters {
@@ -20,6 +21,8 @@ interface Filters {
   page: number
   /** One insight to show in place of the list. */
   only?: string
+  /** The repository's rules are shown in place of the list. */
+  rules?: boolean
 }
 
 const UNFILTERED = { shelf: 'current', kind: 'any', query: '', page: 0 } as const
@@ -31,7 +34,9 @@ export function MemoryView() {
   const destination = useStore(panel, (state) => state.destination)
   useEffect(() => {
     if (!destination) return
-    setFilters('scope' in destination ? { ...AT_FIRST, ...destination } : { ...AT_FIRST, only: destination.insightId })
+    setFilters(
+      'insightId' in destination ? { ...AT_FIRST, only: destination.insightId } : { ...AT_FIRST, ...destination },
+    )
     panel.set({ destination: undefined })
   }, [destination, setFilters])
 
@@ -86,15 +91,27 @@ function List({ filters, onFilter, onEdit }: ListProps) {
     <Empty icon="bookmark" title={words.empty} help={words.emptyHelp[scope]} />
   )
 
+  const strip = (
+    <Segments
+      label={words.scope}
+      value={filters.rules ? 'rules' : scope}
+      options={{ ...text.scopes, rules: text.rules.shelf }}
+      counts={list.value?.found}
+      onChange={(chosen) => onFilter(chosen === 'rules' ? { rules: true } : { scope: chosen, rules: false })}
+    />
+  )
+  if (filters.rules) {
+    return (
+      <>
+        {strip}
+        <RulesShelf query={filters.query} onQuery={(query) => onFilter({ query })} />
+      </>
+    )
+  }
+
   return (
     <>
-      <Segments
-        label={words.scope}
-        value={scope}
-        options={text.scopes}
-        counts={list.value?.found}
-        onChange={(scope) => onFilter({ scope })}
-      />
+      {strip}
       <div className="tl-row">
         <SearchBox label={words.search} value={filters.query} onChange={(query) => onFilter({ query })} />
         <Button icon="plus" onClick={create}>

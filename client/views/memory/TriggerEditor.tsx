@@ -9,15 +9,17 @@ import { Fires, TriggerNotes } from './Wording'
 
 /** Too common to be worth offering, but shown when a trigger already names one. */
 const COMMON_OPS: Op[] = ['file-write', 'index-doc', 'query-memory', 'read-image', 'shell-run']
-const GUARDS = ['paths', 'notPaths', 'hosts', 'tags'] as const
+const GUARDS = ['notCommands', 'unlessRan', 'afterChanging', 'paths', 'notPaths', 'branches', 'hosts', 'tags'] as const
 
 interface Props {
   kind: Kind
+  /** A rule of the repository is about calls alone. */
+  forRule?: boolean
   trigger: TriggerForm
   onChange(trigger: TriggerForm): void
 }
 
-export function TriggerEditor({ kind, trigger, onChange }: Props) {
+export function TriggerEditor({ kind, forRule = false, trigger, onChange }: Props) {
   const text = useText()
   const words = text.trigger
   const [first] = useState(trigger)
@@ -26,7 +28,10 @@ export function TriggerEditor({ kind, trigger, onChange }: Props) {
   const asked = { trigger: useSettled(trigger), sample: useSettled(sample), sampleKind }
   const { value: trial, error } = useQuery('tryTrigger', asked)
 
-  const list = (name: 'commands' | 'writes' | 'intents' | 'errors' | (typeof GUARDS)[number], example?: string) => (
+  const list = (
+    name: 'commands' | 'writes' | 'adds' | 'intents' | 'errors' | (typeof GUARDS)[number],
+    example?: string,
+  ) => (
     <TextField
       key={name}
       label={words[name]}
@@ -47,8 +52,9 @@ export function TriggerEditor({ kind, trigger, onChange }: Props) {
       <p className="tl-muted">{words.help}</p>
       {list('commands', 'make deploy')}
       {list('writes', 'db/migrations/*')}
-      {list('intents', words.exampleIntent)}
-      {list('errors', 'EADDRINUSE')}
+      {list('adds', 'console.log')}
+      {!forRule && list('intents', words.exampleIntent)}
+      {!forRule && list('errors', 'EADDRINUSE')}
       <fieldset className="tl-field">
         <legend>{words.actions}</legend>
         <div className="tl-chips">
@@ -67,10 +73,18 @@ export function TriggerEditor({ kind, trigger, onChange }: Props) {
       <Toggle on={trigger.hold} onChange={(hold) => onChange({ ...trigger, hold })}>
         {words.hold}
       </Toggle>
-      <details open={GUARDS.some((name) => first[name].length > 0) || first.prevents !== ''}>
+      {!forRule && (
+        <Toggle on={trigger.always} onChange={(always) => onChange({ ...trigger, always })}>
+          {words.always}
+        </Toggle>
+      )}
+      <details open={GUARDS.some((name) => first[name].length > 0) || first.unlessAsked || first.prevents !== ''}>
         <summary>{words.limits}</summary>
         <div className="tl-stack">
           {GUARDS.map((name) => list(name))}
+          <Toggle on={trigger.unlessAsked} onChange={(unlessAsked) => onChange({ ...trigger, unlessAsked })}>
+            {words.unlessAsked}
+          </Toggle>
           <TextField
             label={words.prevents}
             value={trigger.prevents}

@@ -46,14 +46,21 @@ export function Fires({ fires, kind }: { fires: Explanation | null; kind: Kind }
   if (!fires) return <p className="tl-muted">{kind === 'procedure' ? words.noneForProcedure : words.none}</p>
   const sentence = <Item,>(items: Item[], say: (items: Item[]) => string) => (items.length > 0 ? [say(items)] : [])
   const sentences = [
+    fires.always ? [words.comesAlways] : [],
     sentence(fires.holds, words.holds),
     sentence(fires.accompanies, words.accompanies),
+    sentence(fires.adds, words.onAdded),
     sentence(fires.intents, words.onWords),
     sentence(fires.errors, words.onErrors),
+    sentence(fires.afterChanging, words.onlyAfter),
+    sentence(fires.unlessRan, words.notIfRan),
+    sentence(fires.branches, words.onlyOnBranch),
+    sentence(fires.notCommands, words.except),
     sentence(fires.paths, words.onlyFor),
     sentence(fires.notPaths, words.notFor),
     sentence(fires.hosts, words.onlyOn),
     sentence(fires.tags, words.onlyWith),
+    fires.unlessAsked ? [words.notIfAsked] : [],
   ]
   return (
     <p className="tl-fires">

@@ -7,5 +7,6 @@ pub mod agent;
 pub mod app;
 pub mod commands;
 pub mod config;
+pub mod rules;
 pub mod tools;
 pub mod transfer;

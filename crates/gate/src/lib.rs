@@ -13,6 +13,9 @@
 //! | the host gave up on a reply | [`Session::take_back`] | |
 //! | the history was compacted | [`Session::compacted`] | |
 //!
+//! [`rules`] reads a rules file, and [`Pool::with_rules`] puts those in force that a call's [`places`] and
+//! [`Session::folders`] lead to.
+//!
 //! Set [`ParsedCall::nested`] on the inner calls of code mode. Reading a call takes microseconds, but a second or two
 //! at the limit of 1 MB.
 //!
@@ -22,27 +25,33 @@
 //!
 //! [`check`] and [`describe`] explain a trigger to its author, [`replay`] is the work behind `gate ops` and
 //! `gate replay`. The gate has no clock, and the only files
-//! it opens are manifests and its logs.
+//! it opens are manifests, git's `HEAD`, a file that a call is about to replace, and its logs.
 
+mod conditions;
 mod failure;
 mod hints;
 mod human;
+mod layer;
 pub mod log;
 mod pool;
 mod pooled;
+mod progress;
 pub mod replay;
+pub mod rules;
 mod session;
 mod settings;
 mod trigger;
 
+pub use conditions::places;
 pub use failure::{Verdict, has_failed, own_output, verdict};
-pub use pool::Pool;
+pub use pool::{Pool, Rules};
+pub use pooled::Rule;
 pub use session::{Delivery, Findings, GateDecision, Session, not_held};
 pub use settings::Settings;
 pub use throughline_base::MARK;
 pub use throughline_shell::Op;
 pub use throughline_shell::call::{Exit, ParsedCall};
-pub use trigger::{Action, Explanation, check, describe, explain, names_error, project_tags};
+pub use trigger::{Action, Explanation, check, describe, explain, explain_trigger, names_error, project_tags};
 
 #[cfg(test)]
 mod tests;

@@ -1,215 +1,117 @@
-//! The insights that one conversation may see, compiled so that a step costs a few lookups.
+//! The lessons and rules that one conversation may meet.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use throughline_base::text::{clip, one_line};
-use throughline_memory::insight::model::{Insight, Kind};
-use throughline_shell::Op;
-use throughline_shell::call::{Host, ParsedCall, Write};
+use rustc_hash::{FxHashMap, FxHashSet};
+use throughline_memory::insight::model::Insight;
+use throughline_shell::call::{ParsedCall, Write};
 
-use super::failure::{self, Exit, Outline};
-use super::hints::{HintIndex, Ranking};
-use super::human::{Message, Phrase};
-use super::trigger::{Invocation, PathPattern, Target};
-use crate::pooled::{PooledInsight, version};
+use crate::conditions::Situation;
+use crate::failure::Exit;
+use crate::layer::{Layer, Reading};
+use crate::pooled::{Match, PooledInsight, Rule};
 use crate::settings::Settings;
-use crate::trigger::{Compiled, Facts, errors_of};
+use crate::trigger::Target;
 
-/// How the reason begins when a lesson comes for its error.
-pub(super) const FOR_ERROR: &str = "error:";
-
-/// Why an insight is due.
-pub(super) struct Match<'a> {
-    pub entry: &'a PooledInsight,
-    pub why: String,
-    /// The match is of a kind that stops a call.
-    pub holds: bool,
+/// The rules of one file, compiled.
+#[derive(Clone)]
+pub struct Rules {
+    /// The folder that they are for, relative to the root, and empty for the root itself.
+    pub folder: String,
+    layer: Arc<Layer>,
 }
 
-/// What a message calls for.
-pub(super) struct Reading<'a> {
-    pub triggered: Vec<Match<'a>>,
-    /// Asked for, but with a guard that only a later call can satisfy.
-    pub guarded: Vec<Match<'a>>,
-    pub hints: Ranking<'a>,
+impl Rules {
+    pub fn new(folder: &str, rules: impl Iterator<Item = Rule>) -> Rules {
+        let mut layer = Layer::default();
+        for rule in rules {
+            PooledInsight::of_rule(&rule, folder).for_each(|entry| layer.add(entry));
+        }
+        Rules { folder: folder.into(), layer: Arc::new(layer) }
+    }
 }
 
-#[derive(Default)]
+/// Cheap to clone. The rules are kept apart from the insights, since they change with the folder that a call is about.
+#[derive(Clone, Default)]
 pub struct Pool {
-    entries: Vec<PooledInsight>,
-    by_id: FxHashMap<String, usize>,
-    by_op: BTreeMap<Op, Vec<usize>>,
-    by_program: FxHashMap<String, Vec<usize>>,
-    with_writes: Vec<usize>,
-    with_errors: Vec<usize>,
-    /// Each phrase leads to an index into `intents`.
-    phrases: FxHashMap<String, Vec<(Phrase, usize)>>,
-    intents: Vec<(usize, String)>,
-    /// Built for the first message, so that a process that only sees calls never pays for it.
-    hint_index: OnceLock<HintIndex>,
+    insights: Arc<Layer>,
+    pub(crate) rules: Vec<Rules>,
 }
 
 impl Pool {
     /// Of `settings`, only `legacyScope` is compiled in.
     pub fn new(insights: &[Arc<Insight>], settings: &Settings, project_tags: &[String]) -> Pool {
-        let mut pool = Pool::default();
-        for insight in insights {
-            let content = &insight.content;
-            let mut trigger =
-                content.trigger.as_ref().map(|trigger| Compiled::new(trigger, settings)).unwrap_or_default();
-            if !trigger.guard.admit(project_tags) || pool.by_id.contains_key(&insight.id) {
-                continue;
+        let mut layer = Layer::default();
+        for entry in insights.iter().map(|insight| PooledInsight::new(insight, settings)) {
+            if entry.trigger.guard.admit(project_tags) && layer.get(&entry.insight.id).is_none() {
+                layer.add(entry);
             }
-            let at = pool.entries.len();
-            let may_hint = !trigger.can_fire() && content.kind != Kind::Procedure;
-            // Only now, so that a note with a quoted error can still come as a hint.
-            trigger.errors = errors_of(content);
-            pool.with_errors.extend((!trigger.errors.is_empty()).then_some(at));
-            pool.by_id.insert(insight.id.clone(), at);
-            for op in &trigger.ops {
-                pool.by_op.entry(*op).or_default().push(at);
-            }
-            for command in &trigger.commands {
-                pool.by_program.entry(command.program.clone()).or_default().push(at);
-            }
-            pool.with_writes.extend((!trigger.writes.is_empty()).then_some(at));
-            for (text, phrase) in trigger.intents.drain(..) {
-                for phrase in phrase.turned_round().into_iter().chain([phrase]) {
-                    pool.phrases.entry(phrase.key().into()).or_default().push((phrase, pool.intents.len()));
-                }
-                pool.intents.push((at, text));
-            }
-            pool.entries.push(PooledInsight { insight: insight.clone(), version: version(content), trigger, may_hint });
         }
-        pool
+        Pool { insights: Arc::new(layer), rules: Vec::new() }
+    }
+
+    pub fn with_rules(&self, rules: Vec<Rules>) -> Pool {
+        Pool { insights: self.insights.clone(), rules }
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        [&*self.insights].into_iter().chain(self.rules.iter().map(|rules| &*rules.layer))
     }
 
     pub(super) fn get(&self, id: &str) -> Option<&PooledInsight> {
-        self.by_id.get(id).map(|&at| &self.entries[at])
+        self.layers().find_map(|layer| layer.get(id))
     }
 
-    /// The insights that `call` triggers, and those of `guarded` (id and reason) whose guard it satisfies.
-    pub(super) fn match_call(&self, call: &ParsedCall, guarded: &[(String, String)]) -> Vec<Match<'_>> {
-        let facts = Facts::new(&call.root, &call.writes, &call.hosts);
-        let mut found = Found { pool: self, matches: BTreeMap::new() };
-        for command in &call.commands {
-            let Some(candidates) = self.by_program.get(&command.program) else { continue };
-            let invocation = Invocation::new(command);
-            for &at in candidates {
-                let mut patterns = self.entries[at].trigger.commands.iter();
-                if let Some(pattern) =
-                    patterns.find(|pattern| pattern.program == command.program && pattern.matches(&invocation))
-                {
-                    found.add(at, true, || format!("command:{}", pattern.source));
-                }
-            }
-        }
-        found.add_ops_and_writes(&call.ops, &facts);
-        for (id, why) in guarded {
-            if let Some(&at) = self.by_id.get(id) {
-                found.add(at, false, || why.clone());
-            }
-        }
-        found.sorted().filter(|found| found.entry.trigger.guard.hold_for(&facts)).collect()
+    /// The standing preferences.
+    pub(super) fn always(&self) -> impl Iterator<Item = &PooledInsight> {
+        self.insights.always()
     }
 
-    /// The insights that name an error in the output of a failed `call`.
+    /// What the call triggers, and those of `guarded` (id and reason) whose guard it satisfies.
+    pub(super) fn match_call(&self, situation: &Situation, guarded: &[(String, String)]) -> Vec<Match<'_>> {
+        let matches = self.layers().flat_map(|layer| layer.match_call(situation.call, guarded));
+        said_once(matches.filter_map(|found| situation.narrow(found)))
+    }
+
+    /// What is triggered by the text that `call` adds. It reads a file that is about to be replaced.
+    pub(super) fn match_edits(&self, call: &ParsedCall) -> Vec<Match<'_>> {
+        said_once(self.layers().flat_map(|layer| layer.match_edits(call)))
+    }
+
     pub(super) fn match_failure(&self, call: &ParsedCall, exit: &Exit) -> Vec<Match<'_>> {
-        if self.with_errors.is_empty() {
-            return Vec::new();
-        }
-        let (facts, output) = (Facts::new(&call.root, &call.writes, &call.hosts), failure::own_output(call, exit));
-        let outline = Outline::of(&output);
-        let entries = self.with_errors.iter().map(|&at| &self.entries[at]);
-        let matched = entries.filter(|entry| entry.trigger.guard.hold_for(&facts)).filter_map(|entry| {
-            let pattern = entry.trigger.errors.iter().find(|pattern| pattern.is_in(&outline))?;
-            Some(Match { entry, why: format!("{FOR_ERROR}{}", clip(&one_line(&pattern.source), 60)), holds: false })
-        });
-        matched.collect()
+        self.insights.match_failure(call, exit)
+    }
+
+    pub(super) fn match_message(&self, text: &str, settings: &Settings) -> Reading<'_> {
+        self.insights.match_message(text, settings)
     }
 
     /// For each insight whose trigger names some of these `paths`, by id, which ones.
     pub fn triggered_by<'a>(&self, root: &str, paths: &BTreeSet<&'a str>) -> FxHashMap<String, BTreeSet<&'a str>> {
         let target = |path: &str| Target::new(root, &Write { path: path.into(), recursive: false });
-        let targets: Vec<(&str, Target)> = paths.iter().map(|path| (*path, target(path))).collect();
-        let named = |PooledInsight { insight, trigger: Compiled { writes, guard, .. }, .. }: &PooledInsight| {
-            let passes = |patterns: &[PathPattern], target| patterns.iter().any(|pattern| pattern.may_touch(target));
-            let patterns =
-                Some(if writes.is_empty() { &guard.paths } else { writes }).filter(|list| !list.is_empty())?;
-            let touched = targets.iter().filter(|(_, target)| {
-                passes(patterns, target)
-                    && (guard.paths.is_empty() || passes(&guard.paths, target))
-                    && !guard.not_paths.iter().any(|pattern| pattern.covers(target))
-            });
-            Some((insight.id.clone(), touched.map(|(path, _)| *path).collect()))
-        };
-        self.entries.iter().filter_map(named).collect()
+        self.insights.triggered_by(&paths.iter().map(|path| (*path, target(path))).collect::<Vec<_>>())
     }
 
-    pub(super) fn match_message(&self, text: &str, settings: &Settings) -> Reading<'_> {
-        let index = self.hint_index.get_or_init(|| HintIndex::new(&self.entries));
-        if self.entries.is_empty() || !Message::may_trigger(text, &self.phrases) {
-            let hints = index.rank(text, &self.entries, |entry| entry.may_hint, settings);
-            if !hints.is_promising {
-                return Reading { triggered: Vec::new(), guarded: Vec::new(), hints };
-            }
-        }
-        let message = Message::read(text);
-        let hosts: BTreeSet<Host> = message.paths.iter().filter_map(|path| Host::of_path(path)).collect();
-        let writes: Vec<Write> =
-            message.writes.iter().map(|path| Write { path: path.clone(), recursive: false }).collect();
-        let facts = Facts::new("", &writes, &hosts);
-        let mut found = Found { pool: self, matches: BTreeMap::new() };
-        for intent in message.find(&self.phrases) {
-            let (at, text) = &self.intents[intent];
-            found.add(*at, false, || format!("intent:{text}"));
-        }
-        let by_intent: BTreeSet<&str> = found.matches.values().map(|found| found.entry.insight.id.as_str()).collect();
-        found.add_ops_and_writes(&message.ops, &facts);
-        let (triggered, mut guarded): (Vec<_>, Vec<_>) =
-            found.sorted().partition(|found| found.entry.trigger.guard.hold_for(&facts));
-        // A call can speak for its own ops and paths. It also cannot undo what `not_paths` has ruled out.
-        guarded
-            .retain(|found| by_intent.contains(&*found.entry.insight.id) && !found.entry.trigger.guard.exclude(&facts));
-        let is_eligible = |entry: &PooledInsight| entry.may_hint && entry.trigger.guard.hold_for(&facts);
-        let query = format!("{}\n{}", message.subject, message.writes.join("\n"));
-        Reading { triggered, guarded, hints: index.rank(&query, &self.entries, is_eligible, settings) }
+    /// The rules that a commit of the changed `paths` has to do with: those against changing them, and its checks.
+    pub fn rules_about(&self, root: &str, paths: &BTreeSet<&str>) -> Vec<&Insight> {
+        let entries = self.rules.iter().flat_map(|rules| rules.layer.entries());
+        let mut ids = FxHashSet::default();
+        let about = entries.filter(|entry| paths.iter().any(|path| entry.is_about_changing(root, path)));
+        about.map(|entry| &*entry.insight).filter(|rule| ids.insert(&rule.id)).collect()
     }
 }
 
-struct Found<'a> {
-    pool: &'a Pool,
-    matches: BTreeMap<usize, Match<'a>>,
-}
-
-impl<'a> Found<'a> {
-    /// The first reason stands, unless a later one would stop the call.
-    fn add(&mut self, at: usize, holds: bool, why: impl FnOnce() -> String) {
-        if self.matches.get(&at).is_none_or(|earlier| holds && !earlier.holds) {
-            self.matches.insert(at, Match { entry: &self.pool.entries[at], why: why(), holds });
+/// Files repeat their rules, and CLAUDE.md is often a copy of AGENTS.md. Two wordings for one reason are enough.
+fn said_once<'a>(matches: impl Iterator<Item = Match<'a>>) -> Vec<Match<'a>> {
+    let (mut texts, mut reasons) = (FxHashSet::default(), FxHashMap::<String, usize>::default());
+    let is_new = |found: &Match<'a>| {
+        if found.entry.folder().is_none() || found.is_asked_for {
+            return true;
         }
-    }
-
-    fn add_ops_and_writes(&mut self, ops: &BTreeSet<Op>, facts: &Facts) {
-        let pool = self.pool;
-        for &op in ops {
-            for &at in pool.by_op.get(&op).into_iter().flatten() {
-                self.add(at, pool.entries[at].trigger.holds_on(op), || format!("op:{op}"));
-            }
-        }
-        for &at in if facts.targets.is_empty() { &[][..] } else { &pool.with_writes } {
-            if let Some(pattern) = pool.entries[at].trigger.writes.iter().find(|pattern| facts.touch(pattern)) {
-                self.add(at, true, || format!("write:{}", pattern.source));
-            }
-        }
-    }
-
-    /// Procedures first, then in the pool's order.
-    fn sorted(self) -> impl Iterator<Item = Match<'a>> {
-        let mut matches: Vec<_> = self.matches.into_values().collect();
-        matches.sort_by_key(|found| found.entry.insight.content.kind != Kind::Procedure);
-        matches.into_iter()
-    }
+        let times = reasons.entry(found.why.clone()).or_default();
+        *times += 1;
+        *times <= 2 && texts.insert(found.entry.version)
+    };
+    matches.filter(is_new).collect()
 }

@@ -10,7 +10,7 @@ use throughline_memory::insight::model::{Content, Insight};
 use throughline_shell::Op;
 use throughline_shell::call::{Exit, ParsedCall};
 
-use crate::pool::Pool;
+use crate::pool::{Pool, Rules};
 use crate::session::{Delivery, GateDecision, Session};
 use crate::settings::Settings;
 use crate::trigger::project_tags;
@@ -26,6 +26,8 @@ struct CallLine {
     #[serde(default)]
     arguments: Value,
     exit: Option<Exit>,
+    /// A further message from the person, which comes before this call.
+    human: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -84,15 +86,25 @@ pub fn read_pool(json: &str) -> Result<Vec<Arc<Insight>>> {
     Ok(insights.into_iter().filter(|insight| !insight.draft && !insight.archived).map(Arc::new).collect())
 }
 
-/// Plays one scenario in a fresh conversation, with a model that repeats a held call.
-pub fn replay_line(line: &str, insights: &[Arc<Insight>], settings: &Settings, root: &Path) -> Result<ReplayAnswer> {
+/// Plays one scenario in a fresh conversation, with a model that repeats a held call. `rules_for` gives those in force.
+pub fn replay_line(
+    line: &str,
+    insights: &[Arc<Insight>],
+    rules_for: impl Fn(&Session, &ParsedCall) -> Vec<Rules>,
+    settings: &Settings,
+    root: &Path,
+) -> Result<ReplayAnswer> {
     let scenario: Scenario = parse(line).context(r#"expected {"id", "human", "calls"}"#)?;
-    let pool = Pool::new(insights, settings, &scenario.project_tags.unwrap_or_else(|| project_tags(root)));
+    let mut pool = Pool::new(insights, settings, &scenario.project_tags.unwrap_or_else(|| project_tags(root)));
     let mut session = Session::default();
     let mut answer = ReplayAnswer { id: scenario.id, ..ReplayAnswer::default() };
     let mut sent = session.step(&pool, settings, scenario.human.as_deref(), 0).ids;
-    for CallLine { name, arguments, exit, .. } in scenario.calls {
+    for CallLine { name, arguments, exit, human, .. } in scenario.calls {
+        if human.is_some() {
+            sent.extend(session.step(&pool, settings, human.as_deref(), 0).ids);
+        }
         let mut call = ParsedCall::read(&name, &arguments, root, root);
+        pool = pool.with_rules(rules_for(&session, &call));
         while let GateDecision::Hold(hold) = session.before_call(&pool, settings, &call) {
             answer.held.extend(hold.ids.iter().cloned());
             sent.extend(hold.ids);

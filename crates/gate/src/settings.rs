@@ -8,7 +8,9 @@ pub struct Settings {
     pub enabled: bool,
     /// `false` never stops a call: every lesson comes with the result.
     pub hold: bool,
-    /// Whether a command that fails and is then corrected becomes a draft.
+    /// Whether the repository's rules files, such as AGENTS.md, are read.
+    pub rules: bool,
+    /// Whether a command that fails and is then corrected, or a preference that the user states, becomes a draft.
     pub propose_drafts: bool,
     pub max_tokens: usize,
     pub signal_min_ratio: f64,
@@ -53,6 +55,7 @@ impl Default for Settings {
         Settings {
             enabled: true,
             hold: true,
+            rules: true,
             propose_drafts: true,
             max_tokens: 400,
             signal_min_ratio: 0.5,

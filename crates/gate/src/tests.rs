@@ -117,7 +117,9 @@ fn injection_scores(pool: &str, name: &str) -> Score {
     let (mut all, mut controls) = (Score::default(), Score::default());
     for line in fixture(&format!("injection/{name}.jsonl")).lines() {
         let case: Value = serde_json::from_str(line).unwrap();
-        let answer = json!(replay::replay_line(line, &insights, &Settings::default(), Path::new(ROOT)).unwrap());
+        let answer = json!(
+            replay::replay_line(line, &insights, |_, _| Vec::new(), &Settings::default(), Path::new(ROOT)).unwrap()
+        );
         all.add(&case, &answer["injected"], "must", "acceptable");
         if case["control"] == true {
             controls.add(&case, &answer["injected"], "must", "none");
@@ -155,7 +157,8 @@ fn replay_tells_which_lessons_stopped_a_call() {
     let insights = replay::read_pool(&fixture("injection/pool.json")).unwrap();
     let calls = json!([{"name": "read_image"}, {"name": "bash", "arguments": "{\"command\": \"git push\"}"}]);
     let line = json!({"id": 7, "human": "Rebase first.", "calls": calls}).to_string();
-    let answer = replay::replay_line(&line, &insights, &Settings::default(), Path::new(ROOT)).unwrap();
+    let answer =
+        replay::replay_line(&line, &insights, |_, _| Vec::new(), &Settings::default(), Path::new(ROOT)).unwrap();
     let expected = json!({"id": 7, "injected": ["rebase-shared", "img-retina", "push-main"], "held": ["push-main"]});
     assert_eq!(json!(answer), expected);
 }

@@ -12,6 +12,7 @@ use throughline_base::text::secrets::mask;
 use super::paths::{self, UNKNOWN};
 use super::programs;
 use crate::command::{Command, Dialect};
+use crate::edits::{self, Edit};
 use crate::links::Links;
 use crate::op::Op;
 use crate::programs::Effects;
@@ -98,6 +99,8 @@ pub struct Exit {
 pub struct ParsedCall {
     pub ops: BTreeSet<Op>,
     pub writes: Vec<Write>,
+    /// The text that it puts into some of them.
+    pub edits: Vec<Edit>,
     /// The commands that would really run: wrappers and what they wrap, but no dry run.
     pub commands: Vec<Command>,
     pub hosts: BTreeSet<Host>,
@@ -109,6 +112,8 @@ pub struct ParsedCall {
     pub nested: bool,
     /// How the command ended, once it has. Set by the caller.
     pub exit: Option<Exit>,
+    /// The tool itself failed or was refused, so nothing was done. Set by the caller.
+    pub failed: bool,
     pub line: Option<Line>,
     pub root: String,
     /// The same for a repeat of the call.
@@ -171,6 +176,7 @@ impl Reader {
             "delete_file" => file(Op::FileDelete),
             "apply_patch" => {
                 let patch = text("patch input command diff").or(arguments.as_str()).unwrap_or_default();
+                edits::of_patch(patch).into_iter().for_each(|edit| self.add_edit(edit, cwd));
                 let patched = programs::patched_paths(patch);
                 if patched.writes.is_empty() { file(Op::FileWrite) } else { patched }
             }
@@ -182,7 +188,15 @@ impl Reader {
             name if name.split_once('_').is_some_and(|(verb, _)| listed("get list read search", verb)) => looks(None),
             _ => Effects::default(),
         };
+        if let (&[Op::FileWrite], [path], true) = (&effects.ops[..], &effects.writes[..], self.call.edits.is_empty()) {
+            self.add_edit(edits::of_tool(path, arguments), cwd);
+        }
         self.add(effects, cwd);
+    }
+
+    fn add_edit(&mut self, edit: Edit, dir: &str) {
+        let path = self.links.names_of(&paths::resolve(dir, &edit.path), true).pop();
+        self.call.edits.extend(path.map(|path| Edit { path, ..edit }));
     }
 
     fn shell(&mut self, arguments: &Value, dialect: Dialect, cwd: &str) {
@@ -213,8 +227,26 @@ impl Reader {
             let effects = Effects { ops: vec![Op::FileWrite], writes: vec![redirect.target], ..Effects::default() };
             self.add(effects, &redirect.dir);
         }
+        self.add_shell_edits();
         if self.call.ops.is_empty() {
             self.call.ops.insert(Op::ShellRun);
+        }
+    }
+
+    /// A patch names its files. Printed text is known to go to a file only when the call writes just one.
+    fn add_shell_edits(&mut self) {
+        let patches =
+            self.call.commands.iter().filter(|command| listed("apply_patch applypatch patch git", &command.program));
+        let patches: Vec<_> = patches
+            .filter_map(|command| Some((edits::of_patch(command.stdin.as_ref()?), command.dir.clone())))
+            .collect();
+        for (edits, dir) in patches {
+            edits.into_iter().for_each(|edit| self.add_edit(edit, &dir));
+        }
+        if let ([written], []) = (&self.call.writes[..], &self.call.edits[..]) {
+            let added = self.call.commands.iter().filter_map(edits::printed_by).collect::<Vec<_>>().join("\n");
+            let edit = Edit { path: written.path.clone(), removed: Some(String::new()), added };
+            self.call.edits.extend((!edit.added.is_empty()).then_some(edit));
         }
     }
 

@@ -23,7 +23,7 @@ impl ParsedCall {
     }
 }
 
-pub(crate) fn is_checker(program: &str) -> bool {
+pub fn is_checker(program: &str) -> bool {
     listed(CHECKERS, program)
 }
 

@@ -9,6 +9,7 @@ pub mod call;
 pub mod checks;
 mod command;
 mod dry_runs;
+mod edits;
 mod functions;
 mod item;
 mod lexer;
@@ -28,6 +29,7 @@ mod wrappers;
 
 pub use args::Args;
 pub use command::{Command, Dialect, Redirect, Script, program_and_args, program_name};
+pub use edits::Edit;
 pub use lexer::is_assignment;
 pub use links::Links;
 pub use op::Op;

@@ -47,8 +47,11 @@ impl Reaction {
     /// Tells the model the `news` of its task and then the lessons of `delivery`, if there is either.
     pub(super) fn telling(news: Option<String>, delivery: Delivery) -> Reaction {
         let (mut parts, mut headlines) = (Vec::new(), Vec::new());
-        if !delivery.ids.is_empty() {
-            headlines.push(format!("Recalled {}", count(delivery.ids.len(), "insight")));
+        if delivery.ids.len() > delivery.rules.len() {
+            headlines.push(format!("Recalled {}", count(delivery.ids.len() - delivery.rules.len(), "insight")));
+        }
+        if !delivery.rules.is_empty() {
+            headlines.push(format!("Pointed to {} of the repository", count(delivery.rules.len(), "rule")));
         }
         if let Some(news) = news {
             headlines.extend(news.lines().next().map(String::from));

@@ -22,5 +22,6 @@ pub fn finished(call: &EngineCall, tool: &ToolUse) -> Result<Reaction> {
     let gate = memory.gate()?;
     let mut finished = gate.read_call(&tool.name, &tool.arguments, tool.nested);
     finished.exit.clone_from(&tool.exit);
+    finished.failed = tool.failed && tool.exit.is_none();
     Ok(Reaction::telling(None, gate.after_call(&finished)))
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use throughline_index::Freshness;
-use throughline_memory::anchor::{Checked, Checkout, Named, Searchable};
+use throughline_memory::anchor::{Anchor, Checked, Checkout, Named, Searchable};
 use throughline_memory::insight::model::{Content, Insight, Scope};
 
 use super::memory::Memory;
@@ -22,6 +22,12 @@ impl Checker<'_> {
         // The files of a global insight are those of the project where it was saved.
         let is_foreign = insight.scope == Scope::Global && insight.anchored_in != Some(self.memory.project);
         self.checkout.check(if is_foreign { &[] } else { &insight.anchors })
+    }
+
+    /// Where the line that `anchor` cites is now, unless it has changed.
+    pub fn line_of(&self, anchor: &Anchor) -> Option<u32> {
+        let found = self.checkout.check(std::slice::from_ref(anchor)).anchors.pop()?;
+        found.line.filter(|_| !found.status.needs_review())
     }
 }
 

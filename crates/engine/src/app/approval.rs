@@ -15,7 +15,7 @@ use throughline_shell::{Args, Command, programs};
 use super::call::EngineCall;
 
 const OPTIONS_WITH_VALUES: &str = "--root --session --profile --scope";
-const COMMANDS: [&str; 3] = ["insight", "import", "project"];
+const COMMANDS: [&str; 4] = ["insight", "import", "project", "rules"];
 
 impl EngineCall<'_> {
     /// Why the user has to approve this call of a tool, if they do.
@@ -47,6 +47,9 @@ impl EngineCall<'_> {
             _ if has("help") || has("h") => None,
             ["import", _, ..] => Some("import memory as trusted"),
             ["project", "link", ..] => Some("give this folder another project's memory"),
+            ["rules", "mute" | "correct", ..] | ["insight", "rules", "mute" | "correct", ..] => {
+                Some("mute or change one of the repository's rules")
+            }
             ["insight", "trust"] if has("ask") && !has("always") => None,
             ["insight", verb, ..] if verb == "trust" || verb.contains(UNKNOWN) => {
                 Some("approve memory that no model may see yet")

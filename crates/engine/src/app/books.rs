@@ -15,6 +15,7 @@ use throughline_base::project::head::Head;
 use throughline_base::project::home::create_private_dir;
 use throughline_base::text::masked;
 use throughline_gate as gate;
+use throughline_memory::insight::Author;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::store::{Unwritable, Worth};
 use throughline_memory::task::moment::Moment;
@@ -38,6 +39,8 @@ pub enum LateWrite {
     Hits { ids: Vec<String> },
     Outcomes { shown: Vec<String>, came_back: Vec<String> },
     Draft { lesson: Box<Fields>, error: String },
+    Preference { words: String },
+    RulesFired { keys: Vec<String> },
     Touches { task: String, touches: Vec<Touch> },
     Moments { task: String, conversation: String, moments: Vec<Moment> },
     TouchesUndone { task: String, touches: Vec<Touch> },
@@ -66,6 +69,11 @@ impl Memory<'_> {
                 store.project(&self.root)?;
                 self.call.memory()?.insights.propose(lesson, |known| gate::names_error(known, error))
             }
+            LateWrite::Preference { words } => {
+                let fields = Fields { title: Some(words.clone()), always: Some(true), ..Fields::default() };
+                self.call.memory_to_fill()?.save(fields, Author::Capture, None, None).map(drop)
+            }
+            LateWrite::RulesFired { keys } => self.rulebook().count_firings(keys),
             // The task may have been purged meanwhile.
             LateWrite::Touches { task, .. }
             | LateWrite::Moments { task, .. }

@@ -44,6 +44,9 @@ pub struct Effects {
     pub todos: Option<Vec<Step>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reflect: Option<Reflect>,
+    /// A request for the conversation's model, to be sent as a turn of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
     /// A line for the terminal that runs the host.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,

@@ -44,6 +44,10 @@ impl Conversation {
         self.parent_id.as_deref().unwrap_or(&self.id)
     }
 
+    pub fn is_the_command_line(&self) -> bool {
+        self.id.starts_with(COMMAND_LINE)
+    }
+
     pub fn is_subagent(&self) -> bool {
         self.parent_id.is_some()
     }

@@ -47,8 +47,8 @@ impl App {
     }
 
     fn account_for(&self, Sent { conversation, root, delivery }: Sent) {
-        // With nothing ever saved there is nothing to account for, and no folder is made.
-        if !self.store.exists() {
+        // With nothing ever saved and no rule to count there is nothing to account for, and no folder is made.
+        if !self.store.exists() && delivery.rules.is_empty() {
             return;
         }
         let origin = Origin { at: Timestamp::now(), session: conversation, root: root.display().to_string() };
@@ -64,6 +64,9 @@ impl App {
             return;
         }
         if let Ok(memory) = self.call_in(root).memory() {
+            if !delivery.rules.is_empty() {
+                memory.keep(LateWrite::RulesFired { keys: delivery.rules });
+            }
             memory.keep(LateWrite::Hits { ids: delivery.ids });
             memory.keep(LateWrite::Outcomes { shown: delivery.findings.first_shown, came_back: Vec::new() });
         }

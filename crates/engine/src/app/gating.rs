@@ -1,14 +1,13 @@
 //! The gate as one conversation meets it: its insights, its state and its logs.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use throughline_base::panics::lock;
 use throughline_base::project::paths;
-use throughline_base::text::masked;
+use throughline_base::text::{masked, secrets};
 use throughline_gate::{self as gate, Delivery, Findings, GateDecision, Pool, Settings};
 
 use super::books::LateWrite;
@@ -18,7 +17,7 @@ use super::outbox::Sent;
 pub struct Gate<'a> {
     memory: &'a Memory<'a>,
     settings: &'a Settings,
-    pool: Arc<Pool>,
+    pool: Pool,
 }
 
 impl Memory<'_> {
@@ -30,7 +29,7 @@ impl Memory<'_> {
         let cached = lock(&app.pools.0).get(&audience).filter(|(edition, _)| *edition == library.edition).cloned();
         let pool = cached.map(|(_, pool)| pool).unwrap_or_else(|| {
             let served: Vec<_> = library.served(audience.1.as_deref()).map(|entry| entry.insight.clone()).collect();
-            let pool = Arc::new(Pool::new(&served, settings, &audience.2));
+            let pool = Pool::new(&served, settings, &audience.2);
             lock(&app.pools.0).put(audience, (library.edition, pool.clone()));
             pool
         });
@@ -40,7 +39,8 @@ impl Memory<'_> {
 
 impl Gate<'_> {
     pub fn step(&self, human_text: Option<&str>, chars_used: usize) -> Delivery {
-        self.recorded(self.memory.call.memo(|memo| memo.gate.step(&self.pool, self.settings, human_text, chars_used)))
+        let pool = self.with_waiting_rules();
+        self.recorded(self.memory.call.memo(|memo| memo.gate.step(&pool, self.settings, human_text, chars_used)))
     }
 
     pub fn read_call(&self, tool: &str, arguments: &Value, nested: bool) -> gate::ParsedCall {
@@ -52,15 +52,39 @@ impl Gate<'_> {
 
     /// The text that the model gets in place of a result, if the call is to be held.
     pub fn before_call(&self, call: &gate::ParsedCall) -> Option<String> {
-        match self.memory.call.memo(|memo| memo.gate.before_call(&self.pool, self.settings, call)) {
+        let pool = self.with_rules_for(call);
+        match self.memory.call.memo(|memo| memo.gate.before_call(&pool, self.settings, call)) {
             GateDecision::Go => None,
-            GateDecision::Hold(hold) => Some(self.recorded(hold).text),
+            GateDecision::Hold(hold) => Some(self.recorded(*hold).text),
         }
     }
 
     /// Set `call.exit` first if it ran a command, whether that failed or not: both make a correction.
     pub fn after_call(&self, call: &gate::ParsedCall) -> Delivery {
-        self.recorded(self.memory.call.memo(|memo| memo.gate.after_call(&self.pool, self.settings, call)))
+        let pool = self.with_rules_for(call);
+        self.recorded(self.memory.call.memo(|memo| memo.gate.after_call(&pool, self.settings, call)))
+    }
+
+    /// The id and the text of each rule that a commit of the changed `paths` has to do with.
+    pub fn rules_about(&self, paths: &BTreeSet<&str>) -> Vec<(String, String)> {
+        let pool = self.pool.with_rules(self.memory.rulebook().for_paths(paths));
+        let rules = pool.rules_about(&self.memory.root.to_string_lossy().replace('\\', "/"), paths);
+        rules.into_iter().map(|rule| (rule.id.clone(), rule.content.title.clone())).collect()
+    }
+
+    /// Most calls only read, and so need no look at the rules files.
+    fn with_rules_for(&self, call: &gate::ParsedCall) -> Pool {
+        if call.commands.is_empty() && call.writes.is_empty() {
+            return self.with_waiting_rules();
+        }
+        let folders = self.memory.call.memo(|memo| memo.gate.folders().clone());
+        self.pool.with_rules(self.memory.rulebook().for_call(call, &folders))
+    }
+
+    /// With the rules, if one of them is still to be delivered.
+    fn with_waiting_rules(&self) -> Pool {
+        let folders = self.memory.call.memo(|memo| memo.gate.owes_something().then(|| memo.gate.folders().clone()));
+        self.pool.with_rules(folders.map(|folders| self.memory.rulebook().in_force(&folders)).unwrap_or_default())
     }
 
     pub fn triggered_by<'p>(&self, paths: &BTreeSet<&'p str>) -> FxHashMap<String, BTreeSet<&'p str>> {
@@ -86,11 +110,14 @@ impl Gate<'_> {
         delivery
     }
 
-    fn learn(&self, Findings { came_back, correction, .. }: &Findings) -> Result<()> {
+    fn learn(&self, Findings { came_back, correction, preference, .. }: &Findings) -> Result<()> {
         self.memory.keep(LateWrite::Outcomes { shown: Vec::new(), came_back: came_back.clone() });
         if let Some(correction) = correction {
             let lesson = Box::new(masked::copy(&correction.as_lesson())?);
             self.memory.keep(LateWrite::Draft { lesson, error: correction.error.clone() });
+        }
+        if let Some(words) = preference {
+            self.memory.keep(LateWrite::Preference { words: secrets::mask(words).into() });
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use throughline_base::project::paths;
 use throughline_gate as gate;
+use throughline_memory::anchor::cited_line;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::{Content, Scope};
 use throughline_memory::insight::{Author, Insights, Note, Outcome, Save};
@@ -13,6 +14,7 @@ use throughline_memory::task::Tasks;
 use throughline_memory::task::model::Task;
 
 use super::call::EngineCall;
+use super::derived::{self, derive_trigger};
 use crate::transfer::Importer;
 
 pub struct Memory<'a> {
@@ -101,6 +103,7 @@ impl<'a> Memory<'a> {
         if let (Scope::Task, Some(id)) = (scope, task) {
             self.tasks.save(id)?;
         }
+        derive_trigger(&mut fields, &Content::default());
         // What a global insight says of `package.json` is not about this project's.
         let named = if scope == Scope::Global { None } else { self.fill_in_code(&mut fields) };
         let mut outcome =
@@ -116,10 +119,11 @@ impl<'a> Memory<'a> {
     pub fn edit_if(
         &self,
         id: &str,
-        fields: Fields,
+        mut fields: Fields,
         author: Author,
         still_fits: impl Fn(&Content) -> Result<()>,
     ) -> Result<Outcome> {
+        derive_trigger(&mut fields, &self.insights.library()?.get(id)?.insight.content);
         self.with_own_files(fields, |fields| self.insights.edit(id, fields, author, still_fits))
     }
 
@@ -134,6 +138,11 @@ impl<'a> Memory<'a> {
     /// Writes `fields` with their files made relative to the checkout, leaving out those that lie outside it.
     fn with_own_files(&self, mut fields: Fields, write: impl FnOnce(&Fields) -> Result<Outcome>) -> Result<Outcome> {
         fields.check()?;
+        let cited: Vec<String> =
+            fields.files.iter().flatten().filter(|file| cited_line(file).is_some()).cloned().collect();
+        if !cited.is_empty() {
+            fields.symbols.get_or_insert_default().extend(cited);
+        }
         let mut outside = Vec::new();
         for file in fields.files.iter_mut().flatten().filter(|file| !file.trim().is_empty()) {
             let slashed = if cfg!(windows) || file.contains(':') { file.clone() } else { file.replace('\\', "/") };
@@ -159,6 +168,7 @@ impl<'a> Memory<'a> {
                 Err(error) => outcome.add_details([format!("It is not anchored: {error:#}")]),
             }
         }
+        outcome.add_details(derived::note_on(&fields, &outcome.insight.content));
         outcome.add_details(gate::check(&outcome.insight.content, &self.call.app.config.auto_context.gate));
         Ok(outcome)
     }

@@ -6,6 +6,7 @@ pub mod books;
 pub mod call;
 pub mod conversation;
 mod deliveries;
+mod derived;
 mod gating;
 mod handoff;
 mod judging;
@@ -49,6 +50,7 @@ use throughline_memory::store::{Store, checkouts};
 
 use crate::config::Config;
 use crate::config::switches::Switches;
+use crate::rules::RuleFiles;
 
 pub struct App {
     pub config: Config,
@@ -71,6 +73,7 @@ pub struct Shared {
     pub shared_folders: Folders,
     pub memos: Memos,
     pub pools: pools::Pools,
+    pub rule_files: RuleFiles,
     unsettled: Unsettled,
     pub home: Home,
 }
@@ -95,6 +98,7 @@ impl App {
             shared_folders: Folders::default(),
             memos: Memos::default(),
             pools: Default::default(),
+            rule_files: RuleFiles::default(),
             unsettled: Unsettled::default(),
             home: home.clone(),
             policy,

@@ -1,7 +1,7 @@
 //! Compiled insights, each with the edition of the library that they were made from.
 
 use std::num::NonZero;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use lru::LruCache;
 use throughline_gate::Pool;
@@ -13,7 +13,7 @@ const MAX_POOLS: NonZero<usize> = NonZero::new(16).unwrap();
 /// A project, the bound task and the project's tags.
 type Audience = (ProjectId, Option<String>, Vec<String>);
 
-pub struct Pools(pub(super) Mutex<LruCache<Audience, (Version, Arc<Pool>)>>);
+pub struct Pools(pub(super) Mutex<LruCache<Audience, (Version, Pool)>>);
 
 impl Default for Pools {
     fn default() -> Pools {

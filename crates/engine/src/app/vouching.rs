@@ -57,7 +57,7 @@ impl Memory<'_> {
                 files.push(file.to_owned());
             }
         }
-        let mut anchoring = checker.checkout.anchor(&files, &content.symbols);
+        let mut anchoring = checker.checkout.anchor(&files, &content.symbols, &earlier);
         // An imported global insight does not say whose code it means, and it may be another project's.
         let stays_foreign = is_foreign && anchoring.anchors.is_empty();
         earlier.retain(|anchor| anchor.is_named_in(&files, &content.symbols));

@@ -21,11 +21,17 @@ use crate::tools::{parse, save_lesson};
 pub const HELP: &str =
     "Verbs: list [task|project|global] [--all] [offset] [limit], review, drafts, failing, show <id>, save [scope] <json>,
   edit <id> <json>, revert <id> [version], confirm <id>, share <id>, promote <id>, demote <id> [task id], archive <id>,
-  delete <id>, trash, restore <id>, purge <id>, waiting [scope], trust [scope | <id> | --always | --ask]";
+  delete <id>, trash, restore <id>, purge <id>, waiting [scope], trust [scope | <id> | --always | --ask],
+  rules [verb], learn [offset]";
 const ID: &str = "an insight's id";
 
 pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
     let verb = words.keyword().unwrap_or_else(|| "list".into());
+    match verb.as_str() {
+        "rules" => return super::rules::run(call, words),
+        "learn" => return super::rules::learn(call, words),
+        _ => {}
+    }
     let memory = if matches!(verb.as_str(), "save" | "trust") { call.memory_to_fill()? } else { call.memory()? };
     let insights = &memory.insights;
     // Ids are unique, so a scope before one is accepted and not needed.
@@ -46,10 +52,11 @@ pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply> {
         "help" => return Ok(Reply { text: HELP.into(), json: json!({ "help": HELP }) }),
         "show" | "history" => return about(&memory, words.last(ID)?, |view, entry| view.details(entry)),
         "save" | "edit" => {
-            let outcome = match verb.as_str() {
+            let mut outcome = match verb.as_str() {
                 "save" => memory.save(fields(&mut words)?, Author::User, scope, None)?,
                 _ => memory.edit(words.expect(ID)?, fields(&mut words)?, Author::User)?,
             };
+            outcome.add_details([save_lesson::when_it_comes(call, &outcome)]);
             return about(&memory, &outcome.insight.id, |_, _| save_lesson::saved(&outcome));
         }
         "purge" => {

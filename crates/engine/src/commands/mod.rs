@@ -4,6 +4,7 @@ pub mod budget;
 pub mod insight;
 mod insight_view;
 mod reply;
+pub mod rules;
 pub mod task;
 mod words;
 
@@ -35,7 +36,7 @@ pub const COMMANDS: &[Definition] = &[
     Definition {
         name: "insight",
         description: "List and look after saved insights",
-        hint: Some("list | review | drafts | share <id> | trust | help"),
+        hint: Some("list | rules | learn | review | drafts | share <id> | trust | help"),
     },
 ];
 
@@ -43,6 +44,7 @@ pub fn run(call: &EngineCall, name: &str, mut words: Words) -> Result<Reply> {
     let reply = match name {
         "tasks" if words.take_word("insight") => insight::run(call, words),
         "tasks" | "task" => task::run(call, words),
+        "rules" => rules::run(call, words),
         "insight" => insight::run(call, words),
         _ => bail!("There is no command /{name}."),
     }?;

@@ -20,6 +20,8 @@ pub enum Switch {
     Inject,
     #[serde(rename = "autoContext.hold")]
     Hold,
+    #[serde(rename = "autoContext.rules")]
+    Rules,
     #[serde(rename = "tasklist.enabled")]
     Tasks,
     #[serde(rename = "tasklist.record")]
@@ -37,15 +39,16 @@ pub enum Switch {
 serde_plain::derive_display_from_serialize!(Switch);
 
 impl Switch {
-    pub const ALL: [Switch; 8] = {
+    pub const ALL: [Switch; 9] = {
         use Switch::*;
-        [Inject, Hold, Tasks, Record, SyncTodos, IndexOnRead, Reflect, ExpandQueries]
+        [Inject, Hold, Rules, Tasks, Record, SyncTodos, IndexOnRead, Reflect, ExpandQueries]
     };
 
     pub fn of(self, config: &mut Config) -> &mut bool {
         match self {
             Switch::Inject => &mut config.auto_context.gate.enabled,
             Switch::Hold => &mut config.auto_context.gate.hold,
+            Switch::Rules => &mut config.auto_context.gate.rules,
             Switch::Tasks => &mut config.tasklist.enabled,
             Switch::Record => &mut config.tasklist.record,
             Switch::SyncTodos => &mut config.tasklist.sync_host_on_adopt,

@@ -13,6 +13,8 @@ use crate::app::call::EngineCall;
 
 const WITHOUT_HOOKS: &str = "kept for the agents that run Throughline's hooks. This client does not, so here only \
     query_memory finds the insight";
+const HOLDS_NOTHING: &str =
+    "It has no working trigger, so it will hold nothing: it comes only as a hint or from a search.";
 
 #[derive(JsonSchema)]
 pub struct SaveLesson {
@@ -64,16 +66,21 @@ impl Tool for SaveLesson {
             ]);
         }
         outcome.add_details(memory.note_on_root(given(root)));
-        let described = gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
-        outcome.add_details(
-            described.map(|when| format!("Trigger: {}.", if call.has_hooks { &when } else { WITHOUT_HOOKS })),
-        );
+        outcome.add_details([when_it_comes(call, &outcome)]);
         // What a merge or an edit kept of the old text, the model has not seen.
         if outcome.action == "created" {
             call.memo(|memo| memo.gate.saw(&outcome.insight));
         }
         Ok(saved(&outcome))
     }
+}
+
+pub fn when_it_comes(call: &EngineCall, outcome: &Outcome) -> String {
+    let described = gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
+    described.map_or_else(
+        || HOLDS_NOTHING.into(),
+        |when| format!("Trigger: {}.", if call.has_hooks { &when } else { WITHOUT_HOOKS }),
+    )
 }
 
 pub fn saved(outcome @ Outcome { insight, action, .. }: &Outcome) -> String {

@@ -288,7 +288,11 @@ fn drafts_have_90_percent_precision_at_70_percent_recall() {
         let (mut right, mut proposed, mut wanted) = (0, 0, 0);
         for line in std::fs::read_to_string(file).unwrap().lines() {
             let case: Value = serde_json::from_str(line).unwrap();
-            let drafts = json!(replay::replay_line(line, &[], &Settings::default(), Path::new(ROOT)).unwrap().drafts);
+            let drafts = json!(
+                replay::replay_line(line, &[], |_, _| Vec::new(), &Settings::default(), Path::new(ROOT))
+                    .unwrap()
+                    .drafts
+            );
             let errors: Vec<&str> = drafts
                 .as_array()
                 .unwrap()

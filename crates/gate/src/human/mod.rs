@@ -8,6 +8,7 @@ mod blanks;
 mod forbidden;
 mod pattern;
 mod phrase;
+mod preference;
 mod quoted;
 mod requests;
 
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use blanks::{BLANK, blanked};
 pub use phrase::Phrase;
 use phrase::Token;
+pub use preference::preference;
 use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::terms::fold;
 use throughline_shell::Op;

@@ -11,14 +11,18 @@ pub struct Findings {
     /// Lessons whose error occurred after the model had read them. Each is named once in a conversation.
     pub came_back: Vec<String>,
     pub correction: Option<Box<Correction>>,
+    /// A standing preference in the person's message, in their words.
+    pub preference: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Delivery {
     /// What the model reads. Empty when there is nothing to say; there may still be records.
     pub text: String,
-    /// The insights in `text`.
+    /// The insights and rules in `text`.
     pub ids: Vec<String>,
+    /// The keys of those that are rules.
+    pub rules: Vec<String>,
     pub records: Vec<Record>,
     /// A line for the user's terminal, as `budgetLog` asks.
     pub notice: Option<String>,

@@ -18,8 +18,9 @@ use throughline_shell::call::ParsedCall;
 pub use wording::not_held;
 
 use super::log::{Channel, Decision, Dropped, Record, Shadow, Spent};
-use super::pool::{Match, Pool};
-use super::pooled;
+use super::pool::Pool;
+use super::pooled::{self, Match};
+use crate::human;
 use crate::settings::Settings;
 
 /// How long an insight that did not fit goes on waiting for room.
@@ -39,7 +40,9 @@ impl Session {
             Shadow { step: self.step, ops: Vec::from_iter(batch.ops), writes: batch.writes, ..Shadow::default() };
         let mut offer = Offer::new(self.step, settings.step_chars().saturating_sub(chars_used));
         offer.add_owed(pool, &batch.owed);
+        self.add_preferences(&mut offer, pool, settings);
         if let Some(text) = human_text {
+            self.asked.hear(text);
             offer.dropped = self.hear(pool, settings, text, &mut shadow);
         }
         let since_last = self.spent.last_step.map(|last| self.step.saturating_sub(last));
@@ -50,6 +53,7 @@ impl Session {
         }
         (shadow.injected, shadow.silence) = (offer.injected.clone(), offer.silence.map(String::from));
         let mut delivery = self.deliver(offer, settings);
+        delivery.findings.preference = human_text.filter(|_| settings.propose_drafts).and_then(human::preference);
         delivery.records.extend(settings.shadow_log.then_some(Record::Shadow(shadow)));
         delivery
     }
@@ -60,9 +64,14 @@ impl Session {
             return Delivery::default();
         }
         let findings = self.meet_errors(pool, settings, call);
-        for found in pool.match_call(call, &self.guarded) {
+        let fingerprint = call.fingerprint.to_string();
+        let added: Vec<_> =
+            self.adding.extract_if(.., |(own, ..)| *own == fingerprint).filter(|_| !call.failed).collect();
+        let added = added.into_iter().filter_map(|(_, id, why)| Some(Match::new(pool.get(&id)?, why, false)));
+        for found in self.due_for(pool, call).into_iter().chain(added) {
             self.queue(found, Channel::Trigger, settings, true);
         }
+        self.progress.note(call);
         if call.nested {
             return Delivery { findings, ..Delivery::default() };
         }
@@ -111,7 +120,7 @@ impl Session {
         let was_read = |seen: &Seen| seen.version == version && !seen.cut && seen.step <= self.step;
         // Seeing it again must not make it unread for the rest of this batch.
         let step = self.step + u64::from(!self.seen.get(&insight.id).is_some_and(was_read));
-        self.seen.insert(insight.id.clone(), Seen { version, step, ..Seen::default() });
+        self.seen.insert(insight.id.clone(), Seen { version, step, clock: self.progress.clock, ..Seen::default() });
     }
 
     /// Queues what a new message calls for, and returns the hints that came close.
@@ -128,7 +137,7 @@ impl Session {
             let reason = match hint.decision {
                 Decision::Cand => {
                     let why = format!("relative:{:.2} cov:{:.2}/{}", hint.rel, hint.coverage, hint.matched);
-                    self.queue(Match { entry, why, holds: false }, Channel::Hint, settings, false);
+                    self.queue(Match::new(entry, why, false), Channel::Hint, settings, false);
                     continue;
                 }
                 _ if hint.rel < settings.signal_min_ratio => continue,

@@ -5,8 +5,9 @@ use throughline_base::text::secrets::mask;
 use super::delivery::{Delivery, Findings};
 use super::state::{Seen, Session, Waiting};
 use super::wording;
+use crate::layer::FOR_ERROR;
 use crate::log::{Audit, Channel, Dropped, Injected, Record};
-use crate::pool::{FOR_ERROR, Pool};
+use crate::pool::Pool;
 use crate::pooled::PooledInsight;
 use crate::settings::{BudgetLog, Settings};
 
@@ -14,6 +15,8 @@ use crate::settings::{BudgetLog, Settings};
 const MIN_TRIGGER_CHARS: usize = 48;
 const MIN_HINT_CHARS: usize = 120;
 const MAX_LOGGED_DROPS: usize = 40;
+/// Once the standing preferences of one step are this long, the others wait for the next.
+const MAX_PREFERENCE_CHARS: usize = 4000;
 
 /// A delivery in the making.
 #[derive(Default)]
@@ -24,6 +27,8 @@ pub struct Offer {
     pub cooling_down: bool,
     pub items: Vec<String>,
     labels: Vec<String>,
+    /// The keys of the items that are rules.
+    rules: Vec<String>,
     /// The items that name an error: id, version, and whether they come for that error.
     to_watch: Vec<(String, u64, bool)>,
     pub injected: Vec<Injected>,
@@ -40,7 +45,7 @@ impl Offer {
 
     /// Whole, and outside every budget.
     pub fn add_held(&mut self, entry: &PooledInsight, why: &str) {
-        self.add(entry, Channel::Hold, why, wording::item(&entry.insight, Channel::Hold, why));
+        self.add(entry, Channel::Hold, why, wording::item(entry, Channel::Hold, why));
     }
 
     pub fn add_owed(&mut self, pool: &Pool, owed: &[(String, String)]) {
@@ -52,7 +57,8 @@ impl Offer {
     fn add(&mut self, entry: &PooledInsight, channel: Channel, why: &str, text: String) {
         let insight = &entry.insight;
         let chars = text.chars().count();
-        self.labels.push(if channel == Channel::Hint { channel.to_string() } else { insight.content.kind.to_string() });
+        self.labels.push(if channel == Channel::Hint { channel.to_string() } else { wording::kind(entry) });
+        self.rules.extend(entry.rule.iter().map(|(key, _)| key.clone()));
         self.injected.push(Injected { id: insight.id.clone(), channel, why: mask(why).into(), chars });
         self.to_watch
             .extend(entry.names_an_error().then(|| (insight.id.clone(), entry.version, why.starts_with(FOR_ERROR))));
@@ -75,6 +81,21 @@ impl Offer {
 }
 
 impl Session {
+    /// Adds the standing preferences that the model does not have. They are whole, and no cooldown delays them.
+    pub(super) fn add_preferences(&mut self, offer: &mut Offer, pool: &Pool, settings: &Settings) {
+        let mut chars = 0;
+        for entry in pool.always() {
+            if chars < MAX_PREFERENCE_CHARS && !self.was_sent(entry, settings) {
+                let text = wording::item(entry, Channel::Trigger, "always");
+                chars += text.chars().count();
+                offer.add(entry, Channel::Trigger, "always", text);
+                // As if cut, so that a call which breaks it is still held.
+                let seen = Seen { version: entry.version, step: offer.read_at, cut: true, ..Seen::default() };
+                self.seen.insert(entry.insight.id.clone(), seen);
+            }
+        }
+    }
+
     /// Moves the waiting insights that `is_due` picks into `offer`, triggers before hints.
     pub(super) fn fill(
         &mut self,
@@ -112,10 +133,10 @@ impl Session {
             );
             return false;
         }
-        let whole = wording::item(&entry.insight, waiting.channel, &waiting.why);
+        let whole = wording::item(entry, waiting.channel, &waiting.why);
         let (need, room) = (whole.chars().count(), offer.room.min(allowance).saturating_sub(1));
         // The room must hold that much of the insight itself, after the label that introduces it.
-        let label = wording::label(&entry.insight, waiting.channel, &waiting.why).chars().count();
+        let label = wording::label(entry, waiting.channel, &waiting.why).chars().count();
         if need > room && room < label + least {
             offer.leave_behind(waiting, "budget", Some((room, need)));
             return false;
@@ -125,7 +146,14 @@ impl Session {
         offer.room -= chars + 1;
         self.spent.items += 1;
         self.spent.chars += chars;
-        let seen = Seen { version: entry.version, step: offer.read_at, chars, cut, ..Seen::default() };
+        let seen = Seen {
+            version: entry.version,
+            step: offer.read_at,
+            chars,
+            cut,
+            clock: self.progress.clock,
+            ..Seen::default()
+        };
         self.seen.insert(waiting.id.clone(), seen);
         true
     }
@@ -155,7 +183,15 @@ impl Session {
             budget: self.spent,
             silence: offer.silence.map(String::from),
         });
-        Delivery { text, ids, records: Vec::from_iter(audit.map(Record::Audit)), notice, findings, held_call: None }
+        Delivery {
+            text,
+            ids,
+            rules: offer.rules,
+            records: Vec::from_iter(audit.map(Record::Audit)),
+            notice,
+            findings,
+            held_call: None,
+        }
     }
 
     fn notice(&mut self, dropped: &[Dropped], mode: BudgetLog) -> Option<String> {

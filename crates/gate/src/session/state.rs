@@ -9,8 +9,9 @@ use throughline_shell::call::ParsedCall;
 
 use crate::failure::Attempts;
 use crate::log::{Channel, Spent};
-use crate::pool::Match;
-use crate::pooled::PooledInsight;
+use crate::pooled::{Match, PooledInsight};
+use crate::progress::Progress;
+use crate::rules::Asked;
 use crate::settings::Settings;
 
 const MAX_LOGGED_WRITES: usize = 16;
@@ -40,6 +41,8 @@ pub(super) struct Seen {
     pub(super) held: bool,
     /// Kept through a compaction only so that the retry runs.
     pub(super) compacted: bool,
+    /// The [`Progress::clock`] when it was sent.
+    pub(super) clock: u64,
 }
 
 /// An insight that is due, and goes out as soon as there is room.
@@ -80,9 +83,25 @@ pub struct Session {
     pub(super) last_notice: Option<String>,
     pub(super) watched: BTreeMap<String, Watched>,
     pub(super) attempts: Attempts,
+    pub(super) progress: Progress,
+    pub(super) asked: Asked,
+    /// The folders with rules of their own that calls have had to do with.
+    pub(super) folders: BTreeSet<String>,
+    /// What the edits that are under way will bring once they have succeeded: fingerprint, id and reason.
+    pub(super) adding: Vec<(String, String, String)>,
 }
 
 impl Session {
+    /// Whether a lesson or rule is due and has yet to be delivered.
+    pub fn owes_something(&self) -> bool {
+        !self.waiting.is_empty() || !self.batch.owed.is_empty()
+    }
+
+    /// The folders whose rules stay in force for calls that do not name them, such as a commit.
+    pub fn folders(&self) -> &BTreeSet<String> {
+        &self.folders
+    }
+
     pub(super) fn queue(&mut self, found: Match, channel: Channel, settings: &Settings, from_call: bool) {
         let id = &found.entry.insight.id;
         if self.was_sent(found.entry, settings) {

@@ -55,7 +55,7 @@ impl Chat {
     fn hold(&mut self, call: &ParsedCall) -> Option<Delivery> {
         match self.with(|session, pool, settings| session.before_call(pool, settings, call)) {
             GateDecision::Go => None,
-            GateDecision::Hold(hold) => Some(hold),
+            GateDecision::Hold(hold) => Some(*hold),
         }
     }
 

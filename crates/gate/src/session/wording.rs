@@ -2,25 +2,34 @@
 
 use throughline_base::MARK;
 use throughline_base::text::secrets::mask;
-use throughline_memory::insight::model::Insight;
 
+use crate::conditions::FOR_STEPS;
 use crate::log::Channel;
+use crate::pooled::PooledInsight;
 
 pub const HEADING: &str = "[Memory Inject] Saved earlier and relevant now:";
+const HEADING_OF_RULES: &str = "[Memory Inject] From this repository's rules:";
+const RULE: &str = "rule";
 const AFTER_A_HOLD: &str = "Adjust the call if this applies. If it is right as it is, repeat it and it will run.";
 const CUT: &str = "… (cut; query_memory has the rest)";
 
-pub fn label(insight: &Insight, channel: Channel, why: &str) -> String {
-    match channel {
-        Channel::Hint => format!("- [possibly related {} {}] ", insight.content.kind, insight.id),
-        _ => format!("- [{} {}, {why}] ", insight.content.kind, insight.id),
+pub fn kind(entry: &PooledInsight) -> String {
+    if entry.rule.is_some() { RULE.into() } else { entry.insight.content.kind.to_string() }
+}
+
+pub fn label(entry: &PooledInsight, channel: Channel, why: &str) -> String {
+    let (kind, id) = (kind(entry), &entry.insight.id);
+    match (channel, why.strip_prefix(FOR_STEPS)) {
+        (Channel::Hint, _) => format!("- [possibly related {kind} {id}] "),
+        (_, Some(steps)) => format!("- [{kind} {id}, not run with success since the last change: {steps}] "),
+        (_, None) => format!("- [{kind} {id}, {why}] "),
     }
 }
 
-pub fn item(insight: &Insight, channel: Channel, why: &str) -> String {
-    let content = &insight.content;
+pub fn item(entry: &PooledInsight, channel: Channel, why: &str) -> String {
+    let content = &entry.insight.content;
     let prevents = content.trigger.as_ref().map(|trigger| &trigger.prevents).filter(|text| !text.is_empty());
-    let mut text = label(insight, channel, why) + &content.title;
+    let mut text = label(entry, channel, why) + &content.title;
     for line in content.detail_lines().chain(prevents.map(|text| format!("prevents: {text}"))) {
         text.push('\n');
         text.push_str(&line);
@@ -38,7 +47,9 @@ pub fn delivery(items: &[String], repeats_a_hold: bool) -> String {
         true => "\nA call inside your program was held for this and did not run. Repeating it will run it.",
         false => "",
     };
-    if items.is_empty() { String::new() } else { format!("{HEADING}\n{}{note}", items.join("\n")) }
+    let are_rules = items.iter().filter(|item| item.starts_with("- [")).all(|item| item[3..].starts_with(RULE));
+    let heading = if are_rules { HEADING_OF_RULES } else { HEADING };
+    if items.is_empty() { String::new() } else { format!("{heading}\n{}{note}", items.join("\n")) }
 }
 
 pub fn hold(items: &[String]) -> String {

@@ -9,6 +9,8 @@ pub struct CommandPattern {
     pub program: String,
     /// As it was written, and in the usual spelling. Its options may stand anywhere in the command.
     spellings: [Spelling; 2],
+    /// It ends with `--`, which then is what it is about.
+    wants_separator: bool,
 }
 
 /// A command with its arguments sorted out once for all the patterns that name its program.
@@ -87,7 +89,12 @@ impl CommandPattern {
         for spelling in &mut spellings {
             spelling.options.retain(|(name, _)| !(is_cluster(name) && letters_given(name)));
         }
-        Ok(CommandPattern { source: source.into(), program, spellings })
+        let wants_separator = words.last().is_some_and(|last| last == "--");
+        Ok(CommandPattern { source: source.into(), program, spellings, wants_separator })
+    }
+
+    pub fn fits(&self, command: &Command) -> bool {
+        self.program == command.program && self.matches(&Invocation::new(command))
     }
 
     /// The caller has compared the programs.
@@ -95,6 +102,9 @@ impl CommandPattern {
         let [written, _] = &self.spellings;
         // One word among the arguments of an unknown program is too little to go by.
         if invocation.command.is_guess && written.operands.is_empty() && written.options.is_empty() {
+            return false;
+        }
+        if self.wants_separator && !invocation.command.args.iter().any(|word| word == "--") {
             return false;
         }
         let mut pairs = self.spellings.iter().zip(&invocation.spellings);

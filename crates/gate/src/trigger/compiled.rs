@@ -10,7 +10,10 @@ use throughline_shell::call::{Host, Write};
 use throughline_shell::{Links, Op};
 
 use super::command::CommandPattern;
+use super::exception::Exception;
 use super::path::{PathPattern, Target};
+use super::step::Step;
+use super::text::TextPattern;
 use crate::failure;
 use crate::failure::{ErrorPattern, Outline};
 use crate::human::Phrase;
@@ -23,6 +26,8 @@ pub struct Compiled {
     pub commands: Vec<CommandPattern>,
     pub intents: Vec<(String, Phrase)>,
     pub errors: Vec<ErrorPattern>,
+    pub adds: Vec<TextPattern>,
+    pub always: bool,
     pub guard: Guards,
     /// What was left out and why, as sentences.
     pub notes: Vec<String>,
@@ -35,6 +40,11 @@ pub struct Guards {
     /// `Some` and empty when only hosts that we do not know were named.
     pub hosts: Option<Vec<Host>>,
     pub tags: Vec<String>,
+    pub not_commands: Vec<Exception>,
+    pub unless_ran: Vec<Step>,
+    pub after_changing: Vec<PathPattern>,
+    pub branches: Vec<String>,
+    pub unless_asked: bool,
 }
 
 /// What guards are checked against: the paths and hosts of one call or one message.
@@ -49,6 +59,11 @@ impl<'a> Facts<'a> {
     pub fn new(root: &str, writes: &[Write], hosts: &'a BTreeSet<Host>) -> Self {
         let targets = writes.iter().map(|write| Target::new(root, write)).collect();
         Facts { targets, hosts, root: root.into(), links: Links::new(root) }
+    }
+
+    /// Stricter than `touch`, as a rule for `folder` needs: removing or formatting a whole tree is no edit of its files.
+    pub fn edit(&self, pattern: &PathPattern, folder: &str) -> bool {
+        self.targets.iter().any(|target| pattern.is_edited(target, folder))
     }
 
     pub fn touch(&self, pattern: &PathPattern) -> bool {
@@ -78,7 +93,7 @@ impl Guards {
 
 impl Compiled {
     pub fn new(trigger: &Trigger, settings: &Settings) -> Self {
-        let mut compiled = Compiled::default();
+        let mut compiled = Compiled { always: trigger.always == Some(true), ..Compiled::default() };
         compiled.note_unknown("trigger", &trigger.extra);
         if let Some(guard) = &trigger.guard {
             compiled.add_guard(guard);
@@ -98,7 +113,8 @@ impl Compiled {
     }
 
     pub fn can_fire(&self) -> bool {
-        self.ops.len() + self.writes.len() + self.commands.len() + self.intents.len() + self.errors.len() > 0
+        let Compiled { ops, writes, commands, intents, errors, adds, .. } = self;
+        self.always || ops.len() + writes.len() + commands.len() + intents.len() + errors.len() + adds.len() > 0
     }
 
     /// Whether a match on `op` is worth stopping a call for. A path guard makes `file-write` as narrow as `writes`.
@@ -113,6 +129,7 @@ impl Compiled {
         self.commands = self.keep("when.commands", &when.commands, CommandPattern::new);
         self.intents = self.keep("when.intents", &when.intents, |text| Ok((text.into(), Phrase::new(text)?)));
         self.errors = self.keep("when.errors", &when.errors, ErrorPattern::new);
+        self.adds = self.keep("when.adds", &when.adds, TextPattern::new);
     }
 
     fn add_guard(&mut self, guard: &Guard) {
@@ -126,6 +143,14 @@ impl Compiled {
         });
         self.guard.hosts = (!guard.hosts.is_empty()).then_some(hosts);
         self.guard.tags = guard.tags.iter().map(|tag| tag.trim().into()).collect();
+        self.guard.not_commands = self.keep("guard.not_commands", &guard.not_commands, Exception::new);
+        self.guard.unless_ran = self.keep("guard.unless_ran", &guard.unless_ran, Step::new);
+        self.guard.after_changing = self.keep("guard.after_changing", &guard.after_changing, PathPattern::new);
+        self.guard.branches.clone_from(&guard.branches);
+        self.guard.unless_asked = guard.unless_asked;
+        if !guard.after_changing.is_empty() && guard.unless_ran.is_empty() {
+            self.notes.push("guard.after_changing is ignored: it needs guard.unless_ran.".into());
+        }
     }
 
     fn add_legacy(&mut self, legacy: &Trigger, scope: LegacyScope) {
@@ -154,9 +179,13 @@ impl Compiled {
 
     fn note_unknown(&mut self, parent: &str, members: &Map<String, Value>) {
         self.notes.extend(members.keys().map(|name| match (parent, name.as_str()) {
-            ("trigger" | "guard", "ops" | "writes" | "commands" | "intents" | "errors") => {
+            ("trigger" | "guard", "ops" | "writes" | "commands" | "intents" | "errors" | "adds") => {
                 format!("{parent}.{name} is ignored: it belongs in `when`.")
             }
+            ("trigger" | "when", "not_commands" | "unless_ran" | "after_changing" | "unless_asked" | "branches") => {
+                format!("{parent}.{name} is ignored: it belongs in `guard`.")
+            }
+            ("when" | "guard", "always") => format!("{parent}.always is ignored: it belongs beside `when`."),
             _ => format!("{parent}.{name} is ignored: there is no such member."),
         }));
     }

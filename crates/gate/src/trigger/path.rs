@@ -5,6 +5,8 @@ use throughline_shell::Links;
 use throughline_shell::call::Write;
 use throughline_shell::paths::{has_drive, relative, resolve, wildcard};
 
+use crate::progress::is_in;
+
 /// A written path, folded for comparison.
 pub struct Target {
     /// From the root if it lies inside, with `/` before and after.
@@ -14,6 +16,8 @@ pub struct Target {
     is_glob: bool,
     /// In the temporary folder, while the project is not.
     is_scratch: bool,
+    /// As the call gave it.
+    given: String,
 }
 
 fn folded(path: &str) -> String {
@@ -35,6 +39,7 @@ impl Target {
             path: enclosed(path),
             absolute: enclosed(&resolve(root, path)),
             recursive: *recursive,
+            given: path.clone(),
             is_glob: path.contains('*'),
             is_scratch: is_temporary(path) && !root.is_empty() && !is_temporary(root),
         }
@@ -107,6 +112,12 @@ impl PathPattern {
         let starts = |path: &&String| !self.anchored || path.starts_with(&self.parts[0]);
         let paths = [&target.path, &target.absolute];
         paths[..1 + usize::from(self.anchored)].iter().copied().filter(starts).any(|path| found_in(path))
+    }
+
+    /// Whether the target is a file that the pattern names, whose text changes, and that a rule for `folder` is about.
+    pub fn is_edited(&self, target: &Target, folder: &str) -> bool {
+        let may_be_anywhere = self.anchored || self.source.starts_with('~');
+        !target.recursive && self.covers(target) && (may_be_anywhere || is_in(folder, &target.given))
     }
 
     /// Also true when the target is a folder above the pattern that changes whole, or a glob that takes it in.

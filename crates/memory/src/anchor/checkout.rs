@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use throughline_base::project::paths::{self, file_name};
+use throughline_base::text::decode::{decode, read_text};
 use throughline_base::text::secrets::is_secret_file;
 use throughline_index::role::Role;
 use throughline_index::search::definitions::definitions;
@@ -13,6 +14,7 @@ use throughline_index::search::query::Name;
 use throughline_index::snapshot::Snapshot;
 
 use super::fingerprint::Fingerprint;
+use super::lines::{self, cited_line};
 use super::model::{Anchor, Checked, Sighting, Status};
 use super::outlines::{Definition, Outline, Outlines};
 
@@ -70,9 +72,21 @@ impl Candidate {
 
 impl Checkout<'_> {
     /// A symbol is looked for in `files`, then everywhere. A file counts whole unless it holds one of the symbols.
-    pub fn anchor(&self, files: &[String], symbols: &[String]) -> Anchoring {
+    /// A cited line is looked for where the `earlier` anchor to it has gone.
+    pub fn anchor(&self, files: &[String], symbols: &[String], earlier: &[Anchor]) -> Anchoring {
         let mut anchoring = Anchoring::default();
         for typed in symbols {
+            if let Some((file, cited)) = cited_line(typed) {
+                let line = match earlier.iter().find(|anchor| anchor.symbol.as_ref() == Some(typed)) {
+                    Some(anchor) => self.sight(anchor).line,
+                    None => Some(cited),
+                };
+                match self.lines_of(file, typed).into_iter().find(|found| found.lines.map(|(first, _)| first) == line) {
+                    Some(found) => anchoring.add(vec![found]),
+                    None => anchoring.skip(typed, "that line has no text"),
+                }
+                continue;
+            }
             let name = name_of(typed);
             let mut found = self.meant_by(&name, files);
             if found.is_empty() {
@@ -107,6 +121,11 @@ impl Checkout<'_> {
 
     /// Whether the code at `anchor`'s place is not what it was when its file read `earlier`, or did not exist.
     pub fn differs_from(&self, anchor: &Anchor, earlier: Option<&[u8]>) -> bool {
+        if anchor.is_a_line() {
+            let text = earlier.and_then(decode).unwrap_or_default();
+            let was_there = lines::instructions(&text).any(|(_, code)| code.is_same_code(&anchor.code));
+            return was_there != (self.sight(anchor).status == Status::Exact);
+        }
         let then = earlier.and_then(|bytes| in_place(anchor, &Outline::of(&anchor.file, bytes).ok()?));
         match (then, self.outline(&anchor.file).ok().flatten().and_then(|outline| in_place(anchor, &outline))) {
             (Some(then), Some(now)) => !then.code.is_same_code(&now.code),
@@ -117,10 +136,21 @@ impl Checkout<'_> {
     fn sight(&self, anchor: &Anchor) -> Sighting {
         let sighting = |status, found: Option<Candidate>| {
             let (line, end_line) = found.as_ref().and_then(|found| found.lines).unzip();
-            let partial = status == Status::Gone && self.is_partial();
+            let partial = status == Status::Gone && !anchor.is_a_line() && self.is_partial();
             let (symbol, file) = (anchor.symbol.clone(), anchor.file.clone());
             Sighting { status, symbol, file, path: found.map(|found| found.path), line, end_line, partial }
         };
+        if let Some(cited) = anchor.symbol.as_deref().filter(|_| anchor.is_a_line()) {
+            let lines =
+                self.lines_of(&anchor.file, cited).into_iter().filter(|found| found.code.resembles(&anchor.code));
+            return match lines
+                .min_by_key(|found| (!found.code.is_same_code(&anchor.code), found.code.distance(&anchor.code)))
+            {
+                Some(found) if found.code.is_same_code(&anchor.code) => sighting(Status::Exact, Some(found)),
+                Some(found) => sighting(Status::Changed, Some(found)),
+                None => sighting(Status::Gone, None),
+            };
+        }
         let here = match self.outline(&anchor.file) {
             Ok(outline) => outline.and_then(|outline| in_place(anchor, &outline)),
             Err(_) => {
@@ -142,6 +172,15 @@ impl Checkout<'_> {
             (None, Some(found)) => sighting(Status::Changed, Some(found)),
             (None, None) => sighting(Status::Gone, None),
         }
+    }
+
+    /// Every line of `file`, as a candidate for the citation `cited`.
+    fn lines_of(&self, file: &str, cited: &str) -> Vec<Candidate> {
+        let is_readable = self.outline(file).is_ok_and(|outline| outline.is_some());
+        let text = is_readable.then(|| read_text(&self.root.join(file)).ok()).flatten().unwrap_or_default();
+        let candidate =
+            |(line, code)| Candidate { path: file.into(), lines: Some((line, line)), code, symbol: Some(cited.into()) };
+        lines::instructions(&text).map(candidate).collect()
     }
 
     fn elsewhere(&self, anchor: &Anchor) -> Vec<Candidate> {
@@ -230,6 +269,11 @@ impl Checkout<'_> {
 }
 
 impl Anchor {
+    /// Whether it is to one line of a rules file.
+    pub fn is_a_line(&self) -> bool {
+        self.symbol.as_deref().and_then(cited_line).is_some()
+    }
+
     /// Whether an insight with these `files` and `symbols` still speaks of its code.
     pub fn is_named_in(&self, files: &[String], symbols: &[String]) -> bool {
         let Some(symbol) = &self.symbol else { return files.contains(&self.file) };

@@ -30,7 +30,11 @@ impl Fingerprint {
     }
 
     pub fn resembles(&self, other: &Fingerprint) -> bool {
-        (self.sketch ^ other.sketch).count_ones() <= MAX_SKETCH_DISTANCE
+        self.distance(other) <= MAX_SKETCH_DISTANCE
+    }
+
+    pub fn distance(&self, other: &Fingerprint) -> u32 {
+        (self.sketch ^ other.sketch).count_ones()
     }
 }
 

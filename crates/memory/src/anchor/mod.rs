@@ -5,6 +5,7 @@
 mod checkout;
 mod differences;
 mod fingerprint;
+mod lines;
 mod mentions;
 mod model;
 mod named;
@@ -14,6 +15,7 @@ mod tests;
 
 pub use checkout::{Checkout, Searchable};
 pub use differences::{Difference, Differing};
+pub use lines::cited_line;
 pub use model::{Anchor, Checked, Sighting, Status};
 pub use named::Named;
 pub use outlines::Outlines;

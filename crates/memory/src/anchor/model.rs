@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
+use super::lines::cited_line;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Anchor {
     pub file: String,
-    /// `name` or `Container.name`. Without it, the anchor is the whole file.
+    /// `name` or `Container.name`. Without it, the anchor is the whole file. A line of a rules file is `path:line`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
     pub(super) code: Fingerprint,
@@ -91,7 +92,8 @@ impl Checked {
 
 impl Sighting {
     pub fn in_words(&self, cite: impl Fn(&str) -> String) -> String {
-        let (was, name) = (cite(&self.file), self.symbol.as_deref());
+        let was = cite(&self.file);
+        let name = self.symbol.as_deref().map(|name| if cited_line(name).is_some() { "the cited line" } else { name });
         let Some(path) = self.path.as_deref().map(&cite) else {
             let unsure = if self.partial { ", and other files are not all indexed yet" } else { "" };
             return name.map_or_else(

@@ -27,6 +27,9 @@ pub struct Fields {
     pub trigger: Option<Trigger>,
     /// false: only inform
     pub hold: Option<bool>,
+    /// Short for `trigger.always`.
+    #[schemars(skip)]
+    pub always: Option<bool>,
     pub files: Option<Vec<String>>,
     pub symbols: Option<Vec<String>>,
     pub confidence: Option<f64>,
@@ -43,6 +46,9 @@ pub struct Fields {
     /// `trigger` is the whole trigger, so that a member it lacks is cleared.
     #[serde(skip)]
     pub replaces_trigger: bool,
+    /// `trigger` was made from the text, so it is not added to one that a known insight has.
+    #[serde(skip)]
+    pub derives_trigger: bool,
 }
 
 impl Fields {
@@ -103,9 +109,14 @@ impl Fields {
             combined(if self.replaces_trigger { &None } else { &old.trigger }, &self.trigger, |old, given| {
                 *old = given
             })?;
+        if self.always == Some(true) {
+            new.trigger.get_or_insert_default();
+        }
         if let Some(trigger) = &mut new.trigger {
             trigger.hold = self.hold.or(trigger.hold);
+            trigger.always = self.always.or(trigger.always).filter(|always| *always);
         }
+        new.trigger.take_if(|trigger| *trigger == Trigger::default());
         check_size(&new).map(|()| new)
     }
 
@@ -115,6 +126,9 @@ impl Fields {
         let joined = |old: &[String], given: &Option<Vec<String>>| {
             Some(old.iter().chain(given.iter().flatten().filter(|item| !old.contains(item))).cloned().collect())
         };
+        let has_its_own =
+            old.trigger.as_ref().is_some_and(|trigger| trigger.when.is_some() || trigger.has_legacy_members());
+        let trigger = self.trigger.clone().filter(|_| !(self.derives_trigger && has_its_own));
         let merged = Fields {
             title: filled(&self.title),
             pattern: filled(&self.pattern),
@@ -129,7 +143,7 @@ impl Fields {
             tags: joined(&old.tags, &self.tags),
             files: joined(&old.files, &self.files),
             symbols: joined(&old.symbols, &self.symbols),
-            trigger: combined(&old.trigger, &self.trigger, unite)?,
+            trigger: combined(&old.trigger, &trigger, unite)?,
             ..self.clone()
         };
         merged.laid_over(old)

@@ -13,6 +13,9 @@ pub struct Trigger {
     // All must hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guard: Option<Guard>,
+    /// For every conversation
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub always: Option<bool>,
     // The mistake avoided.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub prevents: String,
@@ -67,6 +70,9 @@ pub struct When {
     // Error text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
+    // Text that an edit adds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub adds: Vec<String>,
     #[serde(flatten)]
     #[schemars(skip)]
     pub extra: Map<String, Value>,
@@ -83,6 +89,23 @@ pub struct Guard {
     pub hosts: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_commands: Vec<String>,
+    // Commands that must succeed first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unless_ran: Vec<String>,
+    /// The files whose change makes `unless_ran` due. Without it, any code does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub after_changing: Vec<String>,
+    /// The branches that a commit or push must be for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub branches: Vec<String>,
+    /// It does not fire for what the person has asked for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(skip)]
+    pub unless_asked: bool,
     #[serde(flatten)]
     #[schemars(skip)]
     pub extra: Map<String, Value>,

@@ -12,6 +12,7 @@ pub mod projects;
 mod read_only;
 mod recognition;
 mod records;
+pub mod rules;
 mod schema;
 mod wait;
 mod worth;

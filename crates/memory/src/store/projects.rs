@@ -183,6 +183,7 @@ pub fn merge(connection: &Connection, from: ProjectId, into: ProjectId) -> Resul
         connection.execute(&format!("UPDATE OR REPLACE {table} SET project = ? WHERE project = ?"), [into, from])?;
     }
     rename_inside_insights(connection, from, into)?;
+    super::rules::merge(connection, from, into)?;
     connection.execute("UPDATE meta SET value = ? WHERE key GLOB 'work *' AND value = ?", [into, from])?;
     connection.execute("DELETE FROM projects WHERE id = ?", [from])?;
     meta::new_epoch(connection)

@@ -25,7 +25,7 @@ pub(crate) fn is_described(program: &str) -> bool {
 }
 
 /// Whether `program` changes nothing, whatever it is given.
-pub(crate) fn always_looks(program: &str) -> bool {
+pub fn always_looks(program: &str) -> bool {
     table::program(program).is_some_and(|program| matches!(&program.rules[..], [rule] if rule.always_reads()))
 }
 

@@ -38,8 +38,27 @@ fn extra(rng: &mut Rng) -> Map<String, Value> {
 fn trigger(rng: &mut Rng) -> Trigger {
     let [commands, ops, writes, intents, errors, paths, not_paths, hosts, tags] = [(); 9].map(|()| some(rng, word));
     Trigger {
-        when: maybe(rng, |rng| When { commands, ops, writes, intents, errors, extra: extra(rng) }),
-        guard: maybe(rng, |rng| Guard { paths, not_paths, hosts, tags, extra: extra(rng) }),
+        when: maybe(rng, |rng| When {
+            adds: errors.clone(),
+            commands,
+            ops,
+            writes,
+            intents,
+            errors,
+            extra: extra(rng),
+        }),
+        guard: maybe(rng, |rng| Guard {
+            not_commands: tags.clone(),
+            unless_ran: hosts.clone(),
+            after_changing: paths.clone(),
+            branches: not_paths.clone(),
+            unless_asked: rng.bool(),
+            paths,
+            not_paths,
+            hosts,
+            tags,
+            extra: extra(rng),
+        }),
         prevents: text(rng),
         hold: maybe(rng, Rng::bool),
         keywords: some(rng, word),

@@ -1,0 +1,114 @@
+//! One rules file, read.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use throughline_base::panics::lock;
+use throughline_base::text::secrets::mask;
+use throughline_base::text::{masked, one_line, sha256_hex};
+use throughline_gate::rules::{Instruction, instructions};
+use throughline_gate::{Rule, Rules};
+use throughline_memory::insight::trigger::Trigger;
+use throughline_memory::store::rules::Steering;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The rules that the user has muted or corrected, each with the triggers that it now has.
+type Overrides = BTreeMap<String, Option<Trigger>>;
+
+pub struct RulesFile {
+    /// Relative to the root, like `folder`.
+    pub path: String,
+    /// What its rules are for. For an imported file it is that of the file that imports it.
+    pub folder: String,
+    /// Those that were not understood too, with no triggers.
+    pub rules: Vec<Rule>,
+    /// As written after `@`.
+    pub imports: Vec<String>,
+    /// Of its text.
+    pub digest: u64,
+    compiled: Mutex<Option<(Overrides, Rules)>>,
+}
+
+impl RulesFile {
+    pub fn parse(path: &str, folder: &str, text: &str) -> RulesFile {
+        let globs = if path.ends_with(".mdc") { globs(text) } else { Vec::new() };
+        let rule = |Instruction { line, quote, mut triggers }| {
+            triggers.iter_mut().for_each(|trigger| limit_to(trigger, &globs));
+            let key = sha256_hex(format!("{folder}\n{}", one_line(&quote)), 12);
+            let shown = mask(&quote).into_owned();
+            if shown != quote {
+                triggers = masked::copy(&triggers).unwrap_or_default();
+            }
+            Rule { id: format!("{path}:{line}"), key, quote: shown, triggers }
+        };
+        let rules = instructions(text).into_iter().map(rule).collect();
+        RulesFile {
+            path: path.into(),
+            folder: folder.into(),
+            rules,
+            imports: imports(text),
+            digest: xxh3_64(text.as_bytes()),
+            compiled: Mutex::default(),
+        }
+    }
+
+    /// Its rules as the gate takes them, with the user's changes.
+    pub fn compiled(&self, steering: &BTreeMap<String, Steering>) -> Rules {
+        let changed = steering.iter().filter(|(_, it)| it.muted || it.correction.is_some());
+        let overrides: Overrides =
+            changed.map(|(key, it)| (key.clone(), it.correction.clone().filter(|_| !it.muted))).collect();
+        let mut compiled = lock(&self.compiled);
+        compiled.take_if(|(earlier, _)| *earlier != overrides);
+        let (_, rules) = compiled.get_or_insert_with(|| {
+            let in_force = self.rules.iter().map(|rule| match overrides.get(&rule.key) {
+                Some(trigger) => Rule { triggers: Vec::from_iter(trigger.clone()), ..rule.clone() },
+                None => rule.clone(),
+            });
+            let rules = Rules::new(&self.folder, in_force);
+            (overrides, rules)
+        });
+        rules.clone()
+    }
+}
+
+/// The files that Claude Code would load with this one: `@docs/style.md`, outside code.
+fn imports(text: &str) -> Vec<String> {
+    let prose = text.split("```").step_by(2).flat_map(|part| part.split('`').step_by(2));
+    let named = prose
+        .flat_map(|part| part.split(|c: char| c.is_whitespace() || "，。；（）".contains(c)))
+        .filter_map(|word| word.strip_prefix('@'));
+    let paths = named.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']));
+    paths
+        .filter(|path| [".md", ".mdc", ".mdx", ".txt", ".cursorrules"].iter().any(|end| path.ends_with(end)))
+        .map(String::from)
+        .collect()
+}
+
+/// The files that a rule of Cursor's is for. Its front matter is not YAML: `globs: *.py, docs/**` is usual.
+fn globs(text: &str) -> Vec<String> {
+    let front_matter = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).map_or("", |(head, _)| head);
+    if front_matter.lines().any(|line| line.replace(' ', "") == "alwaysApply:true") {
+        return Vec::new();
+    }
+    let mut lines = front_matter.lines().skip_while(|line| !line.starts_with("globs:"));
+    let first = lines.next().and_then(|line| line.strip_prefix("globs:"));
+    let listed = first.into_iter().chain(lines.map_while(|line| line.trim_start().strip_prefix("- ")));
+    let mut depth = 0;
+    let parts_two = move |c: char| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    };
+    let globs = listed.flat_map(|line| line.split(parts_two)).map(|glob| glob.trim_matches([' ', '[', ']', '"', '\'']));
+    globs.flat_map(throughline_gate::rules::path_patterns).collect()
+}
+
+/// Globs say which edits and changes a rule is about. A command belongs to no file, so they do not limit that.
+fn limit_to(trigger: &mut Trigger, globs: &[String]) {
+    let (Some(when), Some(guard)) = (&trigger.when, &mut trigger.guard) else { return };
+    if !when.adds.is_empty() && guard.paths.is_empty() {
+        guard.paths = globs.to_vec();
+    }
+    if !guard.unless_ran.is_empty() && guard.after_changing.iter().all(|path| path == "*") && !globs.is_empty() {
+        guard.after_changing = globs.to_vec();
+    }
+}
