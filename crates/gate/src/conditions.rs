@@ -12,7 +12,7 @@ use throughline_shell::{Command, listed};
 use crate::pooled::{Match, PooledInsight};
 use crate::progress::{Progress, is_in};
 use crate::rules::Asked;
-use crate::trigger::{Exception, Invocation, as_command};
+use crate::trigger::{Exception, Invocation, Target, as_command};
 
 /// How the reason begins when a call is held for steps that have not run.
 pub const FOR_STEPS: &str = "unchecked:";
@@ -23,11 +23,16 @@ pub struct Situation<'a> {
     pub progress: &'a Progress,
     pub asked: &'a Asked,
     commands: OnceCell<Vec<(Invocation<'a>, Effects)>>,
+    changed: OnceCell<Vec<(Target, u64)>>,
 }
 
 impl<'a> Situation<'a> {
     pub fn new(call: &'a ParsedCall, progress: &'a Progress, asked: &'a Asked) -> Self {
-        Situation { call, progress, asked, commands: OnceCell::new() }
+        Situation { call, progress, asked, commands: OnceCell::new(), changed: OnceCell::new() }
+    }
+
+    pub fn changed(&self) -> &[(Target, u64)] {
+        self.changed.get_or_init(|| self.progress.changed_with(self.call))
     }
 
     /// `found` as it stands once the conditions are checked, if it still does.
@@ -41,7 +46,7 @@ impl<'a> Situation<'a> {
         }
         if !guard.unless_ran.is_empty() {
             let earlier = &self.call.commands[..culprit.unwrap_or_default()];
-            let outstanding = self.progress.outstanding(guard, entry.folder(), self.call, earlier)?;
+            let outstanding = self.progress.outstanding(guard, entry.folder(), self.changed(), earlier)?;
             (found.why, found.since) = (format!("{FOR_STEPS}{}", outstanding.steps.join(", ")), outstanding.since);
         }
         found.is_asked_for = guard.unless_asked && self.asked.covers(&entry.trigger);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use throughline_base::text::{clip, one_line};
 use throughline_memory::insight::model::Kind;
 use throughline_shell::call::{Host, ParsedCall, Write};
@@ -14,10 +14,12 @@ use super::failure::{self, Exit, Outline};
 use super::hints::{HintIndex, Ranking};
 use super::human::{Message, Phrase};
 use super::trigger::{Invocation, PathPattern, Target};
+use crate::conditions::Situation;
 use crate::pooled::{Match, PooledInsight};
 use crate::progress::{is_in, is_prose};
 use crate::settings::Settings;
 use crate::trigger::{Compiled, Facts, Tightened};
+use crate::word_index::WordIndex;
 
 /// How the reason begins when a lesson comes for its error.
 pub(super) const FOR_ERROR: &str = "error:";
@@ -35,10 +37,12 @@ pub(super) struct Layer {
     entries: Vec<PooledInsight>,
     by_id: FxHashMap<String, usize>,
     by_op: BTreeMap<Op, Vec<usize>>,
-    by_program: FxHashMap<String, Vec<usize>>,
-    with_writes: Vec<usize>,
+    by_program: FxHashMap<String, WordIndex>,
+    by_written_name: WordIndex,
+    /// The rules of `after_changing`, which would otherwise all be tried at every commit.
+    by_changed_name: WordIndex,
     with_errors: Vec<usize>,
-    by_added_word: FxHashMap<String, Vec<usize>>,
+    by_added_word: WordIndex,
     always: Vec<usize>,
     /// Each phrase leads to an index into `intents`.
     phrases: FxHashMap<String, Vec<(Phrase, usize)>>,
@@ -52,16 +56,23 @@ impl Layer {
         let (at, trigger) = (self.entries.len(), &mut entry.trigger);
         self.by_id.entry(entry.insight.id.clone()).or_insert(at);
         self.with_errors.extend((!trigger.errors.is_empty()).then_some(at));
-        self.with_writes.extend((!trigger.writes.is_empty()).then_some(at));
+
         self.always.extend(trigger.always.then_some(at));
-        for op in &trigger.ops {
-            self.by_op.entry(*op).or_default().push(at);
+        // An insight's paths also match through links and from folders above them, so no name is sure to be there.
+        let is_a_rule = entry.rule.is_some();
+        for pattern in &trigger.writes {
+            self.by_written_name.add(if is_a_rule { pattern.key() } else { "" }, at);
+        }
+        if trigger.guard.after_changing.is_empty() || trigger.guard.unless_ran.is_empty() || !is_a_rule {
+            trigger.ops.iter().for_each(|op| self.by_op.entry(*op).or_default().push(at));
+        } else {
+            trigger.guard.after_changing.iter().for_each(|pattern| self.by_changed_name.add(pattern.key(), at));
         }
         for command in &trigger.commands {
-            self.by_program.entry(command.program.clone()).or_default().push(at);
+            self.by_program.entry(command.program.clone()).or_default().add(command.key(), at);
         }
         for text in &trigger.adds {
-            self.by_added_word.entry(text.key().into()).or_default().push(at);
+            self.by_added_word.add(text.key(), at);
         }
         for (text, phrase) in trigger.intents.drain(..) {
             for phrase in phrase.turned_round().into_iter().chain([phrase]) {
@@ -85,13 +96,14 @@ impl Layer {
     }
 
     /// The insights that `call` triggers, and those of `guarded` (id and reason) whose guard it satisfies.
-    pub(super) fn match_call(&self, call: &ParsedCall, guarded: &[(String, String)]) -> Vec<Match<'_>> {
+    pub(super) fn match_call(&self, situation: &Situation, guarded: &[(String, String)]) -> Vec<Match<'_>> {
+        let call = situation.call;
         let facts = Facts::new(&call.root, &call.writes, &call.hosts);
         let mut found = Found { layer: self, matches: BTreeMap::new() };
         for command in &call.commands {
-            let Some(candidates) = self.by_program.get(&command.program) else { continue };
+            let Some(index) = self.by_program.get(&command.program) else { continue };
             let invocation = Invocation::new(command);
-            for &at in candidates {
+            for at in index.candidates(invocation.operands()) {
                 let mut patterns = self.entries[at].trigger.commands.iter();
                 if let Some(pattern) =
                     patterns.find(|pattern| pattern.program == command.program && pattern.matches(&invocation))
@@ -101,6 +113,14 @@ impl Layer {
             }
         }
         found.add_ops_and_writes(&call.ops, &facts);
+        if !self.by_changed_name.is_empty() && call.ops.iter().any(|op| op.is_specific()) {
+            for at in self.by_changed_name.candidates(situation.changed().iter().flat_map(|(target, _)| target.names()))
+            {
+                if let Some(op) = self.entries[at].trigger.ops.iter().find(|op| call.ops.contains(op)) {
+                    found.add(at, true, || format!("op:{op}"));
+                }
+            }
+        }
         for (id, why) in guarded {
             if let Some(&at) = self.by_id.get(id) {
                 found.add(at, false, || why.clone());
@@ -114,9 +134,8 @@ impl Layer {
         let mut found = Found { layer: self, matches: BTreeMap::new() };
         for edit in call.edits.iter().filter(|_| !self.by_added_word.is_empty()) {
             let added = Tightened::new(&edit.added);
-            let words: FxHashSet<&str> = added.words().chain([""]).collect();
-            let mut candidates = words.iter().filter_map(|word| self.by_added_word.get(*word)).flatten().peekable();
-            if candidates.peek().is_none() {
+            let candidates = self.by_added_word.candidates(added.words());
+            if candidates.is_empty() {
                 continue;
             }
             let removed = edit.removed.clone().or_else(|| read_small(&resolve(&call.root, &edit.path)));
@@ -125,7 +144,7 @@ impl Layer {
             let part = if edit.added.contains("#[test]") { "/test" } else { "" };
             let facts =
                 Facts::new(&call.root, &[Write { path: edit.path.clone() + part, recursive: false }], &call.hosts);
-            for &at in candidates {
+            for at in candidates {
                 let (entry, Compiled { adds, guard, .. }) = (&self.entries[at], &self.entries[at].trigger);
                 // A rule about code says nothing of the documents that speak of that code.
                 let is_covered =
@@ -222,7 +241,10 @@ impl<'a> Found<'a> {
                 self.add(at, layer.entries[at].trigger.holds_on(op), || format!("op:{op}"));
             }
         }
-        for &at in if facts.targets.is_empty() { &[][..] } else { &layer.with_writes } {
+        if facts.targets.is_empty() {
+            return;
+        }
+        for at in layer.by_written_name.candidates(facts.targets.iter().flat_map(Target::names)) {
             let entry = &layer.entries[at];
             let is_written = |pattern: &&PathPattern| match entry.folder() {
                 Some(folder) => facts.edit(pattern, folder),

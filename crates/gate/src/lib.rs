@@ -41,6 +41,7 @@ pub mod rules;
 mod session;
 mod settings;
 mod trigger;
+mod word_index;
 
 pub use conditions::places;
 pub use failure::{Verdict, has_failed, own_output, verdict};

@@ -70,7 +70,7 @@ impl Pool {
 
     /// What the call triggers, and those of `guarded` (id and reason) whose guard it satisfies.
     pub(super) fn match_call(&self, situation: &Situation, guarded: &[(String, String)]) -> Vec<Match<'_>> {
-        let matches = self.layers().flat_map(|layer| layer.match_call(situation.call, guarded));
+        let matches = self.layers().flat_map(|layer| layer.match_call(situation, guarded));
         said_once(matches.filter_map(|found| situation.narrow(found)))
     }
 

@@ -52,42 +52,47 @@ impl Progress {
         self.changed.iter().any(|(path, _)| is_in(folder, path))
     }
 
-    /// `earlier` are the commands of `call` before the one that has to wait. A rule has a `folder`, and a lesson none.
+    /// Each changed file and when it was changed, the latest last. Those that `call` is about to change are included.
+    pub fn changed_with(&self, call: &ParsedCall) -> Vec<(Target, u64)> {
+        let recorded = self.changed.iter().map(|(path, when)| (path.as_str(), *when));
+        let all = recorded.chain(changes_of(call).take(MAX_CHANGES).map(|path| (path, self.clock + 1)));
+        all.map(|(path, when)| (Target::new(&call.root, &Write { path: path.into(), recursive: false }), when))
+            .collect()
+    }
+
+    /// `earlier` are the commands of the call before the one that has to wait. A rule has a `folder`, and a lesson none.
     pub fn outstanding<'a>(
         &self,
         guard: &'a Guards,
         folder: Option<&str>,
-        call: &ParsedCall,
+        changed: &[(Target, u64)],
         earlier: &[Command],
     ) -> Option<Outstanding<'a>> {
-        let matters = |path: &str| {
-            let target = || Target::new(&call.root, &Write { path: path.into(), recursive: false });
-            let is_named =
-                guard.after_changing.iter().any(|pattern| pattern.source != "*" && pattern.covers(&target()));
-            let takes_any =
-                guard.after_changing.is_empty() || guard.after_changing.iter().any(|pattern| pattern.source == "*");
-            is_in(folder.unwrap_or_default(), path) && (is_named || (takes_any && !is_prose(path)))
+        let takes_any =
+            guard.after_changing.is_empty() || guard.after_changing.iter().any(|pattern| pattern.source == "*");
+        let matters = |target: &Target| {
+            let is_named = guard.after_changing.iter().any(|pattern| pattern.source != "*" && pattern.covers(target));
+            is_in(folder.unwrap_or_default(), &target.given) && (is_named || (takes_any && !is_prose(&target.given)))
         };
-        let recorded = self.changed.iter().rfind(|(path, _)| matters(path)).map(|(_, when)| *when);
-        let is_changed_now = changes_of(call).any(matters);
+        let latest = changed.iter().rfind(|(target, _)| matters(target)).map(|(_, when)| *when);
         // With no change at all, the work may have been done elsewhere, and is still unchecked.
-        let needs_a_change = !guard.after_changing.is_empty() || (folder.is_some() && !self.changed.is_empty());
-        if recorded.is_none() && !is_changed_now && needs_a_change {
+        let needs_a_change = !guard.after_changing.is_empty() || (folder.is_some() && !changed.is_empty());
+        if latest.is_none() && needs_a_change {
             return None;
         }
-        let since = recorded.unwrap_or_default();
+        let since = latest.unwrap_or_default();
         let in_this_call: Vec<Gist> = earlier.iter().take(MAX_COMMANDS).filter_map(Gist::of).collect();
-        let before = self.succeeded.iter().filter(|(_, when)| *when >= since && !is_changed_now).map(|(gist, _)| gist);
+        let before = self.succeeded.iter().filter(|(_, when)| *when >= since).map(|(gist, _)| gist);
         let done: Vec<&Gist> = before.chain(&in_this_call).collect();
         let missing =
             guard.unless_ran.iter().filter(|step| !done.iter().any(|gist| step.is_done_by(gist, &guard.unless_ran)));
         let steps: Vec<&str> = missing.map(|step| step.source.as_str()).collect();
-        (!steps.is_empty()).then_some(Outstanding { steps, since })
+        (!steps.is_empty()).then_some(Outstanding { steps, since: since.min(self.clock) })
     }
 }
 
 /// The project's files whose text `call` changes. Removing, restoring or formatting one calls for no new check.
-pub fn changes_of(call: &ParsedCall) -> impl Iterator<Item = &str> {
+fn changes_of(call: &ParsedCall) -> impl Iterator<Item = &str> {
     let is_formatting = !call.writes.is_empty()
         && call.commands.iter().take(MAX_COMMANDS).filter_map(Gist::of).any(|gist| gist.is_formatting());
     let edited = call.writes.iter().filter(move |write| !write.recursive && !is_formatting);

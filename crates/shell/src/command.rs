@@ -38,6 +38,25 @@ pub struct Command {
     pub dry_runs: DryRuns,
 }
 
+impl Command {
+    /// The command of these words, with nothing known of where it runs. There must be a word.
+    pub fn of_words(words: Vec<String>) -> Command {
+        let (program, args) = program_and_args(words);
+        Command {
+            program,
+            args,
+            dir: paths::UNKNOWN.into(),
+            dialect: Dialect::Bash,
+            stdin: None,
+            script: None,
+            wraps: false,
+            loses_status: false,
+            is_guess: false,
+            dry_runs: DryRuns::default(),
+        }
+    }
+}
+
 /// Output sent to a file.
 #[derive(Clone, Debug)]
 pub struct Redirect {

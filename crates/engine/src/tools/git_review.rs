@@ -15,7 +15,8 @@ pub struct GitReview {
 
 impl Tool for GitReview {
     const NAME: &str = "git_review";
-    const DESCRIPTION: &str = "Changed files and symbols, their users and tests, lessons, and whether checks ran since.";
+    const DESCRIPTION: &str =
+        "Changed files and symbols, their users and tests, lessons, and whether checks ran since.";
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -235,7 +235,15 @@ fn changed_files(words: &[Token]) -> Option<Vec<String>> {
         words.iter().filter(|word| word.sense == Code).flat_map(|word| names::paths(&word.text, false)).collect();
     // Plain words count when they name no files themselves, as in "dependencies (`Cargo.toml`)" they do.
     if named.is_empty() || !has(words, &[Open, In]) {
-        named.extend(words.iter().flat_map(|word| word.meaning.files()));
+        for (at, word) in words.iter().enumerate() {
+            match words[..at].last().filter(|kind| kind.sense == Word && kind.text.is_ascii()) {
+                // "Integration tests" are not all the tests.
+                Some(kind) if word.meaning.check.is_some() => {
+                    named.extend(word.meaning.files().map(|files| format!("*{}{files}", kind.text)))
+                }
+                _ => named.extend(word.meaning.files()),
+            }
+        }
     }
     let is_general = |word: &Token| {
         word.is(&[Edit, Create, Or, And, For, In, Automatic]) || listed(ANY_CHANGE, &word.text.replace(' ', ""))

@@ -25,6 +25,11 @@ impl<'a> Invocation<'a> {
         Invocation { command, spellings: spellings(&command.program, &command.args, comparable) }
     }
 
+    /// In either spelling.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        self.spellings.iter().flat_map(|spelling| &spelling.operands).map(String::as_str)
+    }
+
     /// Whether `operand` may be the value of an option that the tables do not list.
     fn follows_option(&self, operand: &str) -> bool {
         let is_open_option = |word: &str| word.starts_with('-') && !word.contains('=');
@@ -91,6 +96,16 @@ impl CommandPattern {
         }
         let wants_separator = words.last().is_some_and(|last| last == "--");
         Ok(CommandPattern { source: source.into(), program, spellings, wants_separator })
+    }
+
+    /// One of the [`Invocation::operands`] of whatever it matches, or nothing if there is no such word.
+    pub fn key(&self) -> &str {
+        let [written, usual] = &self.spellings;
+        written
+            .operands
+            .iter()
+            .rfind(|word| !word.contains('*') && usual.operands.contains(word))
+            .map_or("", String::as_str)
     }
 
     pub fn fits(&self, command: &Command) -> bool {

@@ -32,6 +32,9 @@ pub fn as_commands(text: &str) -> Vec<Command> {
     shell::parse(text, Dialect::Bash, UNKNOWN).commands
 }
 
+/// The simple command `text`, without looking into it. That spares the parser, which is the costly part.
 pub fn as_command(text: &str) -> Option<Command> {
-    as_commands(text).into_iter().next()
+    let mut words = shell::simple_command(text)?;
+    words.drain(..words.iter().position(|word| !is_assignment(word))?);
+    Some(Command::of_words(words))
 }

@@ -17,7 +17,7 @@ pub struct Target {
     /// In the temporary folder, while the project is not.
     is_scratch: bool,
     /// As the call gave it.
-    given: String,
+    pub given: String,
 }
 
 fn folded(path: &str) -> String {
@@ -43,6 +43,11 @@ impl Target {
             is_glob: path.contains('*'),
             is_scratch: is_temporary(path) && !root.is_empty() && !is_temporary(root),
         }
+    }
+
+    /// The folders and the file name of its path.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.absolute.split('/').chain(self.path.split('/'))
     }
 }
 
@@ -102,6 +107,11 @@ impl PathPattern {
             patterns.extend(sources.filter_map(|source| PathPattern::new(&source).ok()));
         }
         patterns
+    }
+
+    /// One of the [`Target::names`] of whatever it covers, or nothing if each has a star.
+    pub fn key(&self) -> &str {
+        self.enclosed.rsplit('/').find(|name| !name.is_empty() && !name.contains('*')).unwrap_or_default()
     }
 
     /// Whether the target is a path that the pattern names, or lies below one.
