@@ -21,7 +21,8 @@ const issue = linesOf(fs.readFileSync(path.join(corpora, 'issues.jsonl'), 'utf8'
 if (!issue) throw new Error(`There is no issue ${id}.`)
 
 const output = outputOf(tool).slice(0, MAX_OUTPUT_CHARS)
-if (tool !== 'report') fs.appendFileSync(path.join(trial, 'calls.jsonl'), `${JSON.stringify({ id, tool, input, output })}\n`)
+if (tool !== 'report')
+  fs.appendFileSync(path.join(trial, 'calls.jsonl'), `${JSON.stringify({ id, tool, input, output })}\n`)
 console.log(output)
 
 /** @param {string} tool */
@@ -32,6 +33,12 @@ function outputOf(tool) {
   const [program, args] = tool === 'bash' ? ['bash', ['-c', input]] : [process.execPath, [cli, 'call', tool, input]]
   const env = { PATH: process.env.PATH, THROUGHLINE_HOME: path.join(corpora, '..', 'locate-home') }
   const cwd = path.join(corpora, issue.corpus)
-  const done = spawnSync(program, args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'], maxBuffer: Infinity })
+  const done = spawnSync(program, args, {
+    cwd,
+    env,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
+    maxBuffer: Infinity,
+  })
   return done.stdout + done.stderr
 }

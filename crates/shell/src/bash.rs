@@ -224,9 +224,18 @@ impl<'a> Reader<'a> {
                 self.variables.get(text.trim_matches(['$', '{', '}']))
             }
             "command_substitution" if text == "$(pwd)" => ".",
+            "command_substitution" => printed_heredoc(text).unwrap_or(UNKNOWN),
             _ => UNKNOWN,
         }
     }
+}
+
+/// The text of `$(cat <<'EOF' … EOF)`, which is how agents give a commit its message.
+fn printed_heredoc(substitution: &str) -> Option<&str> {
+    let (opening, rest) = substitution.strip_prefix("$(cat <<")?.strip_suffix(')')?.split_once('\n')?;
+    let marker = opening.trim().trim_matches(['\'', '"']);
+    let body = rest.trim_end().strip_suffix(marker)?.strip_suffix('\n')?;
+    (marker != opening.trim() || !body.contains(['$', '`'])).then_some(body)
 }
 
 fn unescape(text: &str, can_be_escaped: impl Fn(char) -> bool, out: &mut String) {

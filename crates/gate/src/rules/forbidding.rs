@@ -1,17 +1,15 @@
 //! Turns a [`Ban`] into triggers, as far as the conditions around it can be checked.
 
 use throughline_memory::insight::trigger::{Guard, Trigger, When};
-use throughline_shell::{is_assignment, listed};
 
 use super::bans::Ban;
-use super::list::{Item, has_any, next_is};
+use super::condition::{Condition, TESTS};
+use super::list::{Item, has_any};
 use super::names;
 use super::offers::Offers;
-use super::tokens::{Token, first_telling, has};
+use super::tokens::has;
 use super::vocabulary::Sense::*;
 use crate::trigger::TextPattern;
-
-const TESTS: [&str; 3] = ["*test*", "*spec*", "e2e"];
 
 /// The rest of the passage, and of the file, as they bear on a ban.
 pub struct Surroundings<'a> {
@@ -22,15 +20,6 @@ pub struct Surroundings<'a> {
     pub is_about_commit_messages: bool,
     /// The files in which the passage allows what it forbids.
     pub allowed_in: &'a [String],
-}
-
-/// The files that `passage` makes an exception for: "(allowed in tests)".
-pub fn allowed_in(passage: &[Token]) -> Vec<String> {
-    let places = passage
-        .iter()
-        .enumerate()
-        .filter(|(at, token)| token.sense == In && has(&passage[at.saturating_sub(2)..*at], &[Allowed]));
-    places.take(4).flat_map(|(at, _)| files_in(&passage[at + 1..passage.len().min(at + 24)])).collect()
 }
 
 pub fn triggers(ban: &Ban, around: &Surroundings) -> Vec<Trigger> {
@@ -49,7 +38,8 @@ pub fn triggers(ban: &Ban, around: &Surroundings) -> Vec<Trigger> {
         }));
     };
     if !condition.is_uncheckable {
-        for (when, guard) in calls(&named, &condition, around) {
+        if !condition.has_place {
+            let (when, guard) = calls(&named, &condition, around);
             add(when, Guard { unless_asked: around.unless_asked, ..guard });
         }
         // "Do not change the `package.json` scripts" is about a part of the file.
@@ -96,12 +86,8 @@ fn is_an_everyday_word(text: &str) -> bool {
     text.chars().all(|c| c.is_ascii_lowercase())
 }
 
-/// The triggers for the commands and ops of a ban.
-fn calls(named: &Named, condition: &Condition, around: &Surroundings) -> Vec<(When, Guard)> {
-    let mut found = Vec::new();
-    if condition.has_place {
-        return found;
-    }
+/// The trigger for the commands and ops of a ban.
+fn calls(named: &Named, condition: &Condition, around: &Surroundings) -> (When, Guard) {
     let branches = &condition.branches;
     let (mut commands, mut not_commands) = (Vec::new(), Vec::new());
     for command in &named.commands {
@@ -125,8 +111,7 @@ fn calls(named: &Named, condition: &Condition, around: &Surroundings) -> Vec<(Wh
     let ops = if is_sure && condition.additions.is_empty() { named.ops.clone() } else { Vec::new() };
     let is_of_git = ops.iter().chain(&commands).all(|name| name.starts_with("git"));
     let branches = if is_of_git { branches.clone() } else { Vec::new() };
-    found.push((When { commands, ops, ..When::default() }, Guard { not_commands, branches, ..Guard::default() }));
-    found
+    (When { commands, ops, ..When::default() }, Guard { not_commands, branches, ..Guard::default() })
 }
 
 /// The items of a ban, sorted by what a call would have to do.
@@ -207,147 +192,4 @@ fn command_taking(ban: &Ban, around: &Surroundings) -> Option<String> {
         line.map(|line| line.split(' ').take_while(|word| !word.starts_with(['-', '*'])).collect::<Vec<_>>().join(" "));
     let op = ban.head.iter().chain(&ban.tail).find_map(|token| token.meaning.ops.first()?.strip_prefix("git-"));
     named.or(op.map(|verb| format!("git {verb}")))
-}
-
-/// What the words around a ban make of it.
-#[derive(Debug, Default)]
-struct Condition {
-    /// It holds only in some case that no call shows.
-    is_uncheckable: bool,
-    /// It is for some place, which matters to a command: "in CI", "in `web/`".
-    has_place: bool,
-    /// "for dates", "to read files".
-    has_purpose: bool,
-    /// "to production", "with failing tests".
-    has_target: bool,
-    /// "with the release profile".
-    has_means: bool,
-    /// "without a description".
-    has_unknown_exception: bool,
-    words_follow: bool,
-    /// What makes a forbidden command right when it is added to it.
-    additions: Vec<String>,
-    branches: Vec<String>,
-    paths: Vec<String>,
-    not_paths: Vec<String>,
-}
-
-impl Condition {
-    fn of(ban: &Ban) -> Condition {
-        let tail = without_remarks(&ban.tail);
-        let is_explanation = |at: &usize| match tail[*at].sense {
-            Open | Dash | Comma => !next_is(&tail[at + 1..], &[Unless, Without, If]),
-            // In a list of forbidden things, "`a` is made by `b`".
-            Word | May => ban.lead_in.is_some() && *at == 0 && listed("is are may", &tail[0].text),
-            sense => matches!(sense, Colon | End | Because | Never | Instead),
-        };
-        let tail = &tail[..(0..tail.len()).find(is_explanation).unwrap_or(tail.len())];
-        let mut condition = Condition {
-            words_follow: next_is(tail, &[Word, Term, Code]),
-            is_uncheckable: has(tail, &[Before, After]) && !has(tail, &[Asked, Ask]),
-            ..Condition::default()
-        };
-        if has(&ban.body, &[Narrowing]) {
-            condition.additions.push("*".into());
-        }
-        // In "use X for Y, not Z" the words after X are about X.
-        let own_head =
-            ban.head.iter().position(|token| token.is_verb() && !has(&ban.head, &[If])).unwrap_or(ban.head.len());
-        for (words, is_head) in [(&ban.head[..own_head], true), (&ban.body[..], false), (tail, false)] {
-            for (at, word) in words.iter().enumerate() {
-                let phrase = words[at + 1..]
-                    .split(|next| next.is(&[Colon, Dash, Close, End, Unless, Without, If]))
-                    .next()
-                    .unwrap_or_default();
-                let is_in_an_exception = has(&words[..at], &[Unless, Without]);
-                if !is_in_an_exception {
-                    condition.note(word, phrase, is_head);
-                }
-            }
-        }
-        if let Some(verb) = ban.head.get(own_head..) {
-            condition.has_purpose |= has(verb, &[For, In]);
-        }
-        condition
-    }
-
-    /// Takes in `word` and the `phrase` that it governs.
-    fn note(&mut self, word: &Token, phrase: &[Token], is_head: bool) {
-        let clause = phrase.split(|token| token.sense == Comma).next().unwrap_or_default();
-        let asks = has(clause, &[Asked, Ask]);
-        match word.sense {
-            Branch if word.meaning.commands.is_empty() => self.branches.push(word.text.clone()),
-            Branch => self.branches.extend(word.meaning.commands.iter().map(|name| name.to_string())),
-            // "When committing" says no more than the rule itself does.
-            If => self.is_uncheckable |= !asks && (word.is_chinese() || has(clause, &[Word, Code, Existing])),
-            Unless | Without if asks => {}
-            Unless | Without => self.note_exception(word, phrase),
-            In | For | Via => match (first_telling(clause), files_in(phrase)) {
-                (None, _) => {}
-                (Some(next), _) if next.text.starts_with('-') || next.sense == Branch => {}
-                (Some(next), _) if next.sense == Production => {
-                    self.not_paths.extend(TESTS.map(String::from));
-                    self.has_place = true;
-                }
-                (Some(next), _) if next.sense == CommitMessage => {}
-                (_, files) if word.sense == In && !files.is_empty() => {
-                    self.paths.extend(files);
-                    self.has_place = true;
-                }
-                (Some(next), files) => {
-                    let is_a_name = next.sense == Code && files.is_empty() && !next.text.contains(' ');
-                    self.branches.extend((is_a_name && word.sense != Via).then(|| next.text.clone()));
-                    self.has_place |= (word.sense == In || is_head) && !is_a_name && next.sense != Term;
-                    self.has_place |= next.sense == Code && next.text.contains('/');
-                    self.has_means |= word.sense == Via;
-                    (self.has_purpose, self.has_target) = (true, true);
-                }
-            },
-            _ => {}
-        }
-    }
-
-    fn note_exception(&mut self, word: &Token, phrase: &[Token]) {
-        let is_an_addition =
-            |token: &&Token| token.sense == Code && (token.text.starts_with('-') || is_assignment(&token.text));
-        let additions: Vec<String> = phrase
-            .iter()
-            .filter(is_an_addition)
-            .filter_map(|token| names::command(&format!("x {}", token.text), true))
-            .map(|line| line[2..].into())
-            .collect();
-        if !additions.is_empty() {
-            self.additions.extend(additions);
-        } else if has(phrase, &[Narrowing]) && !has(phrase, &[Run]) {
-            self.additions.push("*".into());
-        } else if word.sense == Unless && !files_in(phrase).is_empty() {
-            self.not_paths.extend(files_in(phrase));
-        } else {
-            // Something that has to run first makes it a rule of order.
-            let names_a_step = phrase.iter().any(|token| token.is(&[Run, Code]) || token.meaning.check.is_some());
-            self.is_uncheckable |= word.sense == Without && names_a_step;
-            self.has_unknown_exception |= word.sense == Without;
-        }
-    }
-}
-
-/// `tail` less a remark in brackets at its start, such as "(or similar)", unless that is a condition.
-fn without_remarks(tail: &[Token]) -> &[Token] {
-    match (tail.first(), tail.iter().position(|token| token.sense == Close)) {
-        (Some(first), Some(close)) if first.sense == Open && !next_is(&tail[1..], &[Unless, Without, If]) => {
-            &tail[close + 1..]
-        }
-        _ => tail,
-    }
-}
-
-/// The files that the start of `phrase` names: "`src/` or `lib/`", "tests".
-fn files_in(phrase: &[Token]) -> Vec<String> {
-    let named = phrase.iter().take_while(|token| token.is(&[Code, Term, Filler, Or, And, In, For, Comma]));
-    let files = |token: &Token| match token.sense {
-        Code => names::paths(&token.text, false),
-        _ if token.meaning.check == Some("tests") => TESTS.map(String::from).into(),
-        _ => token.meaning.files().collect(),
-    };
-    named.flat_map(files).collect()
 }

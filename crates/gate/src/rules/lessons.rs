@@ -7,7 +7,7 @@ use super::document::Kind;
 use super::offers::{generalised, wrapped};
 use super::tokens::{self, Token, first_telling, has, sentences};
 use super::vocabulary::Sense::*;
-use super::{order, reader};
+use super::{reader, timing};
 use crate::trigger::{Compiled, Exception, as_command};
 
 /// What a lesson says to run.
@@ -72,7 +72,7 @@ impl Remedies {
 
 /// The commands that `words` ask for. An option or a setting alone is for the commands of the trigger.
 fn advised(words: &[Token], trigger: &Compiled) -> Vec<String> {
-    let choices = order::commands_in(words, Kind::Item);
+    let choices = timing::commands_in(words, Kind::Item);
     let mut commands: Vec<String> =
         choices.iter().flat_map(|choices| choices.split(" || ")).map(String::from).collect();
     let wanted = words.iter().take_while(|word| !word.is(&[Never, Avoid, Instead, Not, Without, Delete, Skip]));

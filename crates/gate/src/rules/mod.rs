@@ -1,10 +1,11 @@
 //! Reads rules that were written for people and models, such as those of AGENTS.md, into triggers.
 //!
 //! `document` cuts a file into passages, and `tokens` gives their words the senses of `vocabulary`. Three readers then
-//! look at each sentence: `bans` (with `forbidding`), `order` and `habits`. What none of them is sure of does nothing.
+//! look at each sentence: `bans` (with `condition` and `forbidding`), `order` (with `timing`) and `habits`. What none of them is sure of does nothing.
 
 mod asked;
 mod bans;
+mod condition;
 mod document;
 mod forbidding;
 mod habits;
@@ -14,6 +15,7 @@ mod names;
 mod offers;
 mod order;
 mod reader;
+mod timing;
 mod tokens;
 mod vocabulary;
 

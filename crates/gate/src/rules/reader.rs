@@ -13,7 +13,7 @@ use super::forbidding::{self, Surroundings};
 use super::offers::Offers;
 use super::tokens::{Token, first_telling, has, sentences};
 use super::vocabulary::Sense::*;
-use super::{habits, order};
+use super::{condition, habits, order};
 
 /// Longer lines are whole paragraphs, of which only the sentences that matter are quoted.
 const MAX_LINES_CHARS: usize = 500;
@@ -56,11 +56,11 @@ pub fn instructions(text: &str) -> Vec<Instruction> {
         let mut is_understood = at < steps_end;
         let is_forbidden =
             passage.parent.is_some_and(|parent| matches!(lead_ins[parent], Some(bans::LeadIn::Forbids(_))));
-        let is_about_commit_messages = has(&passage.tokens, &[CommitMessage]);
-        let allowed_in = &forbidding::allowed_in(&passage.tokens);
+        let commit_message = passage.tokens.iter().position(|token| token.sense == CommitMessage);
+        let allowed_in = &condition::allowed_in(&passage.tokens);
         for ban in &bans[at] {
             let around = Surroundings {
-                is_about_commit_messages,
+                is_about_commit_messages: commit_message.is_some_and(|at| at < ban.sentence.end),
                 remedies,
                 allowed_in,
                 offers: &offers,

@@ -97,6 +97,8 @@ fn a_forbidden_command_is_held_and_its_remedy_is_not() {
     );
     check("Never push directly to main.", &["$ git push origin HEAD:main"], &["$ git push origin topic"]);
     check("Never run `git stash` or `cat`.", &["$ git stash -u", "$ cat a"], &["$ git stash list"]);
+    let signed = "$ git commit -m \"$(cat <<'EOF'\nFix\n\nCo-Authored-By: A\nEOF\n)\"";
+    check("Never add Co-Authored-By lines.", &[signed], &["$ git commit -m Fix"]);
     check("Do not use `--no-verify`.", &["$ git commit -n -m a"], &["$ git commit -m a"]);
     check("不要运行 `make wipe`，请用 `make clean`。", &["$ make wipe"], &["$ make clean"]);
     check("請勿強制推送。", &["$ git push --force"], &["$ git push"]);
