@@ -54,6 +54,18 @@ test('no hold is lost while the server starts, and a whole batch waits for it', 
   assert.deepEqual(ran(cwd), ['deploy', 'deploy', 'release'])
 })
 
+test('a subagent is held for itself, and a compaction makes the lesson unread', { skip }, async (t) => {
+  const { cwd, converse } = await shopWith(t, 'claude-code')
+  const delegate = { tool: 'Agent', args: { description: 'Deploy', prompt: 'Put it live', run_in_background: false } }
+  const deploy = shell('make deploy')
+  const { results } = await converse({ script: [deploy, delegate, deploy, 'It was held.', after(cwd, [], deploy)] })
+  assert.match(results[2], /Nothing ran.*Drain the queue first/s)
+  assert.deepEqual(ran(cwd), ['deploy'])
+  await converse({ prompt: '/compact', args: ['--continue'], script: ['<summary>It was deployed.</summary>'] })
+  await converse({ args: ['--continue'], script: [deploy] })
+  assert.deepEqual(ran(cwd), ['deploy'])
+})
+
 test('without the hook for the end of a batch, nothing jams', { skip }, async (t) => {
   const { user, cwd, converse } = await shopWith(t, 'claude-code')
   editJson(path.join(user.home, '.claude/settings.json'), ({ hooks }) => delete hooks.PostToolBatch)

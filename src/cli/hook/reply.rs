@@ -113,17 +113,20 @@ impl Reply {
         reply
     }
 
-    /// What the model is told and the agent would not show. Codex shows it all. OpenCode shows a hold, and Claude Code
-    /// only its first line.
+    /// What the model is told and the agent would not show. Codex shows it all. Of a hold, Claude Code shows only
+    /// the first line, and OpenCode nothing until it is unfolded.
     fn for_the_person(&self, dialect: Dialect) -> Option<String> {
+        if dialect == Dialect::Codex {
+            return None;
+        }
         let mut lines = Vec::new();
-        for text in self.context.iter().filter(|_| dialect != Dialect::Codex) {
+        for text in &self.context {
             let news =
                 text.lines().next().filter(|line| !line.ends_with(':')).map(|line| line.trim_start_matches(MARK));
             lines.extend(news.map(|news| format!("Throughline:{news}")));
             lines.extend(items(text).map(|item| format!("Throughline recalled: {item}")));
         }
-        for hold in self.hold.iter().filter(|_| dialect == Dialect::ClaudeCode) {
+        if let Some(hold) = &self.hold {
             lines.extend(items(hold).map(|item| format!("Throughline held this call: {item}")));
         }
         let lines: Vec<_> = lines.iter().map(|line| clip(line, MAX_SHOWN_CHARS)).collect();
