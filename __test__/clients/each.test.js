@@ -7,8 +7,8 @@ import { after, CLIENTS, FAILING_COMMAND, isolate, ran, shopWith } from '../supp
 const skip = await isolate(...Object.keys(CLIENTS))
 
 for (const [name, { shell, write, ours }] of Object.entries(CLIENTS)) {
-  test(`${name} searches, is held, gets an error's lesson and resumes its task`, { skip }, async (t) => {
-    const { user, cwd, converse } = await shopWith(t, name)
+  test(`${name} searches, is held by a lesson and a rule, gets an error's lesson and resumes`, { skip }, async (t) => {
+    const { user, cwd, converse } = await shopWith(t, name, { 'AGENTS.md': '- Never run `make release`.\n' })
     const first = await converse({
       prompt: 'Add coupons to the cart',
       script: [
@@ -30,11 +30,15 @@ for (const [name, { shell, write, ours }] of Object.entries(CLIENTS)) {
 
     const { tasks } = JSON.parse(await user.throughline(['--json', 'task', 'list'], cwd))
     assert.equal(tasks.length, 1)
-    const second = await converse({ script: [ours('select_task', { taskId: tasks[0].id }), shell('git tag v1')] })
+    const second = await converse({
+      script: [ours('select_task', { taskId: tasks[0].id }), shell('git tag v1'), shell('make release')],
+    })
     assert.match(second.added[0], /Open tasks: .*Add coupons to the cart/)
     for (const kept of [/src\/coupon\.js/, /Rounding is still wrong/, /half done/])
       assert.match(second.results[0], kept)
     assert.match(second.results[1], /Nothing ran.*Tags are signed/s)
+    assert.match(second.results[2], /Nothing ran.*AGENTS\.md:1.*Never run/s)
+    assert.deepEqual(ran(cwd), ['deploy'])
     assert.match(await user.throughline(['setup', name, '--check']), /: ok/)
   })
 }
