@@ -83,6 +83,16 @@ test('checks count as stale after any edit or deletion, also for a caller outsid
   assert.equal((await elsewhere()).sinceLastEdit, false)
 })
 
+test('only the rules that concern the change are quoted', async (t) => {
+  const rules = '- Never edit files in `shop/`.\n- Never edit files in `blog/`.\n- Run `pytest` before committing.\n'
+  const { root, review } = setUp(t, { ...SHOP, 'AGENTS.md': rules })
+  assert.equal((await review()).rules, undefined)
+  writeFiles(root, { 'shop/cart.py': '' })
+  const quoted = (await review()).rules
+  assert.deepEqual(quoted.map(({ id }) => id).sort(), ['AGENTS.md:1', 'AGENTS.md:3'])
+  assert.match(quoted.find(({ id }) => id === 'AGENTS.md:1').text, /Never edit files in `shop\/`/)
+})
+
 test('many anchored files are compared with few processes, and the cut is stated', async (t) => {
   const names = Array.from({ length: 30 }, (_, n) => `part${n}`)
   const parts = (value) =>

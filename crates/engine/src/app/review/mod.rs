@@ -1,4 +1,4 @@
-//! What `git_review` says beyond git's own overview: the symbols, lessons and checks that a change concerns.
+//! What `git_review` says beyond git's own overview: the symbols, rules, checks and lessons that a change concerns.
 
 mod checks;
 mod lessons;
@@ -14,6 +14,8 @@ use throughline_base::project::git;
 use super::call::EngineCall;
 use super::memory::Memory;
 
+const MAX_RULES: usize = 20;
+
 struct Change<'a> {
     paths: BTreeSet<&'a str>,
     /// What the files are compared with.
@@ -24,9 +26,20 @@ struct Change<'a> {
 struct Findings<'a> {
     #[serde(flatten)]
     symbols: symbols::Symbols,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<Rule>,
+    #[serde(rename = "omittedRules", skip_serializing_if = "is_zero")]
+    omitted_rules: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     checks: Option<checks::Checks>,
     memory: lessons::Known<'a>,
+}
+
+#[derive(Serialize)]
+struct Rule {
+    /// Its file and line.
+    id: String,
+    text: String,
 }
 
 impl EngineCall<'_> {
@@ -51,7 +64,16 @@ impl EngineCall<'_> {
 impl Memory<'_> {
     fn findings<'a>(&self, change: &Change<'a>) -> Result<Findings<'a>> {
         let checks = if change.paths.is_empty() { None } else { self.checks_since(change)? };
-        Ok(Findings { symbols: self.changed_symbols(change), checks, memory: self.known_about(change)? })
+        let mut rules =
+            Vec::from_iter(self.gate()?.rules_about(&change.paths).into_iter().map(|(id, text)| Rule { id, text }));
+        let omitted_rules = cut(&mut rules, MAX_RULES);
+        Ok(Findings {
+            symbols: self.changed_symbols(change),
+            rules,
+            omitted_rules,
+            checks,
+            memory: self.known_about(change)?,
+        })
     }
 
     /// What `paths` held before the change. A new file has no entry.
