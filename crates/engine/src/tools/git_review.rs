@@ -16,7 +16,7 @@ pub struct GitReview {
 impl Tool for GitReview {
     const NAME: &str = "git_review";
     const DESCRIPTION: &str =
-        "Changed files and symbols, their users and tests, lessons, and whether checks ran since.";
+        "Changed files and symbols, their users and tests, rules, lessons, and if checks ran since.";
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {
