@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use anyhow::Result;
-use files::Reader;
+use files::{Line, Reader};
 use meanings::Splitter;
 pub use modules::is_under;
 pub use name::Name;
@@ -96,7 +96,7 @@ impl Usages {
         self.all().filter(|(_, usage)| usage.kind != UsageKind::Text)
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&str, &Usage) -> bool) {
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &Usage) -> bool) {
         for FileUsages { path, usages } in &mut self.files {
             usages.retain(|usage| keep(path, usage));
         }
@@ -136,13 +136,11 @@ fn find(reader: &mut Reader, name: &str, declared: &[(FileId, Symbol)]) -> Resul
     let mut direct = reader.sightings(name, &reader.candidates(name)?, &owners(name, declared))?;
     direct.sort_by_key(|sighting| (sighting.file.role, &sighting.file.path));
     let aliased = aliases::follow(reader, name, &direct)?;
-    let meanings = meanings::defined_in(&direct);
-    let splitter = Splitter::new(&meanings);
+    let splitter = Splitter::new(&direct);
     let mut files: BTreeMap<(Role, &str), Vec<Usage>> = BTreeMap::new();
-    for sighting in direct {
-        let meant: Vec<_> = sighting.lines.iter().map(|line| splitter.meaning_of(&sighting, line, name)).collect();
-        let usages = sighting.lines.into_iter().zip(meant).map(|(line, meaning)| Usage { meaning, ..line.usage });
-        files.insert((sighting.file.role, &sighting.file.path), usages.collect());
+    for sighting in &direct {
+        let usage = |line: &Line| Usage { meaning: splitter.meaning_of(sighting, line, name), ..line.usage.clone() };
+        files.insert((sighting.file.role, &sighting.file.path), sighting.lines.iter().map(usage).collect());
     }
     for (sighting, (importer, source)) in aliased {
         let meaning = splitter.behind(importer, &source);
@@ -153,7 +151,7 @@ fn find(reader: &mut Reader, name: &str, declared: &[(FileId, Symbol)]) -> Resul
     }
     let files = files.into_iter().filter(|(_, usages)| !usages.is_empty());
     let files = files.map(|((_, path), usages)| FileUsages { path: path.to_owned(), usages }).collect();
-    Ok(Usages { name: name.to_owned(), meanings, files })
+    Ok(Usages { name: name.to_owned(), meanings: splitter.meanings(), files })
 }
 
 /// The containers that define `name`, where there are several to tell apart.

@@ -1,6 +1,6 @@
 //! Works out which file or folder an import names, from paths alone: no build configuration is read.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::is_script;
 use super::imports::{DEFAULT, WHOLE};
@@ -45,15 +45,11 @@ pub struct Modules<'a>(FxHashMap<&'a str, Vec<&'a str>>);
 
 impl<'a> Modules<'a> {
     pub fn of(paths: impl IntoIterator<Item = &'a str>) -> Modules<'a> {
-        let mut modules = Modules::default();
+        let (mut modules, mut known) = (Modules::default(), FxHashSet::default());
         for path in paths {
             let mut module = module_of(path);
-            loop {
-                let alike = modules.0.entry(named_parts(module).next_back().unwrap_or_default()).or_default();
-                if alike.contains(&module) {
-                    break;
-                }
-                alike.push(module);
+            while known.insert(module) {
+                modules.0.entry(named_parts(module).next_back().unwrap_or_default()).or_default().push(module);
                 module = folder_of(module);
             }
         }
