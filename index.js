@@ -1,5 +1,6 @@
 import { Bridge } from './plugin/bridge.js'
 import { registerCommands } from './plugin/commands.js'
+import { withDeferral } from './plugin/deferral.js'
 import { messageOf, tellUser } from './plugin/failures.js'
 import { forwardObservedFiles } from './plugin/files.js'
 import { provideReviewMemory } from './plugin/git/memory.js'
@@ -48,11 +49,8 @@ function mount(ctx, config) {
   joinLoop(ctx, bridge)
   provideService(ctx, bridge, report)
   provideReviewMemory(ctx, bridge, report)
-  registerTools(
-    ctx,
-    engineTools((request, exec) => bridge.ask(request, exec), tools, report),
-    report,
-  )
+  const offered = engineTools((request, exec) => bridge.ask(request, exec), tools, report)
+  registerTools(ctx, withDeferral(ctx, offered, report), report)
   registerCommands(ctx, (request, exec) => bridge.ask(request, exec), commands, report)
   servePanel(ctx, bridge, report)
   const section = { name, order: 500, text: guidance }

@@ -20,6 +20,8 @@ export interface Endpoints {
   steerRule: { arguments: SteerRule; reply: null }
   tryTrigger: { arguments: TryTrigger; reply: Trial }
   search: { arguments: SearchFiles; reply: Hits }
+  outline: { arguments: GetOutline; reply: FoundOutline }
+  usages: { arguments: GetUsages; reply: UsageList }
   index: { arguments: GetIndex; reply: IndexState | null }
   startIndexing: { arguments: StartIndexing; reply: null }
   activity: { arguments: GetActivity; reply: Activity }
@@ -59,6 +61,13 @@ export type Amount = {
   total: number
 }
 
+export type AnchoredLesson = {
+  id: string
+  title: string
+  text: string
+  status: Status
+}
+
 /** When a change to a setting takes effect. */
 export type Applies = 'atOnce' | 'toNewSessions' | 'afterRestart'
 
@@ -90,7 +99,7 @@ export type BudgetReport = {
   skillCount: number
   largestResults: Array<LargeResult>
   /** The sum over all requests, if the provider reports usage. */
-  usage: Usage | null
+  usage: Usage2 | null
   /** The part of all prompt tokens that came from the cache, from 0 to 1. */
   cacheHitShare: number | null
   features: Array<BudgetFeature>
@@ -107,7 +116,7 @@ export type BudgetStep = {
   /** The sum of `sizes`. */
   chars: number
   sizes: Sizes
-  usage: Usage | null
+  usage: Usage2 | null
 }
 
 export type ChangeInsight = {
@@ -148,6 +157,14 @@ export type CreateInsight = {
   form: Form
 }
 
+/** What has one name. */
+export type Definitions = {
+  name: string
+  shown: Array<Excerpt>
+  /** The other places that define it. */
+  others: Array<OutlinePlace>
+}
+
 export type Delivery = {
   at: string
   step: number
@@ -184,6 +201,17 @@ export type Effect =
   | { kind: 'goOn' }
   | { kind: 'draft' }
 
+export type Excerpt = {
+  path: string
+  /** Absent for lines that were asked for by number. */
+  entry: OutlineEntry | null
+  /** Consecutive lines of the file, the first being `source_line`. */
+  source: string
+  sourceLine: number
+  /** What follows the source, where that is only the beginning of a long class or module. */
+  members: Array<OutlineEntry>
+}
+
 /** What a trigger does, for wording in any language. */
 export type Explanation = {
   /** The calls that it stops. */
@@ -218,11 +246,36 @@ export type FailureKind =
 
 export type FeatureName = 'tail' | 'dedup' | 'toolset' | 'readMany'
 
+export type FileOutline = {
+  path: string
+  lines: number
+  entries: Array<OutlineEntry>
+}
+
 /** It quotes a file that may not be trusted, so it is for the user alone. */
 export type FileProblem = {
   file: string
   line: number
   problem: string
+}
+
+export type FileSummary = {
+  path: string
+  /** Its largest public symbols, or a document's title. */
+  main: Array<string>
+  /** How many symbols it has in all. */
+  symbols: number
+}
+
+export type FileUsages = {
+  path: string
+  usages: Array<Usage>
+}
+
+export type FolderOutline = {
+  path: string
+  folders: Array<Subfolder>
+  files: Array<FileSummary>
 }
 
 export type Form = {
@@ -243,6 +296,19 @@ export type Form = {
   trigger: TriggerForm
 }
 
+export type FoundOutline = {
+  outline: Outline
+  /** Only for the project. */
+  facts: ProjectFacts | null
+  /** Those anchored to the symbols shown. */
+  lessons: Array<AnchoredLesson>
+  /** What the paths are relative to. */
+  root: string
+  partial: boolean
+  /** What was skipped or unchecked. */
+  notes: Array<string>
+}
+
 export type GetActivity = {
   limit: number
 }
@@ -261,6 +327,11 @@ export type GetInsight = {
   id: string
 }
 
+export type GetOutline = {
+  /** A folder, a file or `file:line`. Without it, the project. */
+  path: string | null
+}
+
 export type GetPulse = Record<string, never>
 
 export type GetSummons = Record<string, never>
@@ -269,6 +340,10 @@ export type GetSwitches = Record<string, never>
 
 export type GetTimeline = {
   id: string
+}
+
+export type GetUsages = {
+  symbol: string
 }
 
 export type GetVerdicts = {
@@ -515,6 +590,45 @@ export type Outcomes = {
   cameBack: number
 }
 
+export type Outline =
+  | ({ form: 'project' } & Overview)
+  | ({ form: 'folder' } & FolderOutline)
+  | ({ form: 'file' } & FileOutline)
+  | { form: 'symbols'; symbols: Array<Definitions> }
+
+export type OutlineEntry = {
+  name: string
+  container: string | null
+  /** `heading`, `text`, or the kind of the symbol. */
+  kind: string
+  /** The signature or heading. */
+  title: string
+  line: number
+  endLine: number
+  /** How many entries enclose it. */
+  depth: number
+}
+
+export type OutlinePlace = {
+  path: string
+  entry: OutlineEntry
+}
+
+export type Overview = {
+  files: number
+  /** Files of code, by extension. */
+  languages: Array<Tally>
+  /** The top-level folders with their files, the project's own code first. Those with code name their largest folders. */
+  layout: Array<Tally>
+  /** How many top-level folders are left out. */
+  moreFolders: number
+  rootFiles: Array<string>
+  /** The files or packages that most others import, with their main symbols. */
+  mostUsed: Array<Tally>
+  /** Whether the importers were counted in a sample of the files. */
+  isSampled: boolean
+}
+
 export type Point = 'tool.admission' | 'tool.injection' | 'tool.risk' | 'turn.completion' | 'turn.continue' | 'memory.capture' | 'judge.items' | 'cli.judge' | 'mcp.judge_ask'
 
 /** The system prompt and tool table, which every request starts with. */
@@ -538,6 +652,19 @@ export type Progress = {
   planned: number
 }
 
+export type ProjectCommand = {
+  purpose: Purpose
+  command: string
+  /** The file that gives it. */
+  source: string
+}
+
+export type ProjectFacts = {
+  name: string
+  about: string | null
+  commands: Array<ProjectCommand>
+}
+
 export type Proposer = 'modelHere' | 'modelElsewhere' | 'import'
 
 export type Pulse = {
@@ -545,6 +672,8 @@ export type Pulse = {
   cursor: string
   degraded: number
 }
+
+export type Purpose = 'build' | 'test' | 'lint'
 
 export type Reference = {
   /** The symbol's name, or the document's heading. */
@@ -750,6 +879,12 @@ export type StepRef = {
 
 export type StepStatus = 'in_progress' | 'completed' | 'pending'
 
+export type Subfolder = {
+  /** Down to where it branches, as `src/main/java/org/shop` does. */
+  path: string
+  files: number
+}
+
 /** Whether this conversation has asked for the panel. */
 export type Summons = {
   /** How long ago the model called `show_task_panel`. Not a time, because the browser may have another clock. */
@@ -775,6 +910,12 @@ export type SwitchState = {
 }
 
 export type SwitchedOff = 'injection' | 'rules'
+
+export type Tally = {
+  name: string
+  count: number
+  parts: Array<string>
+}
 
 export type TaskCard = {
   id: string
@@ -883,14 +1024,50 @@ export type Unit =
   /** A Word file has no pages until it is laid out, so it is cut at its headings. */
   | 'section'
 
-/** Tokens, as the provider counted them. */
+/** One line that holds the name. */
 export type Usage = {
+  line: number
+  kind: UsageKind
+  /** The enclosing symbol, as `Cart.total` for a method, or in a document the heading. */
+  within: string | null
+  test: boolean
+  /** The line, trimmed and clipped. */
+  source: string
+  /** Which of the meanings it has, if imports and containers show that. */
+  meaning: number | null
+}
+
+/** Tokens, as the provider counted them. */
+export type Usage2 = {
   /** Without those read from the cache or written to it. */
   inputTokens: number
   cacheReadTokens: number
   cacheWriteTokens: number
   outputTokens: number
   reasoningTokens: number
+}
+
+/** Where a line has the name more than once, it counts as the first of these that applies. */
+export type UsageKind =
+  | 'definition' | 'import' | 'call' | 'reference'
+  /** A mention in a comment, a string, a document or a data file. */
+  | 'text'
+
+export type UsageList = {
+  /** Definitions and uses. */
+  total: number
+  mentions: number
+  /** What each usage's `meaning` stands for, as `Cart.total`. */
+  meanings: Array<UsageMeaning>
+  /** Usages before mentions, as many as a page should hold. */
+  files: Array<FileUsages>
+  leftOut: number
+  partial: boolean
+}
+
+export type UsageMeaning = {
+  name: string
+  path: string
 }
 
 export type VerdictCard = {

@@ -572,6 +572,7 @@ export namespace Received {
     description: string
     parameters: Record<string, unknown>
     concurrencySafe: boolean
+    tier: ToolTier
   }
 
   export type ToolSchema = {
@@ -579,4 +580,13 @@ export namespace Received {
     /** The length of its JSON. */
     chars: number
   }
+
+  /** When a host that can defer tools shows one to the model. */
+  export type ToolTier =
+    /** In every request. */
+    | 'core'
+    /** Housekeeping too, but shown where the host has no search for tools, since a call of it loads the others. */
+    | 'loader'
+    /** Only once it is asked for. */
+    | 'housekeeping'
 }

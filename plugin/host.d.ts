@@ -70,6 +70,7 @@ export interface Events {
   'fs/observed'(target: { displayPath: string }, observation: unknown, exec?: Execution): void
   'agent/created'(created: { agent: Agent }): void
   'agent/pre-step'(step: Step, next: () => Promise<StepDecision>): Promise<StepDecision>
+  'agent/request'(step: Omit<Step, 'messages'> & { turn: number }, next: () => Promise<unknown>): Promise<unknown>
   'agent/request-error'(step: Omit<Step, 'messages'>, next: () => Promise<Recovery>): Promise<Recovery>
   'tools/pre-execute'(exec: ToolExecution, next: () => Promise<ToolPermit>): Promise<ToolPermit>
   'tools/post-execute'(exec: ToolExecution, result: ToolResult, next: () => Promise<ToolOutcome>): Promise<ToolOutcome>
@@ -119,7 +120,23 @@ export interface Session {
   snapshotEvents?(): readonly LogEvent[]
   append(type: 'todo/write', data: { todos: Received.Step[] }): unknown
   append(type: 'user/message', data: Message, options: { surfaceOp: 'append' }): unknown
+  append(type: 'developer/message', data: ToolAddition, options: { surfaceOp: 'append' }): unknown
+  /** From 0.2: the tools that the conversation began with, and those that its messages have added. */
+  toolHistory?(): { tools: DeclaredTool[]; updates: { additions: DeclaredTool[] }[] }
   requestHeader(): { config?: Partial<Route> } | undefined
+}
+
+export interface DeclaredTool {
+  name: string
+  deferLoading?: true
+}
+
+export interface ToolAddition {
+  turn: number
+  step: number
+  /** The event that holds the tools' definitions. */
+  headerSeq: number
+  message: { id: string; role: string; content: { type: string; toolName: string }[]; source: { kind: string } }
 }
 
 export interface Execution {
@@ -129,7 +146,7 @@ export interface Execution {
 
 export type SessionEvent =
   | { type: 'todo/write'; data: { todos: Received.Step[] } }
-  | { type: 'assistant/message' | 'compaction/summary' | 'turn/start' | 'turn/end' }
+  | { type: 'assistant/message' | 'compaction/summary' | 'request/header' | 'turn/start' | 'turn/end' }
 
 export interface Message {
   id: string
@@ -184,6 +201,8 @@ export interface ToolDefinition {
   name: string
   description: string
   parameters: object
+  /** Hosts before 0.2 ignore it. */
+  deferLoading?: true
   output: { schema: object; render(args: unknown, value: string): TextBlock[] }
   isConcurrencySafe(): boolean
   execute(args: unknown, exec: Execution): Promise<string>

@@ -71,11 +71,12 @@ function registerTool(registry, tool, report) {
  * @param {string} name
  * @returns {ToolDefinition}
  */
-function definitionOf({ description, parameters, concurrencySafe, execute }, name) {
+function definitionOf({ description, parameters, concurrencySafe, tier, execute }, name) {
   return {
     name,
     description,
     parameters,
+    ...(tier === 'housekeeping' && { deferLoading: true }),
     output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
     isConcurrencySafe: () => concurrencySafe,
     execute,

@@ -43,6 +43,7 @@ export function standInTool(reason) {
     description: 'Project memory (Throughline) failed to start. Returns the reason, to pass on to the user.',
     parameters: { type: 'object', properties: {} },
     concurrencySafe: true,
+    tier: 'core',
     execute: async () => reason,
   }
 }

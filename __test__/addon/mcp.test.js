@@ -23,6 +23,10 @@ test('the tools are those of the plugin, on the store that it has open', async (
   }
   assert.ok(mcp.client.getInstructions().startsWith(described.guidance))
   assert.deepEqual(
+    tools.filter((tool) => tool._meta?.['anthropic/alwaysLoad']).map((tool) => tool.name),
+    ['query_memory', 'find_usages', 'outline', 'save_lesson', 'select_task', 'git_review'],
+  )
+  assert.deepEqual(
     ['query_memory', 'forget'].map((name) => tools.find((tool) => tool.name === name).annotations.readOnlyHint),
     [true, false],
   )

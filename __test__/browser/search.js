@@ -25,3 +25,53 @@ test('search finds code and docs and shows the index, with no model', async (t) 
   await panel.getByText('Nothing found').waitFor()
   assert.equal(model.requests.length, requests)
 })
+
+const SHOP = {
+  'README.md': '# Shop\n\nSells tea by the gram. `addTax` rounds once.\n',
+  'package.json': JSON.stringify({ scripts: { build: 'tsc', test: 'node --test' } }),
+  'src/tax.js': '// Rounds once.\nexport function addTax(net) {\n  return net * 1.2 // <b>VAT</b>\n}\n',
+  'src/cart.js':
+    "import { addTax as taxed } from './tax.js'\n\nexport class Cart {\n  total() {\n    return taxed(this.net)\n  }\n}\n",
+  'test/tax.test.js': "import { addTax } from '../src/tax.js'\n\naddTax(0)\n",
+}
+
+test('the overview leads to a file, a function with its lesson, and its callers, and back', async (t) => {
+  const talk = await newConversation(t, SHOP)
+  await talk.save({ title: 'Never round twice', symbols: ['addTax'] })
+  await talk.cli('index')
+  const { page, panel } = await talk.openPanel('Search')
+  const follow = (name) => panel.getByRole('button', { name, exact: true }).click()
+
+  await panel.getByRole('region', { name: 'Project overview' }).getByText('Sells tea by the gram').waitFor()
+  await panel.getByRole('region', { name: 'Commands' }).getByText('npm test').waitFor()
+  await assertAccessible(page)
+  await follow('src/')
+  await follow('tax.js')
+  await follow('export function addTax(net)')
+  await panel.getByText('return net * 1.2 // <b>VAT</b>').waitFor()
+  await panel.getByText('Never round twice').waitFor()
+  await assertAccessible(page)
+
+  await follow('Usages')
+  await panel.getByText('5 usages and 1 mention.').waitFor()
+  await panel.getByRole('article', { name: 'test/tax.test.js' }).getByText('test', { exact: true }).waitFor()
+  await panel.getByText('call · Cart.total').waitFor()
+  await assertAccessible(page)
+  await follow(/return taxed/)
+  await panel.getByRole('heading', { name: 'total' }).waitFor()
+  // The focus has moved to Back.
+  await page.keyboard.press('Enter')
+  await panel.getByText('5 usages and 1 mention.').waitFor()
+})
+
+test('a hit leads to its usages and its file’s outline, in Chinese too', async (t) => {
+  const talk = await newConversation(t, SHOP)
+  const { panel } = await talk.openPanel('搜索', { locale: 'zh-CN' })
+
+  await panel.getByRole('searchbox').fill('addTax')
+  await panel.getByRole('button', { name: '查找 addTax 的引用' }).click()
+  await panel.getByText('5 处引用，另有 1 处提及。').waitFor()
+  await panel.getByRole('searchbox').fill('Cart')
+  await panel.getByRole('button', { name: '文件大纲' }).first().click()
+  await panel.getByRole('button', { name: 'total()' }).waitFor()
+})

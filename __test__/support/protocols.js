@@ -118,8 +118,9 @@ function chatMessagesOf({ role, content }) {
   return { role, content: textOf({ content: blocks }), ...(calls.length > 0 && { tool_calls: calls }) }
 }
 
-function chatToolOf({ name, description, input_schema }) {
-  return { type: 'function', function: { name, description, parameters: input_schema } }
+function chatToolOf({ name, description, input_schema, defer_loading }) {
+  const tool = { type: 'function', function: { name, description, parameters: input_schema } }
+  return defer_loading ? { ...tool, deferred: true } : tool
 }
 
 export function protocolAt(url) {

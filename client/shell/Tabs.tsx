@@ -8,7 +8,7 @@ import { Boundary, Callout, Empty } from '../ui/states'
 import { ActivityView } from '../views/ActivityView'
 import { BudgetView } from '../views/budget/BudgetView'
 import { MemoryView } from '../views/memory/MemoryView'
-import { SearchView } from '../views/SearchView'
+import { SearchView } from '../views/search/SearchView'
 import { TasksView } from '../views/tasks/TasksView'
 
 /** To add a view, name it under `views` in text/ and list it here. */

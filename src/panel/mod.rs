@@ -1,6 +1,7 @@
 //! What the web panel asks and is told. `client/protocol.ts` is generated from these types.
 
 mod activity;
+mod browse;
 mod budget;
 mod digest;
 mod drafts;
@@ -67,6 +68,8 @@ const ENDPOINTS: &[Definition] = &[
     define::<rules::SteerRule>(),
     define::<triggers::TryTrigger>(),
     define::<search::SearchFiles>(),
+    define::<browse::GetOutline>(),
+    define::<browse::GetUsages>(),
     define::<search::GetIndex>(),
     define::<search::StartIndexing>(),
     define::<activity::GetActivity>(),

@@ -19,6 +19,10 @@ const MAX_TROUBLES: usize = 50;
 /// A browser has few connections to spare, and the view asks again as the index grows.
 const PATIENCE: Duration = Duration::from_millis(800);
 
+pub fn hurried<'a>(call: &EngineCall<'a>) -> EngineCall<'a> {
+    EngineCall { patience: Some(PATIENCE), ..EngineCall::new(call.app, call.conversation.clone(), call.cancel.clone()) }
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub struct SearchFiles {
     query: String,
@@ -50,8 +54,7 @@ impl Endpoint for SearchFiles {
             Within::Code => Files::Code,
             Within::Docs => Files::Documents,
         };
-        let hurried = EngineCall::new(call.app, call.conversation.clone(), call.cancel.clone());
-        let found = EngineCall { patience: Some(PATIENCE), ..hurried }.recall_files(&self.query, files, MAX_HITS)?;
+        let found = hurried(call).recall_files(&self.query, files, MAX_HITS)?;
         let hits =
             found.items.into_iter().filter_map(|item| if let Item::Place(hit) = item { Some(*hit) } else { None });
         Ok(Hits { hits: hits.collect(), partial: found.partial })

@@ -22,7 +22,7 @@ use throughline_engine::app::App;
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 use throughline_engine::app::model::Answer;
-use throughline_engine::tools::{self, Definition, Output};
+use throughline_engine::tools::{self, Definition, Output, Tier};
 
 use super::hook;
 use super::sessions::{self, Session};
@@ -181,8 +181,8 @@ fn listed(tool: &Definition) -> Tool {
         .destructive(deletes(tool))
         .open_world(!needs_project(tool));
     let mut listed = Tool::new(tool.name, tool.description, schema).annotate(hints);
-    // Claude Code makes a model search for a tool before calling it, and resuming is to take one call.
-    if tool.name == "select_task" {
+    // Claude Code defers every tool without this, and a model does not search for one where grep would do.
+    if tool.tier == Tier::Core && needs_project(tool) {
         listed.meta = serde_json::from_value(serde_json::json!({"anthropic/alwaysLoad": true})).ok();
     }
     listed

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::given;
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
@@ -17,6 +17,7 @@ pub struct ArchiveTask {
 impl Tool for ArchiveTask {
     const NAME: &str = "archive_task";
     const DESCRIPTION: &str = "Archive a task.";
+    const TIER: Tier = Tier::Housekeeping;
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

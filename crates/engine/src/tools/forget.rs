@@ -11,7 +11,7 @@ use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::recall::holding_all;
 
 use super::arguments::given;
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
 
@@ -30,6 +30,7 @@ pub enum Forgotten {
 impl Tool for Forget {
     const NAME: &str = "forget";
     const DESCRIPTION: &str = "Move one saved insight to the trash.";
+    const TIER: Tier = Tier::Housekeeping;
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let memory = call.memory()?;

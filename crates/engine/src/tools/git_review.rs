@@ -9,7 +9,7 @@ use crate::app::call::EngineCall;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GitReview {
-    /// Also commits since this ref.
+    /// Git ref
     pub base: Option<String>,
 }
 

@@ -11,7 +11,7 @@ use throughline_memory::store::{Worth, checkouts};
 
 use super::arguments::given;
 use super::query_memory::citation;
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
@@ -23,6 +23,7 @@ pub struct IndexDoc {
 impl Tool for IndexDoc {
     const NAME: &str = "index_doc";
     const DESCRIPTION: &str = "Add a git-ignored or outside document (pdf, docx, md, txt) to the search.";
+    const TIER: Tier = Tier::Housekeeping;
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let (root, file) = self.locate(call)?;

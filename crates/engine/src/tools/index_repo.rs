@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_index::Index;
 
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 use crate::app::status::{IndexStatus, Skipped};
 
@@ -22,6 +22,7 @@ pub struct IndexRepo {
 impl Tool for IndexRepo {
     const NAME: &str = "index_repo";
     const DESCRIPTION: &str = "Index now and list unreadable files. Rarely needed.";
+    const TIER: Tier = Tier::Housekeeping;
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let index = call.app.index(&call.search_root(self.root.as_deref())?)?;

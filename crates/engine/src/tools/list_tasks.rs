@@ -7,7 +7,7 @@ use throughline_memory::task::model::Task;
 use throughline_memory::task::period;
 
 use super::arguments::given;
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 use crate::app::past_work::Recent;
 
@@ -23,6 +23,7 @@ pub struct ListTasks {
 impl Tool for ListTasks {
     const NAME: &str = "list_tasks";
     const DESCRIPTION: &str = "List this project's tasks.";
+    const TIER: Tier = Tier::Housekeeping;
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use throughline_base::text::count;
 
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 
 const LATEST_FILES: usize = 30;
@@ -18,7 +18,8 @@ pub struct MemoryStats {
 impl Tool for MemoryStats {
     const NAME: &str = "memory_stats";
     const FALLBACK_NAME: Option<&str> = Some("pm_stats");
-    const DESCRIPTION: &str = "Show what is indexed and saved, and anything degraded.";
+    const DESCRIPTION: &str = "Show what is indexed, saved or degraded.";
+    const TIER: Tier = Tier::Loader;
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -28,6 +28,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use throughline_base::text::{clip, secrets};
+pub use tool::Tier;
 use tool::Tool;
 
 use crate::app::call::EngineCall;
@@ -56,6 +57,7 @@ pub struct Definition {
     #[schemars(with = "serde_json::Map<String, Value>")]
     pub parameters: fn() -> Value,
     pub concurrency_safe: bool,
+    pub tier: Tier,
     #[serde(skip)]
     fails_as_json: bool,
     #[serde(skip)]
@@ -69,6 +71,7 @@ const fn define<T: Tool>() -> Definition {
         description: T::DESCRIPTION,
         parameters: schema::of::<T>,
         concurrency_safe: T::READS_ONLY,
+        tier: T::TIER,
         fails_as_json: T::FAILS_AS_JSON,
         run: |call, arguments| parse::<T>(arguments)?.run(call),
     }
@@ -99,6 +102,11 @@ pub const JUDGE_ITEMS: Definition = define::<judge::JudgeItems>();
 
 /// The other two are for the command line and MCP.
 pub const JUDGE_TOOLS: &[Definition] = &[JUDGE_ITEMS, define::<judge::JudgeAsk>(), define::<judge::JudgeLedger>()];
+
+/// Whether `room` is what remains of the `usize::MAX` characters that the command line allows an answer.
+fn is_unlimited(room: usize) -> bool {
+    room > usize::MAX / 2
+}
 
 pub fn all() -> impl Iterator<Item = &'static Definition> {
     TOOLS.iter().chain([&GIT_REVIEW]).chain(JUDGE_TOOLS)
@@ -174,6 +182,9 @@ mod tests {
                 .len()
         };
         let total: usize = TOOLS.iter().chain([&GIT_REVIEW]).map(size).sum();
-        assert!(total <= 5500, "{total}");
+        let shown: usize =
+            TOOLS.iter().chain([&GIT_REVIEW]).filter(|tool| tool.tier != Tier::Housekeeping).map(size).sum();
+        // dsh's adapter adds a sentence to the loader's description.
+        assert!(total <= 5500 - 80 && shown <= 3500 - 80, "{total}, of which {shown} are never deferred");
     }
 }

@@ -22,7 +22,6 @@ pub struct QueryMemory {
     #[serde(rename = "type", default)]
     layer: Layer,
     limit: Option<i64>,
-    /// Another project
     root: Option<String>,
     /// Folder or glob
     #[schemars(with = "Option<String>")]

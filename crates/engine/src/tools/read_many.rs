@@ -3,7 +3,7 @@
 use anyhow::bail;
 use throughline_context::budget::read_many::Arguments;
 
-use super::{Definition, schema};
+use super::{Definition, Tier, schema};
 
 pub const DESCRIPTION: &str =
     "Read up to 20 text files in one call, with line numbers. Before editing a file you must still use read on it.";
@@ -14,6 +14,7 @@ pub const DEFINITION: Definition = Definition {
     description: DESCRIPTION,
     parameters: schema::of::<Arguments>,
     concurrency_safe: true,
+    tier: Tier::Core,
     fails_as_json: false,
     run: |_, _| bail!("read_many works only in dsh."),
 };

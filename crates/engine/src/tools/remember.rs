@@ -7,7 +7,7 @@ use throughline_memory::insight::fields::{Fields, refuse_members_besides};
 use throughline_memory::insight::model::Kind;
 
 use super::arguments::given;
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
@@ -24,6 +24,7 @@ pub struct Remember {
 impl Tool for Remember {
     const NAME: &str = "remember";
     const DESCRIPTION: &str = "Note a problem and its solution.";
+    const TIER: Tier = Tier::Housekeeping;
 
     fn run(self, call: &EngineCall) -> Result<String> {
         refuse_members_besides(&self.strays.into(), |_| false)

@@ -4,7 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
@@ -13,6 +13,7 @@ pub struct ShowTaskPanel {}
 impl Tool for ShowTaskPanel {
     const NAME: &str = "show_task_panel";
     const DESCRIPTION: &str = "Open the task panel, if the user asks.";
+    const TIER: Tier = Tier::Housekeeping;
     const READS_ONLY: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {

@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use throughline_memory::store::{Worth, checkouts};
 
-use super::tool::Tool;
+use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
 
 #[derive(Deserialize, JsonSchema)]
@@ -16,6 +16,7 @@ pub struct WatchRepo {
 impl Tool for WatchRepo {
     const NAME: &str = "watch_repo";
     const DESCRIPTION: &str = "Refresh a folder's index in the background (on by default).";
+    const TIER: Tier = Tier::Housekeeping;
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let (app, root, watch) = (call.app, call.search_root(self.root.as_deref())?, self.watch.unwrap_or(true));

@@ -25,7 +25,7 @@ pub struct Fields {
     pub reason: Option<String>,
     pub steps: Option<Vec<String>>,
     pub trigger: Option<Trigger>,
-    /// false: only inform
+    // `false` informs without stopping the call.
     pub hold: Option<bool>,
     /// Short for `trigger.always`.
     #[schemars(skip)]

@@ -13,7 +13,7 @@ pub struct Trigger {
     // All must hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guard: Option<Guard>,
-    /// For every conversation
+    // For every conversation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub always: Option<bool>,
     // The mistake avoided.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use throughline_base::text::count;
 use throughline_index::usages::{Usage, UsageKind, Usages};
 
+use crate::tools::is_unlimited;
 use crate::tools::query_memory::citation;
 
 /// How many files with mentions are named beside usages in code, unless there is no limit on the answer.
@@ -82,7 +83,7 @@ impl<'a> Listing<'a> {
     pub fn whole(&self, details: (Detail, Detail), room: usize) -> Option<String> {
         let is_in_code = self.groups.iter().any(|group| group.section != Section::Mentions);
         let (code, mentions) = self.groups.split_at(self.groups.partition_point(|it| it.section != Section::Mentions));
-        if !is_in_code || room > u32::MAX as usize {
+        if !is_in_code || is_unlimited(room) {
             return self.text(self.groups.iter(), details, room);
         }
         let mut text = self.text(code.iter(), details, room)?;

@@ -13,6 +13,7 @@ use throughline_base::text::count;
 use throughline_index::usages::{Usage, UsageKind, Usages};
 
 use super::arguments::given;
+use super::is_unlimited;
 use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::usages::FoundUsages;
@@ -46,8 +47,7 @@ pub fn render(call: &EngineCall, found: &FoundUsages, max_chars: usize) -> Strin
     let head: String = found.notes.iter().cloned().chain(summary(found)).map(|line| line + "\n").collect();
     let listing = Listing::of(usages, &cite);
     let room = max_chars.saturating_sub(head.chars().count());
-    let is_unlimited = max_chars == usize::MAX;
-    let in_full = listing.whole(DETAILS[0], if is_unlimited { room } else { room.min(ROOM_WITH_TESTS_SOURCE) });
+    let in_full = listing.whole(DETAILS[0], if is_unlimited(room) { room } else { room.min(ROOM_WITH_TESTS_SOURCE) });
     if let Some(whole) = in_full.or_else(|| listing.whole(DETAILS[1], room)) {
         return format!("{head}{whole}").trim_end().to_owned();
     }

@@ -5,6 +5,7 @@ use throughline_base::text::{clip, count};
 use throughline_index::outline::{Entry, FileOutline, Folder};
 
 use super::{fitting, range};
+use crate::tools::is_unlimited;
 
 /// Past these sizes, less is said about each file or symbol.
 const FOLDER_ROOM: usize = 3000;
@@ -34,10 +35,9 @@ pub fn folder(folder: &Folder, cite: &impl Fn(&str) -> String, room: usize) -> S
 
 pub fn file(file: &FileOutline, cite: &impl Fn(&str) -> String, room: usize) -> String {
     let head = format!("{} ({})", cite(&file.path), count(file.lines as usize, "line"));
-    let is_unlimited = room > u32::MAX as usize;
     let listed = entries(
         &file.entries,
-        if is_unlimited { room } else { room.min(FILE_ROOM) },
+        if is_unlimited(room) { room } else { room.min(FILE_ROOM) },
         room.saturating_sub(head.len() + 1),
     );
     format!("{head}\n{listed}")

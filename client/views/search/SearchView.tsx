@@ -1,19 +1,26 @@
-import { useEffect, useState } from 'react'
-import type { Failure } from '../host/channel'
-import type { Hit, IndexState, Within } from '../protocol'
-import { poll, useAct, useKeptHere, useQuery, useSettled } from '../state/data'
-import { useText } from '../text'
-import { Ago } from '../ui/Ago'
-import { Badge, Button, Progress, SearchBox, Segments } from '../ui/controls'
-import { CopyPath } from '../ui/CopyPath'
-import { Callout, Empty, Loaded } from '../ui/states'
+import { useEffect, useRef, useState } from 'react'
+import type { Failure } from '../../host/channel'
+import type { Hit, IndexState, Within } from '../../protocol'
+import { poll, useAct, useKeptHere, useQuery, useSettled } from '../../state/data'
+import { useText } from '../../text'
+import { Ago } from '../../ui/Ago'
+import { Badge, Button, Progress, SearchBox, Segments } from '../../ui/controls'
+import { CopyPath } from '../../ui/CopyPath'
+import { Callout, Empty, Loaded } from '../../ui/states'
+import { Outline } from './Outline'
+import { Snippet } from './Snippet'
+import { Go, GoContext, outlineOf, sourceAt, type Target, usagesOf } from './target'
+import { Usages } from './Usages'
 
 const INDEX_POLL_MS = 500
+/** A query that could be `total` or `Cart.total`. */
+const NAME = /^[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*$/
 
 export function SearchView() {
   const words = useText().search
   const [typed, setTyped] = useKeptHere('search', '')
   const [within, setWithin] = useKeptHere<Within>('search within', 'all')
+  const [trail, setTrail] = useKeptHere<Target[]>('search trail', [])
   const query = useSettled(typed).trim()
 
   // The pulse does not cover the index.
@@ -21,16 +28,55 @@ export function SearchView() {
   useEffect(() => poll(async () => setTick((last) => last + 1), INDEX_POLL_MS), [])
   const index = useQuery('index', {}, tick)
   const { files, symbols, indexedAt, progress } = index.value ?? {}
+  const edition = [files, symbols, indexedAt, Boolean(progress)].join()
+  const target = trail.at(-1)
+
+  function type(text: string) {
+    setTyped(text)
+    setTrail([])
+  }
+
+  function start() {
+    if (query) return <Results query={query} within={within} edition={edition} />
+    // An overview would make an index, which merely looking must not.
+    if (files) return <Outline edition={edition} />
+    return <Empty icon="search" title={words.intro} help={words.introHelp} />
+  }
 
   return (
-    <>
-      <SearchBox label={words.label} value={typed} onChange={setTyped} />
-      <Segments label={words.within} value={within} options={words.places} onChange={setWithin} />
-      <IndexStatus index={index.value} problem={index.error} />
-      {query ? (
-        <Results query={query} within={within} edition={[files, symbols, indexedAt, Boolean(progress)].join()} />
+    <GoContext.Provider value={(next) => setTrail([...trail, next])}>
+      <SearchBox label={words.label} value={typed} onChange={type} />
+      {target ? (
+        <Visit key={trail.length} target={target} edition={edition} onBack={() => setTrail(trail.slice(0, -1))} />
       ) : (
-        <Empty icon="search" title={words.intro} help={words.introHelp} />
+        <>
+          <Segments label={words.within} value={within} options={words.places} onChange={setWithin} />
+          <IndexStatus index={index.value} problem={index.error} />
+          {start()}
+        </>
+      )}
+    </GoContext.Provider>
+  )
+}
+
+function Visit({ target, edition, onBack }: { target: Target; edition: string; onBack(): void }) {
+  const words = useText().search
+  const bar = useRef<HTMLDivElement>(null)
+  // The link that led here is gone, and the focus would go with it.
+  useEffect(() => {
+    if (document.activeElement === document.body) bar.current?.querySelector('button')?.focus()
+  }, [])
+  return (
+    <>
+      <div ref={bar}>
+        <Button look="quiet" icon="left" onClick={onBack}>
+          {words.back}
+        </Button>
+      </div>
+      {target.view === 'usages' ? (
+        <Usages symbol={target.symbol} edition={edition} />
+      ) : (
+        <Outline path={target.path} edition={edition} />
       )}
     </>
   )
@@ -98,6 +144,11 @@ function Results({ query, within, edition }: { query: string; within: Within; ed
           <p className="tl-muted" role="status">
             {[hits.length > 0 && words.found(hits.length), partial && words.partial].filter(Boolean).join(' · ')}
           </p>
+          {NAME.test(query) && (
+            <div className="tl-ways">
+              <Go to={usagesOf(query)}>{words.usagesOf(query)}</Go>
+            </div>
+          )}
           {hits.map((hit, at) => (
             <Result key={at} hit={hit} />
           ))}
@@ -117,13 +168,14 @@ function Result({ hit }: { hit: Hit }) {
         <Badge>{hit.page ? words.units[hit.unit ?? 'page'](hit.page) : (words.kinds[hit.kind] ?? hit.kind)}</Badge>
       </div>
       <CopyPath path={hit.page ? hit.path : `${hit.path}:${hit.line}`} />
-      <div className="tl-snippet">
-        {hit.snippet.split('\n').map((line, at) => (
-          <code key={at} data-line={hit.page ? undefined : hit.snippetLine + at}>
-            {line}
-          </code>
-        ))}
-      </div>
+      {!hit.page && (
+        <div className="tl-row tl-ways">
+          <Go to={sourceAt(hit.path, hit.snippetLine)}>{words.source}</Go>
+          {hit.symbol && <Go to={usagesOf(hit.symbol, hit.container)}>{words.usages}</Go>}
+          <Go to={outlineOf(hit.path)}>{words.outline}</Go>
+        </div>
+      )}
+      <Snippet text={hit.snippet} firstLine={hit.page ? undefined : hit.snippetLine} />
     </article>
   )
 }

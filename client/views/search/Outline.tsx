@@ -1,0 +1,112 @@
+import { useState } from 'react'
+import type { Excerpt, FolderOutline, FoundOutline, OutlineEntry } from '../../protocol'
+import { useQuery } from '../../state/data'
+import { useText } from '../../text'
+import { Badge } from '../../ui/controls'
+import { CopyPath } from '../../ui/CopyPath'
+import { Callout, Loaded } from '../../ui/states'
+import { Overview } from './Overview'
+import { Snippet } from './Snippet'
+import { Go, outlineOf, sourceAt, usagesOf } from './target'
+
+/** `edition` changes with the index. */
+export function Outline({ path, edition }: { path?: string; edition: string }) {
+  const words = useText().search
+  const [attempt, setAttempt] = useState(0)
+  const query = useQuery('outline', { path: path ?? null }, `${edition} ${attempt}`)
+  return (
+    <Loaded query={query} onRetry={() => setAttempt(attempt + 1)}>
+      {(found) => (
+        <div className="tl-stack">
+          {found.partial && <p className="tl-muted">{words.partial}</p>}
+          {found.lessons.map(({ id, title, text, status }) => (
+            <Callout key={id} tone="warn">
+              <strong>{title}</strong> {text} {status === 'changed' && words.changedSince}
+            </Callout>
+          ))}
+          <Body found={found} />
+        </div>
+      )}
+    </Loaded>
+  )
+}
+
+function Body({ found: { outline, facts } }: { found: FoundOutline }) {
+  const words = useText().search
+  switch (outline.form) {
+    case 'project':
+      return <Overview project={outline} facts={facts} />
+    case 'folder':
+      return <Folder folder={outline} />
+    case 'file':
+      return (
+        <section className="tl-card" aria-label={outline.path}>
+          <div className="tl-row tl-spread">
+            <CopyPath path={outline.path} />
+            <span className="tl-count">{words.lines(outline.lines)}</span>
+          </div>
+          <Entries path={outline.path} entries={outline.entries} />
+        </section>
+      )
+    case 'symbols':
+      return outline.symbols.flatMap(({ shown }) => shown).map((excerpt, at) => <Source key={at} excerpt={excerpt} />)
+  }
+}
+
+function Folder({ folder }: { folder: FolderOutline }) {
+  const inner = (path: string) => path.slice(folder.path.length).replace(/^\//, '')
+  return (
+    <section className="tl-card" aria-label={`${folder.path}/`}>
+      <CopyPath path={`${folder.path || '.'}/`} />
+      <ul className="tl-entries">
+        {folder.folders.map(({ path, files }) => (
+          <li key={path}>
+            <Go to={outlineOf(path)}>{inner(path)}/</Go>
+            <span className="tl-count">{files.toLocaleString()}</span>
+          </li>
+        ))}
+        {folder.files.map(({ path, main }) => (
+          <li key={path}>
+            <Go to={outlineOf(path)}>{inner(path)}</Go>
+            <span className="tl-muted">{main.join(', ')}</span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  )
+}
+
+function Entries({ path, entries }: { path: string; entries: OutlineEntry[] }) {
+  const top = entries[0]?.depth ?? 0
+  return (
+    <ul className="tl-entries">
+      {entries.map(({ title, line, endLine, depth }, at) => (
+        <li key={at} style={{ paddingLeft: (depth - top) * 12 }}>
+          <Go to={sourceAt(path, line)}>{title}</Go>
+          <span className="tl-count">{endLine > line ? `${line}–${endLine}` : line}</span>
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+function Source({ excerpt: { path, entry, source, sourceLine, members } }: { excerpt: Excerpt }) {
+  const words = useText().search
+  return (
+    <article className="tl-card" aria-label={entry?.name ?? path}>
+      {entry && (
+        <div className="tl-card-head">
+          <h3 className="tl-clipped">{entry.name}</h3>
+          <Badge>{words.kinds[entry.kind] ?? entry.kind}</Badge>
+        </div>
+      )}
+      <CopyPath path={`${path}:${entry?.line ?? sourceLine}`} />
+      <div className="tl-row tl-ways">
+        {entry && entry.kind !== 'heading' && <Go to={usagesOf(entry.name, entry.container)}>{words.usages}</Go>}
+        <Go to={outlineOf(path)}>{words.outline}</Go>
+      </div>
+      <Snippet text={source} firstLine={sourceLine} />
+      {members.length > 0 && <Entries path={path} entries={members} />}
+    </article>
+  )
+}
