@@ -44,6 +44,7 @@ export async function Throughline({ client, directory }) {
 
   /** @param {string} id */
   function conversationOf(id) {
+    /** @type {Conversation} */
     const conversation = conversations.get(id) ?? { queue: Promise.resolve({}), isNewStep: false, words: '' }
     conversations.set(id, conversation)
     return conversation
