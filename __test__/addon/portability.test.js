@@ -18,7 +18,8 @@ const DEFINITION = 'export function zeppelin() {}\n'
 test('a path of over 260 characters is in its project, and in its excluded folder', async (t) => {
   const sandbox = createSandbox(t)
   const root = sandbox.folder({ 'package.json': '{}' })
-  const longUnder = (folder) => `${folder}/${'n'.repeat(250 - root.length - folder.length)}/zeppelin.md`
+  // 262 characters in all, since Wine 8 cannot resolve much longer paths.
+  const longUnder = (folder) => `${folder}/${'n'.repeat(248 - root.length - folder.length)}/zeppelin.md`
   const [open, closed] = [longUnder('docs'), longUnder('private')]
   writeFiles(root, { [open]: '# Zeppelin routes\n', [closed]: '# Zeppelin salaries\n' })
   const talk = sandbox.open(root, { roots: { exclude: [path.join(root, 'private')] } })

@@ -28,7 +28,7 @@ export function commitAll(root) {
 
 /** Points this process's home folders into a new temporary one, so the tests of a file must run one at a time. */
 export function createSandbox(t) {
-  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'throughline-addon-')))
+  const dir = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'throughline-addon-')))
   const [home, ours] = [path.join(dir, 'home'), path.join(dir, 'throughline')]
   fs.mkdirSync(home)
   Object.assign(process.env, {

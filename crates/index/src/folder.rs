@@ -50,7 +50,11 @@ impl Folder {
             create_private_dir(&path)?;
             let mut file = private_file().open(path.join(ROOT_FILE))?;
             if file.metadata()?.len() == 0 {
-                std::io::Write::write_all(&mut file, root.to_string_lossy().as_bytes())?;
+                // On Windows this fails if another process has meanwhile written the same and taken its lock.
+                let written = std::io::Write::write_all(&mut file, root.to_string_lossy().as_bytes());
+                if file.metadata()?.len() == 0 {
+                    written?;
+                }
             }
             file.set_modified(SystemTime::now())?;
             file.lock_shared().map(|()| file)

@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use throughline_base::cancel::Cancel;
+use throughline_base::in_use;
 use throughline_base::panics::lock;
 use throughline_base::project::git;
 use throughline_base::project::head::Head;
@@ -73,8 +74,7 @@ impl Log {
     fn save(&self, folder: &Path) -> Result<()> {
         let mut file = NamedTempFile::new_in(folder)?;
         file.write_all(&postcard::to_allocvec(self)?)?;
-        file.persist(folder.join(CACHE_FILE))?;
-        Ok(())
+        Ok(in_use::persist(file, &folder.join(CACHE_FILE))?)
     }
 }
 

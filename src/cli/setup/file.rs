@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use throughline_base::in_use;
 use throughline_base::project::home::in_plain_words;
 use throughline_base::project::paths;
 
@@ -154,7 +155,7 @@ pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
         staged.as_file().set_permissions(old.permissions())?;
     }
     staged.as_file().sync_all()?;
-    staged.persist(path).map(drop).map_err(|failure| failure.error)
+    in_use::persist(staged, path)
 }
 
 /// A link into a repository of dotfiles stays a link, even if its target has yet to be made.

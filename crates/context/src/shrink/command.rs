@@ -66,13 +66,14 @@ pub fn applies(tool: &str, arguments: &Value, home: &Home) -> bool {
 pub fn is_chosen(tool: &str, arguments: &Value, home: &Home) -> bool {
     let decoded = arguments.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let arguments = decoded.as_ref().unwrap_or(arguments);
-    let cache = home.cache.to_string_lossy();
+    // On Windows a path may be written with either slash.
+    let cache = home.cache.to_string_lossy().replace('\\', "/");
     let mut texts = arguments.as_object().into_iter().flat_map(|fields| fields.values()).filter_map(Value::as_str);
     let prints_what_was_asked = |command: &str| {
         let dialect = if tool == "pwsh" { Dialect::PowerShell } else { likely_dialect(command) };
         prints_in(command, dialect) == Prints::WhatWasAskedFor
     };
-    texts.any(|text| text.contains(full_text::FOLDER) || text.contains(&*cache))
+    texts.any(|text| text.contains(full_text::FOLDER) || text.replace('\\', "/").contains(&cache))
         || arguments["command"].as_str().is_some_and(prints_what_was_asked)
 }
 

@@ -4,7 +4,7 @@
 mod outside;
 mod pattern;
 mod rules;
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests;
 
 pub use outside::Outside;

@@ -67,7 +67,6 @@ fn write_rules(rng: &mut Rng, file: &Path) {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_scanner_lists_what_git_lists() {
     let temp = tempfile::tempdir().unwrap();
     let main = paths::real(temp.path()).unwrap().join("main");

@@ -175,6 +175,11 @@ fn overwrite(file: &Path, aside: &Path, replacement: Option<&Path>) -> Result<()
     for suffix in ["-wal", ""].into_iter().filter(|suffix| sibling(file, suffix).exists()) {
         fs::copy(sibling(file, suffix), sibling(aside, suffix))?;
     }
+    // With no sound first page SQLite would not use the write-ahead log, and would wait for the others to leave.
+    let blank = sibling(file, ".blank");
+    Connection::open(&blank)?.pragma_update(None, "journal_mode", "WAL")?;
+    std::io::Write::write_all(&mut private_file().open(file)?, &fs::read(&blank)?)?;
+    fs::remove_file(blank)?;
     let mut connection = Connection::open(file)?;
     connection.busy_timeout(Wait::Long.duration())?;
     // It may well fail, but it makes the reset keep the write-ahead log that the others are using.
@@ -186,6 +191,5 @@ fn overwrite(file: &Path, aside: &Path, replacement: Option<&Path>) -> Result<()
         connection.restore(MAIN_DB, replacement, None::<fn(Progress)>)?;
         fs::remove_file(replacement)?;
     }
-    // An emptied file would otherwise stay so until the last process closes it.
-    Ok(connection.query_row("PRAGMA wal_checkpoint", [], |_| Ok(()))?)
+    Ok(())
 }
