@@ -2,6 +2,7 @@
 // Arguments keep only the JavaScript test files whose path holds one of them. These run on an unoptimised addon, which
 // is rebuilt in seconds, unless `--release` is given.
 // A `.slow.js` file takes ten minutes or more. It runs only when an argument is its name, and on the release addon.
+// `windows`, as the first argument, runs the Rust and addon tests under Wine instead.
 import fs from 'node:fs'
 import path from 'node:path'
 import { messageOf } from '../plugin/failures.js'
@@ -15,9 +16,14 @@ import { ROOT } from './lib/paths.js'
 import { run, script } from './lib/run.js'
 import { installWithApt, onPath } from './lib/system.js'
 import { prepareForWheels } from './lib/wheel.js'
+import { testUnderWine } from './windows/test.js'
 
 await script(async () => {
   const args = process.argv.slice(2)
+  if (args[0] === 'windows') {
+    await ensureDevDependencies()
+    return testUnderWine(args.slice(1))
+  }
   const filters = args.filter((arg) => arg !== '--release').map((filter) => path.normalize(filter))
   // Listed here because the test runner of Node 20 takes no globs.
   const files = filesAt(path.join(ROOT, '__test__'))
@@ -27,11 +33,15 @@ await script(async () => {
         ? filters.length === 0 || filters.some((filter) => file.includes(filter))
         : filters.some((filter) => path.basename(file) === `${filter}.slow.js`),
     )
+    .filter((file) => process.platform !== 'win32' || !needsDsh(file))
   if (files.length === 0) throw new Error(`No test file matches ${filters.join(' or ')}`)
 
   await ensureDevDependencies()
-  await prepareForWheels()
-  for (const version of HOSTS) await ensureHost(version)
+  if (process.platform === 'win32') console.error('Leaving out the tests in dsh, which need Linux or macOS')
+  if (files.some(needsDsh)) {
+    await prepareForWheels()
+    for (const version of HOSTS) await ensureHost(version)
+  }
   if (files.some((file) => file.includes('browser'))) await ensureChromium()
   if (files.some((file) => file.includes('faulty-disks'))) await offerBindfs()
   await buildClient()
@@ -42,6 +52,11 @@ await script(async () => {
   await buildAddon(needsRelease ? 'release' : 'dev')
   await run(process.execPath, ['--test', '--test-reporter=spec', ...files])
 })
+
+/** @param {string} file */
+function needsDsh(file) {
+  return !['__test__', path.join('__test__', 'addon')].includes(path.dirname(file)) || file.endsWith('.slow.js')
+}
 
 /** The test of a file system without locks needs bindfs, and is skipped where that cannot be had. */
 async function offerBindfs() {

@@ -42,7 +42,7 @@ export function fingerprint(parts) {
  * @param {string} lock
  * @param {() => Promise<void>} work
  */
-async function withLock(lock, work) {
+export async function withLock(lock, work) {
   fs.mkdirSync(path.dirname(lock), { recursive: true })
   while (!tryCreate(lock)) {
     const touched = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
