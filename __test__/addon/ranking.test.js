@@ -187,7 +187,7 @@ test('copies of a page are one hit: the current one, unless only another answers
     'docs/v2/webhooks.md': page(''),
     'docs/v10/webhooks.md': page('Rotate it every year, and keep the last one for a day.'),
     'notes/refunds.md': '# Refunds\n',
-    'site/money-back.md': '# Refunds\n',
+    'site/refunds.md': '# Refunds\n',
   })
   const talk = sandbox.open(root)
   const answer = await talk.query('sign a webhook')

@@ -18,9 +18,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 WEIGHTS = Path(__file__).parents[2] / "crates/index/src/search/weights.txt"
-HEADER = "# Written by bench/ranking/fit.py. Each signal, with its weight in a short query and in a report.\n"
-# Pulls the weights towards 0, so that no signal is trusted on a few queries.
-SHRINKAGE = 0.002
+HEADER = "# Written by bench/ranking/fit.py. Each signal, with its weight in a question and in a complaint.\n"
+# How hard the weights are pulled towards 0, so that none is trusted on a few queries: the first, and the others.
+# For files the first is the rough order, which the others should only adjust.
+SHRINKAGE = {"files": (0.0001, 0.01), "places": (0.002, 0.002)}
+# A right answer with less chance than this hardly pulls the weights. A file is wanted at the top, where no weights
+# would bring such a one. A place only has to be among the first ten.
+HOPELESS = {"files": 0.1, "places": 1e-9}
 
 
 @dataclass
@@ -29,7 +33,7 @@ class Case:
 
     group: str
     project: str
-    is_report: bool
+    is_complaint: bool
     signals: np.ndarray
     right: np.ndarray
     answers: int
@@ -56,7 +60,7 @@ def read(file):
                     names[level] = [name for name, _ in candidates[0]["signals"]]
                     signals = [[found["prior"] * value for _, value in found["signals"]] for found in candidates]
                     right = [is_right(found) for found in candidates]
-                    cases[level].append(Case(f"{Path(label['set']).stem} {variant}", project, row[variant]["is_report"],
+                    cases[level].append(Case(f"{Path(label['set']).stem} {variant}", project, row[variant]["is_complaint"],
                                              np.array(signals), np.array(right), answers))
     return names, cases
 
@@ -65,8 +69,8 @@ def touches(cited, changed):
     return cited[0] <= changed[1] and cited[1] >= changed[0]
 
 
-def fit(cases, start=None):
-    """The weights, none negative, under which a softmax over each case's candidates most favours the right ones."""
+def fit(level, cases, start=None):
+    """The weights under which a softmax over each case's candidates most favours the right ones."""
     cases = [case for case in cases if case.right.any()]
     signals = np.concatenate([case.signals for case in cases])
     sizes = np.array([len(case.right) for case in cases])
@@ -75,18 +79,21 @@ def fit(cases, start=None):
     queries = Counter((case.project, case.group) for case in cases)
     share = np.array([queries[case.project, case.group] ** -0.5 for case in cases])
     share /= share.sum()
-    wanted = np.concatenate([case.right / case.right.sum() for case in cases]) * np.repeat(share, sizes)
+    right = np.concatenate([case.right / case.right.sum() for case in cases])
 
     def loss(weights):
         scores = signals @ weights
-        scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
-        scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), sizes)
-        slope = (np.exp(scores) * np.repeat(share, sizes) - wanted) @ signals
-        return SHRINKAGE * weights @ weights - wanted @ scores, slope + 2 * SHRINKAGE * weights
+        chance = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
+        chance /= np.repeat(np.add.reduceat(chance, starts), sizes)
+        wanted = right * np.repeat(share, sizes)
+        pull = wanted * chance / (chance + HOPELESS[level])
+        slope = (chance * np.repeat(np.add.reduceat(pull, starts), sizes) - pull) @ signals
+        shrunk = weights * np.repeat(SHRINKAGE[level], [1, len(weights) - 1])
+        return shrunk @ weights - wanted @ np.log(chance + HOPELESS[level]), slope + 2 * shrunk
 
     count = signals.shape[1]
     start = np.ones(count) if start is None else start
-    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * count, tol=1e-6).x
+    return minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-6).x
 
 
 def grade(level, case, weights):
@@ -100,7 +107,7 @@ def left_out(level, cases, fitted):
     """The grades of each group of cases, each under weights that never saw its project."""
     grades = defaultdict(list)
     for project in {case.project for case in cases}:
-        weights = fit([case for case in cases if case.project != project], fitted)
+        weights = fit(level, [case for case in cases if case.project != project], fitted)
         for case in cases:
             if case.project == project:
                 grades[case.group].append(grade(level, case, weights))
@@ -112,9 +119,9 @@ def main():
     table = HEADER
     for level in ("files", "places"):
         columns, grades = [], defaultdict(list)
-        for is_report in (False, True):
-            chosen = [case for case in cases[level] if case.is_report == is_report]
-            columns.append(fit(chosen))
+        for is_complaint in (False, True):
+            chosen = [case for case in cases[level] if case.is_complaint == is_complaint]
+            columns.append(fit(level, chosen))
             for group, more in left_out(level, chosen, columns[-1]).items():
                 grades[group] += more
         for group in sorted(grades):

@@ -153,7 +153,12 @@ impl Index {
     /// Reads the recent commits while `work` runs, and then waits for the rest of them.
     pub fn with_commits<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.commits();
-        work().inspect(|_| self.history.wait())
+        let done = work()?;
+        // A reader that was still busy with an earlier commit has kept the one for this commit from starting.
+        self.history.wait();
+        self.commits();
+        self.history.wait();
+        Ok(done)
     }
 
     pub fn counts(&self) -> Counts {

@@ -21,7 +21,13 @@ impl Role {
     pub fn of(path: &str, is_document: bool) -> Role {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let by_folder = folders.to_lowercase().split('/').map(|folder| of_folder(folder, is_document)).max();
-        by_folder.unwrap_or_default().max(of_name(name, is_document))
+        // Deeper down, these are as often a part of the product.
+        let by_top = match folders.split('/').next() {
+            Some("testing") => Role::Test,
+            Some("doc" | "docs") if !is_document => Role::Example,
+            _ => Role::Main,
+        };
+        by_folder.unwrap_or_default().max(by_top).max(of_name(name, is_document))
     }
 }
 
@@ -75,6 +81,9 @@ mod tests {
             ("src/__tests__/cart.js", false, Role::Test),
             ("cart_test.go", false, Role::Test),
             ("src/CartTests.cs", false, Role::Test),
+            ("testing/cart.py", false, Role::Test),
+            ("shop/testing/client.py", false, Role::Main),
+            ("docs/conf.py", false, Role::Example),
             ("index.d.ts", false, Role::Support),
             ("CHANGELOG.md", true, Role::History),
             ("vendor/lib/test/a.c", false, Role::Vendored),

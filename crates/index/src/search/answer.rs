@@ -9,7 +9,7 @@ use super::groups::{self, Split};
 use super::hit::Hit;
 use super::places::{self, Place};
 use super::rank::Ranking;
-use super::{copies, links};
+use super::{copies, functions, links};
 use crate::snapshot::DocId;
 
 /// What a rewording's hit counts for, beside one for the user's own words.
@@ -81,7 +81,7 @@ fn code<'a>(
 ) -> Result<Vec<Entry<'a>>> {
     let mut entries = Vec::new();
     for (at, ranking) in rankings.iter().enumerate() {
-        for mut place in places::in_code(ranking, limit, checked, analyzer)? {
+        for mut place in functions::ranked(ranking, limit, checked, analyzer)? {
             place.score *= trust(at);
             entries.push(Entry { place, ranking, copies: Vec::new() });
         }

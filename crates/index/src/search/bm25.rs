@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Mul};
 
 use anyhow::Result;
 
-use super::query::Query;
+use super::query::{Query, Term};
 use crate::postings::Postings;
 use crate::snapshot::{DocId, FileId, RankedField, Snapshot, length_of};
 
@@ -62,9 +62,9 @@ pub fn gain(count: u32, relative_length: f32) -> f32 {
 
 /// What each of the query's terms weighs before its rarity counts.
 pub fn asked_weights(query: &Query) -> Vec<Score> {
-    let weigh = |term: &super::query::Term| Score {
+    let weigh = |term: &Term| Score {
         all: term.weight * term.emphasis,
-        headline: if term.in_headline { term.weight } else { 0.0 },
+        headline: if term.in_headline { term.weight * term.emphasis.min(1.0) } else { 0.0 },
     };
     query.terms.iter().map(weigh).collect()
 }

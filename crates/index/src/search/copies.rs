@@ -1,6 +1,7 @@
 //! Folds the copies of a page into one: those that are the same to the byte, and those kept for other versions.
 
 use rustc_hash::FxHashMap;
+use throughline_base::project::paths::file_name;
 
 use super::query::Query;
 use super::rank::RankedFile;
@@ -8,6 +9,8 @@ use crate::snapshot::Snapshot;
 
 /// A copy that matches less well than this, beside the best, lacks what was asked about, however current it is.
 const CLOSE_ENOUGH: f32 = 0.5;
+/// Shorter files may be the same by chance, so they are copies only if their names are the same too.
+const LEAST_BYTES: u64 = 200;
 
 /// The greater is the more current.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,9 +35,10 @@ pub fn fold<'a>(documents: &'a [RankedFile], snapshot: &Snapshot, query: &Query)
     for document in documents {
         let record = &snapshot.files[document.id];
         let (path, version) = without_version(&record.path);
-        let at = by_path.get(&path).or(by_hash.get(&record.hash)).copied().unwrap_or(pages.len());
+        let content = (record.hash, if record.size < LEAST_BYTES { file_name(&record.path) } else { "" });
+        let at = by_path.get(&path).or(by_hash.get(&content)).copied().unwrap_or(pages.len());
         by_path.insert(path, at);
-        by_hash.insert(record.hash, at);
+        by_hash.insert(content, at);
         match pages.get_mut(at) {
             Some(copies) => copies.push((document, version)),
             None => pages.push(vec![(document, version)]),

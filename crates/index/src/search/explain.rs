@@ -7,13 +7,13 @@ use throughline_base::text::terms::Analyzer;
 use super::checked::Checked;
 use super::query::Query;
 use super::weights::Signals;
-use super::{places, rank};
+use super::{functions, rank};
 use crate::history::Log;
 use crate::live::Index;
 
 #[derive(Serialize)]
 pub struct Explanation {
-    pub is_report: bool,
+    pub is_complaint: bool,
     pub files: Vec<Weighed>,
     pub places: Vec<Weighed>,
 }
@@ -34,7 +34,7 @@ pub fn explain(index: &Index, text: &str, limit: usize, with_commits: bool) -> R
     let log = if with_commits { index.commits() } else { Log::default().into() };
     let ranking = rank::rank(&snapshot, &log, &query, &|_| true, limit, &mut analyzer)?;
     let mut places = Vec::new();
-    for place in places::weighed(&ranking, limit, &mut Checked::new(index, &snapshot), &mut analyzer)? {
+    for place in functions::weighed(&ranking, limit, &mut Checked::new(index, &snapshot), &mut analyzer)? {
         let own = [place.line, place.lines().end - 1];
         let function = place.symbol.as_ref().filter(|_| place.is_function());
         let lines = Some(function.map_or(own, |symbol| [symbol.line, symbol.end_line]));
@@ -51,5 +51,5 @@ pub fn explain(index: &Index, text: &str, limit: usize, with_commits: bool) -> R
         prior: file.prior,
         signals: file.signals,
     };
-    Ok(Explanation { is_report: query.is_report, files: ranking.code.into_iter().map(file).collect(), places })
+    Ok(Explanation { is_complaint: query.is_complaint, files: ranking.code.into_iter().map(file).collect(), places })
 }

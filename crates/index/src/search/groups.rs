@@ -1,7 +1,7 @@
 //! Shares an answer between code and documents, so that neither crowds out the other.
 
 use super::query::Query;
-use super::rank::Ranking;
+use super::rank::{RankedFile, Ranking};
 
 /// Stems that ask for documentation.
 const DOCUMENTATION: &[&str] =
@@ -28,7 +28,7 @@ const USER_QUESTIONS: &[&str] = &[
 /// What a document counts for beside code that matches as well, by what the query is.
 const WHEN_ASKED_FOR: f32 = 2.5;
 const IN_A_USER_QUESTION: f32 = 1.1;
-const USUALLY: f32 = 0.6;
+const USUALLY: f32 = 0.52;
 const IN_A_REPORT: f32 = 0.4;
 /// The group that comes second is sure of one in so many hits.
 const ONE_IN: usize = 4;
@@ -45,7 +45,7 @@ pub struct Split {
 pub fn split(ranking: &Ranking, limit: usize) -> Split {
     let kept_for_second = (limit + 1) / ONE_IN;
     let most = limit - kept_for_second;
-    let asked_for = |files: &[super::rank::RankedFile]| files.first().map_or(0.0, |file| file.found.is_asked_for);
+    let asked_for = |files: &[RankedFile]| files.first().map_or(0.0, |file| file.found.is_asked_for);
     let (code_by_path, document_by_path) = (asked_for(&ranking.code), asked_for(&ranking.documents));
     if code_by_path > 0.0 || document_by_path > 0.0 {
         return Split { documents_lead: document_by_path > code_by_path, leading: most };

@@ -1,12 +1,16 @@
 //! Gathers what speaks for each file: its chunks, its path, what it defines, and the commits that changed it.
 
 use anyhow::Result;
+use throughline_base::text::stopwords::is_stopword;
+use throughline_base::text::terms::{Run, runs};
 
 use super::bm25::{Score, Scorer, Table, asked_weights, gain, rarity};
 use super::definitions::definitions;
 use super::named;
 use super::query::Query;
+use crate::extract::definition_key;
 use crate::history::Log;
+use crate::schema::FIELDS;
 use crate::snapshot::{DocId, FileId, Snapshot};
 
 /// Within a chunk, beside its text: its headings or symbol names, and holding many of the terms at all.
@@ -51,6 +55,11 @@ pub struct FileMatch {
     /// As shares of the best: its name and folder, and the opening of a document.
     pub path: Score,
     pub lead: Score,
+    /// For defining words of the headline, and identifiers below it. A name counts less the more files define it.
+    pub defines_words: f32,
+    pub defines_mentions: f32,
+    /// How fully the query quotes its path, from 0 to 1.
+    pub quoted: f32,
     pub commits: f32,
     /// How surely the whole query is this file's path.
     pub is_asked_for: f32,
@@ -89,6 +98,11 @@ impl<'a> Matches<'a> {
         matches.add_descriptions(Scorer::new(snapshot, &snapshot.path, query, &asked)?, |file| &mut file.path);
         matches.add_descriptions(Scorer::new(snapshot, &snapshot.lead, query, &asked)?, |file| &mut file.lead);
         matches.add_commits(log, &asked);
+        matches.add_definitions()?;
+        let quoted = named::Quoted::in_text(&query.text);
+        for (id, file) in matches.files.rows.iter_mut().filter(|(_, file)| file.path.all > 0.0) {
+            file.quoted = quoted.names(&snapshot.files[*id].path) as f32 / 2.0;
+        }
         for (file, fit) in named::files_asked_for(snapshot, &query.text) {
             if let Some(found) = matches.admit(file, 1.0) {
                 found.is_asked_for = fit;
@@ -194,6 +208,33 @@ impl<'a> Matches<'a> {
                 }
             }
         }
+    }
+
+    fn add_definitions(&mut self) -> Result<()> {
+        let words =
+            runs(&self.query.headline).filter_map(|run| if let Run::Word(word) = run { Some(word) } else { None });
+        let mut words: Vec<String> = words.map(definition_key).filter(|word| !is_stopword(word)).collect();
+        words.sort_unstable();
+        words.dedup();
+        for word in &words {
+            self.add_definers(word, |file| &mut file.defines_words)?;
+        }
+        for name in &self.query.mentions {
+            self.add_definers(&definition_key(name), |file| &mut file.defines_mentions)?;
+        }
+        Ok(())
+    }
+
+    fn add_definers(&mut self, key: &str, field_of: impl Fn(&mut FileMatch) -> &mut f32) -> Result<()> {
+        let mut files = self.snapshot.postings(FIELDS.defines, key)?.docs();
+        files.iter_mut().for_each(|doc| *doc = self.snapshot.owner(*doc));
+        files.dedup();
+        for id in &files {
+            if let Some(file) = self.files.get_mut(*id) {
+                *field_of(file) += 1.0 / files.len() as f32;
+            }
+        }
+        Ok(())
     }
 
     /// A file's match, made of its first chunk if its text has none. `None` if it cannot be a hit.

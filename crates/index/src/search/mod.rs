@@ -7,6 +7,7 @@ mod copies;
 pub mod definitions;
 mod excerpt;
 pub mod explain;
+mod functions;
 mod glossary;
 mod groups;
 pub mod hit;

@@ -58,10 +58,11 @@ impl<'a> Quoted<'a> {
         Quoted(pairs)
     }
 
-    /// Whether the text holds the file's name after its folder.
-    pub fn names(&self, path: &'a str) -> bool {
+    /// In how many ways the text names the file: with its extension, and after its folder.
+    pub fn names(&self, path: &'a str) -> usize {
         let name = file_name(path);
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        self.0.contains(&[path.rsplit('/').nth(1).unwrap_or_default(), stem])
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let folder = path.rsplit('/').nth(1).unwrap_or_default();
+        [[stem, extension], [folder, stem]].iter().filter(|pair| self.0.contains(*pair)).count()
     }
 }

@@ -6,6 +6,10 @@ use crate::role::Role;
 
 /// What a demoted sort of file gets when the question asks for that sort.
 const ASKED_FOR: f32 = 0.9;
+/// The same in a complaint, where "test" more often says what broke than what is wanted.
+const MENTIONED: f32 = 0.55;
+/// For a file that is no document and declares nothing: settings, data, markup.
+const NO_SYMBOLS: f32 = 0.6;
 
 /// Each role with its weight, and the stems that ask for it.
 const ROLES: [(Role, f32, &[&str]); 6] = [
@@ -18,8 +22,12 @@ const ROLES: [(Role, f32, &[&str]); 6] = [
 ];
 
 pub fn for_query(query: &Query) -> impl Fn(&FileRecord) -> f32 {
+    let asked_for = if query.is_complaint { MENTIONED } else { ASKED_FOR };
     let roles = ROLES.map(|(role, weight, stems)| {
-        (role, if stems.iter().any(|stem| query.headline_has(stem)) { ASKED_FOR } else { weight })
+        (role, if stems.iter().any(|stem| query.headline_has(stem)) { asked_for } else { weight })
     });
-    move |file| roles.iter().find(|(role, _)| *role == file.role).map_or(1.0, |(_, weight)| *weight)
+    move |file| {
+        let by_role = roles.iter().find(|(role, _)| *role == file.role).map_or(1.0, |(_, weight)| *weight);
+        if file.is_document || file.symbols > 0 { by_role } else { by_role * NO_SYMBOLS }
+    }
 }

@@ -1,6 +1,6 @@
 //! What a question asks for. There is no syntax: any string is a query.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::stopwords::{CHINESE, is_stopword};
 use throughline_base::text::terms::{Analyzer, Run, fold, is_cjk, runs, stem, word_parts};
 
@@ -17,7 +17,11 @@ const SYNONYM: f32 = 0.4;
 const ENGLISH_SYNONYM: f32 = 0.3;
 const JOINED: f32 = 0.3;
 /// How many lines of a report its headline counts for.
-const HEADLINE_LINES: f32 = 3.0;
+const HEADLINE_LINES: f32 = 4.0;
+/// What is left of a word that only complains, and of each part of an identifier, whose whole counts as well.
+const COMPLAINING: f32 = 0.4;
+const PART: f32 = 0.8;
+const MAX_MENTIONS: usize = 64;
 const MAX_NAMES: usize = 16;
 const DECLARING_WORDS: &str = "class struct enum trait interface type fn def func fun function const module macro";
 
@@ -29,7 +33,7 @@ pub struct Term {
     pub anchors: bool,
     /// Whether it is one of several parts of an identifier.
     pub is_part: bool,
-    /// How much a report dwells on it: 1 for a term of one line, and towards 3 for one of many.
+    /// How much a complaint dwells on it: about 1 for a term of one line, and towards 3 for one of many.
     pub emphasis: f32,
     pub in_headline: bool,
 }
@@ -57,6 +61,10 @@ pub struct Query {
     pub is_name: bool,
     /// Whether it has more than a headline.
     pub is_report: bool,
+    /// Whether it says that something is wrong or wanted, as a report or its title does.
+    pub is_complaint: bool,
+    /// The identifiers in the rest of a report.
+    pub(super) mentions: Vec<String>,
     /// As they were typed.
     pub(super) text: String,
     pub(super) headline: String,
@@ -81,6 +89,14 @@ impl Query {
         query.merge_repeats(f32::max);
         if query.is_report {
             query.add_body(&lines, &mut analyzer);
+        }
+        query.is_complaint = query.is_report || (!query.is_name && report::is_complaint(&headline));
+        for term in query.terms.iter_mut().filter(|_| query.is_complaint) {
+            if term.is_part {
+                term.emphasis *= PART;
+            } else if report::is_complaining(&term.text) {
+                term.emphasis *= COMPLAINING;
+            }
         }
         query.headline = headline;
         query.positions = query.terms.iter().enumerate().map(|(at, term)| (term.text.clone(), at)).collect();
@@ -117,12 +133,18 @@ impl Query {
         for term in self.terms.iter_mut().filter(|term| term.is_asked()) {
             term.emphasis = HEADLINE_LINES;
         }
+        let mut mentioned = FxHashSet::default();
         for line in lines {
             let mut own = Query::default();
             own.add_line(line, analyzer);
             own.merge_repeats(f32::max);
             let telling = own.terms.into_iter().filter(|term| report::is_telling(&term.text));
             self.terms.extend(telling.map(|term| Term { in_headline: false, ..term }));
+            for name in report::identifiers(line) {
+                if self.mentions.len() < MAX_MENTIONS && mentioned.insert(name) {
+                    self.mentions.push(name.to_owned());
+                }
+            }
         }
         self.merge_repeats(|lines, more| lines + more);
         self.terms.iter_mut().for_each(|term| term.emphasis = 3.0 * term.emphasis / (2.0 + term.emphasis));
@@ -248,6 +270,7 @@ mod tests {
         assert!(query.is_report && query.has("remov") && !query.has("kill") && !query.has("2"));
         assert!(term("coupon").emphasis > term("hang").emphasis && term("hang").emphasis > term("cart").emphasis);
         assert!(term("coupon").in_headline && !term("cart").in_headline);
+        assert_eq!(query.mentions, ["applyTax"]);
     }
 
     #[test]

@@ -8,7 +8,6 @@ use throughline_base::text::terms::Analyzer;
 
 use super::bm25::{Score, share};
 use super::matches::{FileMatch, Matches, blend};
-use super::named::Quoted;
 use super::priors;
 use super::query::Query;
 use super::weights::{Signals, weighted_sum};
@@ -17,10 +16,11 @@ use crate::snapshot::{FileId, Snapshot};
 
 /// What a file's best, second and third chunk count for in the rough order.
 const CHUNKS: [f32; 3] = [1.0, 0.25, 0.15];
-/// The same for the file's name and folder, the opening of a document, and commits like the query.
+/// The same for the file's name and folder, the opening of a document, commits like the query, and a quoted path.
 const PATH: f32 = 0.5;
 const LEAD: f32 = 0.25;
 const COMMITS: f32 = 0.1;
+const QUOTED: f32 = 0.4;
 /// A file whose path is the query scores this many times the best of the others, or more.
 const ASKED_FOR: f32 = 4.0;
 /// How many files of code are weighed.
@@ -104,7 +104,8 @@ fn rough_score(found: &FileMatch) -> f32 {
     let best = found.chunks[0].score;
     let others: f32 =
         found.chunks.iter().zip(CHUNKS).skip(1).map(|(chunk, weight)| weight * chunk.score.min(1.0)).sum();
-    let described = PATH * blend(found.path) + LEAD * blend(found.lead) + COMMITS * found.commits.min(1.0);
+    let described =
+        PATH * blend(found.path) + LEAD * blend(found.lead) + COMMITS * found.commits.min(1.0) + QUOTED * found.quoted;
     // A name counts for less where the text does not bear it out.
     best + others + described * best.min(1.0).sqrt()
 }
@@ -117,29 +118,29 @@ fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer:
     let (text, covered, path) = (best(|file| file.text), best(|file| file.covered), best(|file| file.path));
     let (whole, titles) = (best(|file| file.whole), best(|file| file.titles));
     let (commits, rough, chunk) = (most(|file| file.commits), most(rough_score), most(|file| file.chunks[0].score));
-    let (quoted, is_name) = (Quoted::in_text(&query.text), f32::from(query.is_name));
     for file in files {
         let (found, record) = (&file.found, &snapshot.files[file.id]);
         let (whole, titles) = (found.whole.share_of(whole), found.titles.share_of(titles));
         let name = file_name(&record.path);
         let name_terms = analyzer.terms(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
         let is_named = f32::from(name_terms.last().is_some_and(|term| query.has(term)));
+        let (text, covered) = (found.text.share_of(text), found.covered.share_of(covered));
+        let later_chunks: f32 = found.chunks[1..].iter().map(|later| share(later.score, chunk)).sum();
         file.signals = vec![
             ("file.rough", share(rough_score(found), rough)),
-            ("file.second_chunk", share(found.chunks[1].score, chunk)),
-            ("file.text", found.text.share_of(text).all),
-            ("file.covered", found.covered.share_of(covered).all),
-            ("file.whole", whole.all),
-            ("file.whole_headline", whole.headline),
-            ("file.titles", titles.all),
-            ("file.path", found.path.share_of(path).all),
-            ("file.name_is_query", is_name * is_named),
-            ("file.defines_query", is_name * found.defines.min(1.0)),
-            ("file.quoted", f32::from(quoted.names(&record.path))),
+            ("file.later_chunks", later_chunks / 3.0),
+            ("file.covered", blend(covered)),
+            ("file.whole", blend(whole)),
+            ("file.titles", blend(titles)),
+            ("file.path", blend(found.path.share_of(path))),
+            ("file.name", is_named),
+            ("file.quoted", found.quoted),
+            ("file.defines_words", found.defines_words.min(2.0).sqrt()),
+            ("file.defines_mentions", found.defines_mentions.min(4.0).sqrt()),
             ("file.commits", share(found.commits, commits)),
-            ("file.size", (record.chunks as f32).ln_1p() / 4.0),
-            ("file.has_symbols", f32::from(record.symbols > 0)),
+            ("file.size", blend(text) * (record.chunks as f32).ln_1p() / 4.0),
         ];
-        file.score = file.prior * weighted_sum(&file.signals, query);
+        // Some weights are negative, and a match is never worth nothing.
+        file.score = file.prior * weighted_sum(&file.signals, query).max(share(rough_score(found), rough));
     }
 }

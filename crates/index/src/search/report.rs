@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 use throughline_base::text::stopwords::is_stopword;
-use throughline_base::text::terms::{Run, is_cjk, runs, stem};
+use throughline_base::text::terms::{Run, is_cjk, runs, stem, word_parts};
 
 /// A longer line is a paragraph, or a whole report that lost its line breaks.
 const MAX_LINE_BYTES: usize = 300;
@@ -18,6 +18,14 @@ static REPORTING_WORDS: LazyLock<FxHashSet<Cow<str>>> = LazyLock::new(|| {
      fine fix following github guess happen hello hi however https idea issue just know like ll look maybe minimal \
      nice not problem really report repro reproduce reproduction see seem something step summary sure thank think \
      try ve version want work www"
+        .split_whitespace()
+        .map(stem)
+        .collect()
+});
+
+static COMPLAINING_WORDS: LazyLock<FxHashSet<Cow<str>>> = LazyLock::new(|| {
+    "add allow anymore broken bug cannot cause correctly crash didn doesn don fail fix improve incorrect incorrectly \
+     instead isn longer missing no possible properly raise regression support throw unexpected won wrong"
         .split_whitespace()
         .map(stem)
         .collect()
@@ -52,6 +60,31 @@ impl Report {
 pub fn is_telling(term: &str) -> bool {
     let is_word = term.contains(char::is_alphabetic) && (term.chars().nth(1).is_some() || term.contains(is_cjk));
     is_word && !REPORTING_WORDS.contains(term)
+}
+
+/// The words of a line that are written as code: of several parts, called, reached through another, or in backticks.
+pub fn identifiers(line: &str) -> impl Iterator<Item = &str> {
+    runs(line).filter_map(move |run| {
+        let Run::Word(word) = run else { return None };
+        let start = word.as_ptr() as usize - line.as_ptr() as usize;
+        let (before, after) = (&line[..start], &line[start + word.len()..]);
+        let is_marked = after.starts_with(['(', '`']) || before.ends_with(['.', '`']) || before.ends_with("::");
+        (word.len() > 2 && word.contains(char::is_alphabetic) && (is_marked || word_parts(word).len() > 1))
+            .then_some(word)
+    })
+}
+
+/// Whether a term only says that something is wrong or wanted, and not what.
+pub fn is_complaining(term: &str) -> bool {
+    COMPLAINING_WORDS.contains(term)
+}
+
+/// Whether a line reads like the title of an issue, as opposed to a question about the code.
+pub fn is_complaint(line: &str) -> bool {
+    let line = line.to_lowercase();
+    let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).peekable();
+    let is_question = words.peek().is_some_and(|first| ["how", "where", "what", "which"].contains(first));
+    !is_question && words.any(|word| ["not", "when", "should", "t"].contains(&word) || is_complaining(&stem(word)))
 }
 
 fn is_headline(line: &str) -> bool {
@@ -112,5 +145,17 @@ mod tests {
         assert_eq!(Report::of("<!-- cart --> a. b\n"), Report { headline: "<!-- cart --> a. b".into(), lines: vec![] });
         let report = Report::of(&format!("Tax is added twice. {}", "Then the cart goes on and on ".repeat(20)));
         assert_eq!((report.headline.as_str(), report.lines.is_empty()), ("Tax is added twice.", false));
+    }
+
+    #[test]
+    fn a_complaint_is_told_from_a_question() {
+        assert!(is_complaint("Cart doesn't round") && is_complaint("Checkout crashes on an empty cart"));
+        assert!(!is_complaint("How are failed payments retried") && !is_complaint("cart add_fee rounding"));
+    }
+
+    #[test]
+    fn identifiers_are_told_by_how_they_are_written() {
+        let found: Vec<_> = identifiers("Then cart.total calls round(x) in `tax` and add_fee. Done").collect();
+        assert_eq!(found, ["total", "round", "tax", "add_fee"]);
     }
 }

@@ -9,7 +9,7 @@ use super::query::Query;
 /// What speaks for a file or a function, by name. Every candidate lists the same signals in the same order.
 pub type Signals = Vec<(&'static str, f32)>;
 
-/// For each signal, its weight in a short query and in a report.
+/// For each signal, its weight in a question and in a complaint.
 static WEIGHTS: LazyLock<FxHashMap<&str, [f32; 2]>> = LazyLock::new(|| {
     let row = |line: &'static str| {
         let mut cells = line.split_whitespace();
@@ -19,6 +19,6 @@ static WEIGHTS: LazyLock<FxHashMap<&str, [f32; 2]>> = LazyLock::new(|| {
 });
 
 pub fn weighted_sum(signals: &Signals, query: &Query) -> f32 {
-    let weight = |name| WEIGHTS.get(name).map_or(0.0, |weights| weights[usize::from(query.is_report)]);
+    let weight = |name| WEIGHTS.get(name).map_or(0.0, |weights| weights[usize::from(query.is_complaint)]);
     signals.iter().map(|(name, value)| weight(name) * value).sum()
 }
