@@ -81,6 +81,8 @@ impl Condition {
             Branch => self.branches.extend(word.meaning.commands.iter().map(|name| name.to_string())),
             // "When committing" says no more than the rule itself does.
             If => self.is_uncheckable |= !asks && (word.is_chinese() || has(clause, &[Word, Code, Existing])),
+            // "Unless there is an approved issue" is not for the person to lift.
+            Unless if clause.first().is_some_and(|first| first.text.starts_with("there")) => self.is_uncheckable = true,
             Unless | Without if asks => {}
             Unless | Without => self.note_exception(word, phrase),
             In | For | Via => match (first_telling(clause), files_in(phrase)) {
@@ -153,11 +155,12 @@ fn files_in(phrase: &[Token]) -> Vec<String> {
     named.flat_map(files).collect()
 }
 
-/// The files that `passage` makes an exception for: "(allowed in tests)".
+/// The files that `passage` makes an exception for: "(allowed in tests)", "; only in tests".
 pub fn allowed_in(passage: &[Token]) -> Vec<String> {
-    let places = passage
-        .iter()
-        .enumerate()
-        .filter(|(at, token)| token.sense == In && has(&passage[at.saturating_sub(2)..*at], &[Allowed]));
+    let allows = |before: &[Token]| {
+        has(&before[before.len().saturating_sub(2)..], &[Allowed])
+            || matches!(before, [.., pause, only] if pause.is_break() && only.sense == Only)
+    };
+    let places = passage.iter().enumerate().filter(|(at, token)| token.sense == In && allows(&passage[..*at]));
     places.take(4).flat_map(|(at, _)| files_in(&passage[at + 1..passage.len().min(at + 24)])).collect()
 }

@@ -1,6 +1,7 @@
 //! Turns a [`Ban`] into triggers, as far as the conditions around it can be checked.
 
 use throughline_memory::insight::trigger::{Guard, Trigger, When};
+use throughline_shell::listed;
 
 use super::bans::Ban;
 use super::condition::{Condition, TESTS};
@@ -10,6 +11,9 @@ use super::offers::Offers;
 use super::tokens::has;
 use super::vocabulary::Sense::*;
 use crate::trigger::TextPattern;
+
+/// Programs with so many uses that a rule about one of them says nothing of the rest.
+const UTILITIES: &str = "curl wget head tail cat grep find sed awk";
 
 /// The rest of the passage, and of the file, as they bear on a ban.
 pub struct Surroundings<'a> {
@@ -90,7 +94,10 @@ fn is_an_everyday_word(text: &str) -> bool {
 fn calls(named: &Named, condition: &Condition, around: &Surroundings) -> (When, Guard) {
     let branches = &condition.branches;
     let (mut commands, mut not_commands) = (Vec::new(), Vec::new());
-    for command in &named.commands {
+    // "Do not use `curl` to test reloading" allows most uses, unless a replacement is named.
+    let is_for_one_use = (condition.has_purpose || condition.words_follow)
+        && around.remedies.iter().all(|remedy| names::command(remedy, false).is_none());
+    for command in named.commands.iter().filter(|command| !is_for_one_use || !listed(UTILITIES, command)) {
         let Some(exceptions) = around.offers.exceptions_to(command, around.remedies) else { continue };
         not_commands.extend(exceptions);
         not_commands.extend(condition.additions.iter().map(|addition| format!("{command} {addition}")));

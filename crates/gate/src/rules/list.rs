@@ -167,6 +167,9 @@ fn is_a_noun(term: &Token) -> bool {
 
 /// Whether `term` stands for itself, and is not the "commit" of "commit secrets".
 fn ends_a_phrase(term: &Token, rest: &[Token]) -> bool {
+    if first_telling(rest).is_some_and(|next| matches!(&*next.text, "it" | "them")) {
+        return false;
+    }
     let next = rest.iter().find(|token| !token.is(&[Filler, This]));
     let names_a_branch = next.is_some_and(|next| next.sense == Branch);
     let is_explained = is_a_noun(term) && (term.is_chinese() || next.is_some_and(|next| next.sense == Code));

@@ -46,11 +46,12 @@ pub fn find(passages: &[Passage], at: usize, sentence: Range<usize>) -> Option<O
         steps = commands_in(&passage.tokens[..1], passage.kind);
     }
     let mut checks = checks_in(&rest);
+    let mut shortcuts = Vec::new();
     if steps.is_empty() && (sentence.end == passage.tokens.len() || has(&rest, &[This])) {
         for (below, tokens) in steps_below(passages, at) {
             let found = commands_in(tokens, passages[below].kind);
             last = if found.is_empty() { last } else { below };
-            steps.extend(found);
+            if stands_for_the_others(tokens) && !steps.is_empty() { &mut shortcuts } else { &mut steps }.extend(found);
             checks.extend(checks_in(tokens));
         }
     }
@@ -60,10 +61,19 @@ pub fn find(passages: &[Passage], at: usize, sentence: Range<usize>) -> Option<O
     for step in if names_commands { steps } else { checks } {
         unless_ran.extend((!unless_ran.contains(&step)).then_some(step));
     }
+    if let Some(shortcut) = shortcuts.first() {
+        unless_ran.iter_mut().for_each(|step| *step += &format!(" || {shortcut}"));
+    }
     let is_sound = (1..=MAX_STEPS).contains(&unless_ran.len())
         && (names_commands || !when.ops.is_empty() || when.commands == ["gh pr create"]);
     let guard = Guard { unless_ran, after_changing: changes, ..Guard::default() };
     is_sound.then(|| Order { trigger: Trigger { when: Some(when), guard: Some(guard), ..Trigger::default() }, last })
+}
+
+/// "`make check` runs all of the above."
+fn stands_for_the_others(words: &[Token]) -> bool {
+    words.windows(2).any(|pair| pair[0].sense == Run && pair[1].text == "all")
+        && words.iter().any(|word| listed("above these them", &word.text))
 }
 
 fn is_conditional(words: &[Token]) -> bool {

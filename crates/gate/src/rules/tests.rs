@@ -105,6 +105,33 @@ fn a_forbidden_command_is_held_and_its_remedy_is_not() {
 }
 
 #[test]
+fn words_that_only_resemble_a_rule_hold_nothing() {
+    let (commit, request) = ("$ git commit -am a", "$ gh pr create");
+    check("Before writing tests, read the others.\n\n- Run `make docs`", &[], &["$ npm test"]);
+    check("Do not open a PR unless there is an approved issue.", &[], &[request]);
+    check("Notes are kept in `.notes/` (never commit them).", &[], &[commit]);
+    check("Do not use `curl` to test reloading.", &[], &["$ curl localhost"]);
+    check("Use `cast<T>` where the compiler requires an explicit type.", &[], &["a.ts += cast<T>(a)"]);
+    check(
+        "Do not use `assert!` in the library — only in tests.",
+        &["a.rs += assert!(a)"],
+        &["a_test.rs += assert!(a)"],
+    );
+}
+
+#[test]
+fn a_step_may_come_with_a_reason_or_a_shortcut() {
+    let (commit, request) = ("$ git commit -am a", "$ gh pr create");
+    check("Run `make tidy` before opening the PR to make sure that nothing is wrong.", &[request], &[commit]);
+    check("Run `make tidy` before submitting.", &[request], &["$ make tidy > $ gh pr create"]);
+    check(
+        "## Before each commit\n\n- `make lint`\n- `make test`\n- `make ok` runs all of the above.",
+        &[&format!("$ make lint > {commit}")],
+        &[&format!("$ make ok > {commit}"), &format!("$ make lint test > {commit}")],
+    );
+}
+
+#[test]
 fn a_rule_is_not_about_other_repositories_or_machines() {
     check(
         "Do not commit.",

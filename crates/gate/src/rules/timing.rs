@@ -84,6 +84,11 @@ impl Timing {
         } else if timing.changes == ["*"] {
             timing.changes.clear();
         }
+        // In "run X before B to catch typos" the last words give a reason, and no condition.
+        let moment_end = taken.iter().rposition(|taken| *taken).map_or(0, |last| last + 1);
+        if has(&tokens[..moment_end], &[Run]) && tokens.get(moment_end).is_some_and(|next| next.text == "to") {
+            taken[moment_end..].fill(true);
+        }
         timing.rest.extend(tokens.iter().zip(taken).filter(|(_, taken)| !taken).map(|(token, _)| token.clone()));
         Some(timing)
     }
@@ -113,8 +118,12 @@ impl Timing {
     /// Whether `words` name a call: "committing or pushing", "opening a PR", "running `make deploy`".
     fn add_moments(&mut self, marker: &Token, words: &[Token]) -> bool {
         let (before, mut may_come) = (self.when.clone(), true);
+        let mut creates = false;
         for word in [marker].into_iter().chain(words) {
             match word.sense {
+                Create => creates = true,
+                // "Before writing tests" is not about running them.
+                Term if creates && word.meaning.check.is_some() => may_come = false,
                 Code if may_come && word.meaning.sense != Term => {
                     self.when.commands.extend(commands_in(std::slice::from_ref(word), Kind::Item))
                 }
@@ -131,6 +140,7 @@ impl Timing {
             }
         }
         self.when.ops.dedup();
+        self.when.commands.dedup();
         self.when != before
     }
 }
