@@ -51,7 +51,9 @@ async function startProxy(t, judge) {
       asked.push(`SOCKS ${request.subarray(5, -2)}`)
       client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]))
     } else {
-      asked.push(String(greeting))
+      let head = String(greeting)
+      while (!head.endsWith('\r\n\r\n')) head += (await once(client, 'data'))[0]
+      asked.push(head)
       client.write('HTTP/1.1 200 OK\r\n\r\n')
     }
     client.pipe(net.connect(judge.port, '127.0.0.1').on('error', () => {})).pipe(client)

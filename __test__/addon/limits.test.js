@@ -194,7 +194,12 @@ test('50 projects in one process hold no more than a few do, and each keeps its 
     )
   }
   const before = usageOf(process.pid)
-  await Promise.all(talks.map(visit))
+  // A dozen at a time: SQLite keeps a handle for each of the reads that once overlapped, to use it again.
+  const waiting = talks.entries()
+  const visitor = async () => {
+    for (const [number, talk] of waiting) await visit(talk, number)
+  }
+  await Promise.all(Array.from({ length: 12 }, visitor))
   await visit(talks[0], 0)
   // Eight indexes stay open, and the others wind down in the background.
   const excess = () =>

@@ -112,7 +112,8 @@ impl<'a> EngineCall<'a> {
     pub fn citing(&self, root: &Path) -> impl Fn(&str) -> String + use<> {
         let (root, cwd) = (root.to_owned(), paths::resolved(&self.conversation.cwd));
         move |path| {
-            let absolute = root.join(path);
+            // Put together again, so that on Windows it has one kind of slash.
+            let absolute = PathBuf::from_iter(root.join(path).components());
             paths::relative(&cwd, &absolute).unwrap_or_else(|| absolute.display().to_string())
         }
     }
