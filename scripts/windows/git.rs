@@ -12,7 +12,7 @@ use std::{env, fs, io, process, thread};
 
 const DETACHED_PROCESS: u32 = 8;
 const SCRIPT: &str = r#"to=$1 HOME=$2 PATH=$3; shift 3; export HOME PATH
-git "$@" </dev/null >"$to/out" 2>"$to/err"; echo $? >"$to/status"; mv "$to/status" "$to/done""#;
+git "$@" <"$to/in" >"$to/out" 2>"$to/err"; echo $? >"$to/status"; mv "$to/status" "$to/done""#;
 
 /// Wine shows the whole file system as drive Z.
 fn for_linux(word: &str) -> String {
@@ -27,6 +27,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Left by a process of the same id that was killed.
     let _ = fs::remove_dir_all(&results);
     fs::create_dir(&results)?;
+    let mut input = fs::File::create(results.join("in"))?;
+    // Other commands may be given an input that nobody closes.
+    if env::args().any(|word| word == "--batch" || word == "--stdin") {
+        io::copy(&mut io::stdin(), &mut input)?;
+    }
+    drop(input);
     let settings = [results.display().to_string(), env::var("USERPROFILE")?, env!("PATH").into()];
     Command::new(r"Z:\bin\sh")
         .args(["-c", SCRIPT, "sh"])
