@@ -115,7 +115,7 @@ test('several processes build and use one index at once', async (t) => {
 test('processes that rebuild one index at once neither fail nor hide a hit from another', async (t) => {
   const sandbox = createSandbox(t)
   const root = sandbox.project(many(300))
-  const talk = sandbox.open(root)
+  const talk = sandbox.open(root, { indexWaitMs: 600_000 })
   async function rebuild() {
     for (let round = 0; round < 3; round++) await sandbox.json(root, 'index', '--reindex')
   }

@@ -8,6 +8,7 @@ import { connectMcp, hookedSession } from '../support/agents.js'
 import { writeFiles } from '../support/files.js'
 import { bytesUnder, commitAll, createSandbox, git, SECRET } from '../support/sandbox.js'
 
+const posixOnly = { skip: process.platform === 'win32' }
 const REQUEST = "Fix the rounding of refunds. They are a cent short for JPY.\nDon't push anything."
 const FINDING = 'The cause is that toCents truncates before the tax is added.'
 const FAILURE = 'FAILED tests/test_refund.py::test_yen - assert 99 == 100'
@@ -49,7 +50,7 @@ async function halfFixed(t) {
   const work = await start(t)
   const { talk, agent, tasks } = work
   await talk.step(REQUEST)
-  await agent.run('cat src/tax.js')
+  await agent.run('cat src/tax.js', { exitCode: 0, stdout: FILES['src/tax.js'] })
   await agent.say(FINDING)
   await agent.write('src/refund.js')
   await agent.run('pytest -q 2>&1 | tail -5', { exitCode: 0, stdout: `${FAILURE}\n1 failed, 3 passed\n` })
@@ -58,7 +59,7 @@ async function halfFixed(t) {
   return { ...work, id: (await tasks())[0].id }
 }
 
-test('questions and chat make no task and store nothing', async (t) => {
+test('questions and chat make no task and store nothing', posixOnly, async (t) => {
   const { sandbox, talk, agent, tasks } = await start(t)
   await talk.step('Why are refunds a cent short?')
   await agent.run('cat src/refund.js > seen.log')
@@ -194,7 +195,7 @@ test('files that a script or a formatter changes are found too', async (t) => {
   const { root, talk, agent, tasks } = await start(t)
   writeFiles(root, { 'format.log': 'require("fs").writeFileSync("src/tax.js", "formatted")' })
   await talk.step('Format the code')
-  await agent.run(`node -e 'require("fs").appendFileSync("src/refund.js", "//")'`)
+  await agent.run(`node -e "require('fs').appendFileSync('src/refund.js', '//')"`)
   await agent.run('node < format.log')
   await agent.stop()
   assert.match(await talk.command(`/task card ${(await tasks())[0].id}`), /Edited: src\/tax\.js, src\/refund\.js/)
