@@ -72,6 +72,8 @@ test('a hit leads to its usages and its file’s outline, in Chinese too', async
   await panel.getByRole('button', { name: '查找 addTax 的引用' }).click()
   await panel.getByText('5 处引用，另有 1 处提及。').waitFor()
   await panel.getByRole('searchbox').fill('Cart')
+  // The hits for the earlier query stay until these arrive.
+  await panel.getByRole('button', { name: '查找 Cart 的引用' }).waitFor()
   await panel.getByRole('button', { name: '文件大纲' }).first().click()
   await panel.getByRole('button', { name: 'total()' }).waitFor()
 })

@@ -10,6 +10,11 @@ export const SKIPPED = {
   "In Wine 8 a folder's time of creation follows its time of modification.": [
     'a late git init keeps the memory, also above the manifest',
   ],
+  "Under Wine, git is Linux's, which neither reads nor writes paths with a drive letter.": [
+    'a clone that cannot be told while git refuses joins its project afterwards',
+    'a clone that cannot be told while git is missing joins its project afterwards',
+    'many anchored files are compared with few processes, and the cut is stated',
+  ],
   'Wine 8 cannot replace an open file or remove its folder, as Windows 10 and later can.': [
     'cli::repair::tests::only_the_logs_that_dsh_has_yet_to_migrate_are_affected_and_all_else_in_them_stays',
     'a damaged or deleted index is rebuilt, and that of a vanished checkout is removed',

@@ -135,9 +135,11 @@ fn keep_a_copy(package: &Package, target: &Path) -> io::Result<()> {
             copy_tree(&source.join(name), &staged.join(name))?;
         }
     }
-    // A second name for the same file takes no room.
+    // A second name for the same file takes no room, but Windows would not delete it while any of its names is loaded.
     let addon = paths::resolved(package.addon.as_ref().unwrap_or(&source.join(ADDON)));
-    fs::hard_link(&addon, staged.join(ADDON)).or_else(|_| fs::copy(&addon, staged.join(ADDON)).map(drop))?;
+    if cfg!(windows) || fs::hard_link(&addon, staged.join(ADDON)).is_err() {
+        fs::copy(&addon, staged.join(ADDON))?;
+    }
 
     if target.exists() {
         fs::rename(target, scratch.path().join("old"))?;
