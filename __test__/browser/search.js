@@ -73,7 +73,7 @@ test('a hit leads to its usages and its file’s outline, in Chinese too', async
   await panel.getByText('5 处引用，另有 1 处提及。').waitFor()
   await panel.getByRole('searchbox').fill('Cart')
   // The hits for the earlier query stay until these arrive.
-  await panel.getByRole('button', { name: '查找 Cart 的引用' }).waitFor()
-  await panel.getByRole('button', { name: '文件大纲' }).first().click()
+  const cart = panel.getByRole('article').filter({ hasText: 'src/cart.js' }).first()
+  await cart.getByRole('button', { name: '文件大纲' }).click()
   await panel.getByRole('button', { name: 'total()' }).waitFor()
 })
