@@ -76,7 +76,8 @@ test('a PDF that is locked, or that crashes its parser, is named and costs nothi
   })
   assert.deepEqual(pathsOf(hits), ['sound.pdf'])
   assert.match(skipped['locked.pdf'], /needs a password/)
-  assert.match(skipped['nested.pdf'], /damaged/)
+  // Where a crash is slow, as under Wine, the time limit comes first.
+  assert.match(skipped['nested.pdf'], process.platform === 'win32' ? /damaged|takes more than/ : /damaged/)
 })
 
 test('deep nesting, of folders or in a file, hides no text', async (t) => {
