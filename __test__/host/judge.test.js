@@ -126,7 +126,7 @@ test('the judge in dsh', async (t) => {
     )
     const routine = (at) => Array.from({ length: 8 }, (_, step) => `Downloading part ${at * 8 + step} of 1200`)
     const log = rare.flatMap((line, at) => [line, ...routine(at)]).join('\n')
-    const file = path.join(rig.dir, 'print.cjs')
+    const file = path.join(rig.dir, 'build.cjs')
     fs.writeFileSync(file, `console.log(${JSON.stringify(log)})`)
     const patch = [{ id: 'throughline-budget', config: { tail: { enabled: true } } }]
     const { results, judge, ledger } = await converse(only('tool.admission'), {
