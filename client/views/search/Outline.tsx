@@ -21,7 +21,9 @@ export function Outline({ path, edition }: { path?: string; edition: string }) {
           {found.partial && <p className="tl-muted">{words.partial}</p>}
           {found.lessons.map(({ id, title, text, status }) => (
             <Callout key={id} tone="warn">
-              <strong>{title}</strong> {text} {status === 'changed' && words.changedSince}
+              <strong>{title}</strong>
+              <br />
+              {text} {status === 'changed' && words.changedSince}
             </Callout>
           ))}
           <Body found={found} />
