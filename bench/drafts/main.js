@@ -1,7 +1,6 @@
 // Replays recorded runs of coding agents, and scores the drafts against `labels.jsonl`. No recorded command is run.
 // Usage: node bench/drafts/main.js RUNS.jsonl [--cli PATH/TO/throughline.js] [--details]
 //
-// A run is `{ id, repo, steps: [{ name, arguments, output, exitCode }] }`, in a project at /home/dev/project.
 // A label gives a run's `fixes`: for each, the steps that failed for a reason of environment or usage that the agent then
 // mended. `found` are those that the labelling missed and a draft brought up. They count for precision and not for recall.
 import { execFileSync } from 'node:child_process'
@@ -10,9 +9,9 @@ import os from 'node:os'
 import path from 'node:path'
 import { parseArgs, stripVTControlCharacters } from 'node:util'
 import { ROOT } from '../../scripts/lib/paths.js'
+import { linesOf, readRuns, RECORDED_ROOT } from '../runs.js'
 
-/** @typedef {{ name: string, arguments: unknown, output: string, exitCode: number | null }} Step */
-/** @typedef {{ id: string, repo: string, steps: Step[] }} Run */
+/** @import { Run } from '../runs.js' */
 /** @typedef {{ id: string, fixes: number[][], found?: number[][] }} Label */
 /** @typedef {{ title: string, fix: string, trigger: { when: { errors: string[] } } }} Draft */
 
@@ -30,9 +29,6 @@ const { values, positionals } = parseArgs({
   options: { cli: { type: 'string', default: path.join(ROOT, 'bin', 'throughline.js') }, details: { type: 'boolean' } },
 })
 if (!positionals[0]) throw new Error('Give the path of the recorded runs.')
-
-/** @param {string} text */
-const parseLines = (text) => text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []))
 
 /**
  * @param {Run[]} runs
@@ -52,9 +48,9 @@ function replay(runs) {
     const [pool, file] = [path.join(home, 'pool.json'), path.join(home, 'scenarios.jsonl')]
     fs.writeFileSync(file, scenarios.join('\n'))
     fs.writeFileSync(pool, '[]')
-    const args = [values.cli, 'gate', 'replay', '--pool', pool, '--root', '/home/dev/project', file]
+    const args = [values.cli, 'gate', 'replay', '--pool', pool, '--root', RECORDED_ROOT, file]
     const options = { env: { THROUGHLINE_HOME: home }, maxBuffer: Infinity }
-    return parseLines(String(execFileSync(process.execPath, args, options)))
+    return linesOf(String(execFileSync(process.execPath, args, options)))
   } finally {
     fs.rmSync(home, { recursive: true })
   }
@@ -72,10 +68,9 @@ function prints(run, steps, draft) {
   return steps.some((at) => flat(at).includes(error))
 }
 
-/** @type {Run[]} */
-const runs = parseLines(fs.readFileSync(positionals[0], 'utf8'))
+const runs = readRuns(positionals[0])
 /** @type {Label[]} */
-const labels = parseLines(fs.readFileSync(path.join(import.meta.dirname, 'labels.jsonl'), 'utf8'))
+const labels = linesOf(fs.readFileSync(path.join(import.meta.dirname, 'labels.jsonl'), 'utf8'))
 const answers = replay(runs)
 const [first, second] = [1, 2].map((half) => ({ half, drafts: 0, 'for a real fix': 0, fixes: 0, caught: 0 }))
 for (const [at, run] of runs.entries()) {
