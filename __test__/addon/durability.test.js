@@ -8,11 +8,10 @@ import { fileURLToPath } from 'node:url'
 import { atEnd } from '../support/cleanup.js'
 import { titlesIn } from '../support/lessons.js'
 import { launch } from '../support/process.js'
-import { CLI, createSandbox } from '../support/sandbox.js'
+import { CLI, createSandbox, posixOnly } from '../support/sandbox.js'
 import { waitFor } from '../support/web.js'
 
 const SAVER = fileURLToPath(new URL('../support/saver.js', import.meta.url))
-const posixOnly = { skip: process.platform === 'win32' }
 const acknowledged = (stdout) => stdout.split('\n').slice(0, -1)
 
 test('four processes that save at once, from the very first save, lose nothing', async (t) => {

@@ -7,9 +7,8 @@ import { test } from 'node:test'
 import { parseHits } from '../../scripts/lib/hits.js'
 import { writeFiles } from '../support/files.js'
 import { pdfOf } from '../support/pdf.js'
-import { bytesUnder, createSandbox, git, SECRET } from '../support/sandbox.js'
+import { bytesUnder, createSandbox, git, posixOnly, SECRET } from '../support/sandbox.js'
 
-const posixOnly = { skip: process.platform === 'win32' }
 const pathsOf = (answer) => [...new Set(parseHits(answer).map((hit) => hit.path))].sort()
 
 test('exactly the files that git would not ignore are searched', async (t) => {

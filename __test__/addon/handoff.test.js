@@ -6,9 +6,8 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { connectMcp, hookedSession } from '../support/agents.js'
 import { writeFiles } from '../support/files.js'
-import { bytesUnder, commitAll, createSandbox, git, SECRET } from '../support/sandbox.js'
+import { bytesUnder, commitAll, createSandbox, git, posixOnly, SECRET } from '../support/sandbox.js'
 
-const posixOnly = { skip: process.platform === 'win32' }
 const REQUEST = "Fix the rounding of refunds. They are a cent short for JPY.\nDon't push anything."
 const FINDING = 'The cause is that toCents truncates before the tax is added.'
 const FAILURE = 'FAILED tests/test_refund.py::test_yen - assert 99 == 100'

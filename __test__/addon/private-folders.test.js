@@ -5,9 +5,8 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { connectMcp, hookedSession } from '../support/agents.js'
 import { writeFiles } from '../support/files.js'
-import { createSandbox } from '../support/sandbox.js'
+import { createSandbox, posixOnly } from '../support/sandbox.js'
 
-const posixOnly = { skip: process.platform === 'win32' }
 const LEAK = 'marker zeppelin\n'
 const REFUSED = /is private and never indexed/
 

@@ -4,9 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { hookedSession } from '../support/agents.js'
-import { createSandbox } from '../support/sandbox.js'
-
-const posixOnly = { skip: process.platform === 'win32' }
+import { createSandbox, posixOnly } from '../support/sandbox.js'
 
 async function linkedProject(t) {
   const sandbox = createSandbox(t)

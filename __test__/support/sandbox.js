@@ -14,6 +14,8 @@ import { launch } from './process.js'
 export const CLI = path.join(ROOT, 'bin', 'throughline.js')
 const GIT_IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com']
 
+export const posixOnly = { skip: process.platform === 'win32' }
+
 export function git(cwd, ...args) {
   return execFileSync('git', [...GIT_IDENTITY, ...args], { cwd, encoding: 'utf8', stdio: 'pipe' })
 }
