@@ -163,6 +163,8 @@ export type Definitions = {
   shown: Array<Excerpt>
   /** The other places that define it. */
   others: Array<OutlinePlace>
+  /** If nothing has the name, those that may have been meant. */
+  near: Array<string>
 }
 
 export type Delivery = {
@@ -594,6 +596,7 @@ export type Outline =
   | ({ form: 'project' } & Overview)
   | ({ form: 'folder' } & FolderOutline)
   | ({ form: 'file' } & FileOutline)
+  | ({ form: 'pages' } & PagedOutline)
   | { form: 'symbols'; symbols: Array<Definitions> }
 
 export type OutlineEntry = {
@@ -627,6 +630,13 @@ export type Overview = {
   mostUsed: Array<Tally>
   /** Whether the importers were counted in a sample of the files. */
   isSampled: boolean
+}
+
+export type PagedOutline = {
+  path: string
+  unit: Unit
+  /** Only those that hold text. */
+  pages: Array<TitledPage>
 }
 
 export type Point = 'tool.admission' | 'tool.injection' | 'tool.risk' | 'turn.completion' | 'turn.continue' | 'memory.capture' | 'judge.items' | 'cli.judge' | 'mcp.judge_ask'
@@ -960,6 +970,12 @@ export type Timeline = {
   moments: Array<Moment>
   /** False when `tasklist.record` is off. */
   recording: boolean
+}
+
+export type TitledPage = {
+  number: number
+  /** Its title, after those that it stands under. A PDF's pages have none. */
+  headings: Array<string>
 }
 
 export type ToolSize = {

@@ -3,6 +3,8 @@ import assert from 'node:assert/strict'
 import path from 'node:path'
 import { test } from 'node:test'
 import { writeFiles } from '../support/files.js'
+import { docxOf } from '../support/office.js'
+import { pdfOf } from '../support/pdf.js'
 import { createSandbox, SECRET } from '../support/sandbox.js'
 
 const CART = `import { addTax } from './tax.js'
@@ -123,4 +125,32 @@ test('what has no outline gets the reason', async (t) => {
   assert.match(await talk.tool('outline', { symbol: 'nowhere' }), /^No definition of nowhere/)
   assert.match(await talk.tool('outline', { path: 'src/tax.js:90-99' }), /nothing at line 90/)
   assert.equal((await sandbox.cli(root, 'outline', 'nowhere')).code, 1)
+})
+
+test('a name that nothing has gets the near ones that are defined now', async (t) => {
+  const sandbox = createSandbox(t)
+  const root = sandbox.project(SHOP)
+  const talk = sandbox.open(root)
+  for (const symbol of ['add_tax', 'addTxa', 'addTaxe', 'addT']) {
+    assert.match(await talk.tool('outline', { symbol }), /Near names: addTax\.$/, symbol)
+  }
+  const { code, stderr } = await sandbox.cli(root, 'outline', 'totl')
+  assert.deepEqual([code, /Near names: total/.test(stderr)], [1, true])
+  writeFiles(root, { 'src/tax.js': 'export const rate = 1\n' })
+  assert.doesNotMatch(await talk.tool('outline', { symbol: 'add_tax' }), /Near/)
+})
+
+test('a document without lines gives its pages or sections, as they are now', async (t) => {
+  const sandbox = createSandbox(t)
+  const root = sandbox.project({
+    'a.pdf': pdfOf(['one', '', 'three']),
+    'b.docx': docxOf(['# Shop', 'Tea.', '## 退款', 'Five days.']),
+  })
+  const talk = sandbox.open(root)
+  for (const args of [{ path: 'a.pdf' }, { path: 'a.pdf:3' }, { path: 'a.pdf', symbol: 'three' }]) {
+    assert.match(await talk.tool('outline', args), /^a\.pdf \(text in 2 pages; query_memory[^\n]*$/)
+  }
+  assert.match(await talk.tool('outline', { path: 'b.docx' }), /\nsection 1 Shop\nsection 2 Shop › 退款$/)
+  writeFiles(root, { 'b.docx': docxOf(['# Store', 'Tea.']) })
+  assert.match(await talk.tool('outline', { path: 'b.docx' }), /text in 1 section;.*\nsection 1 Store$/)
 })

@@ -1,6 +1,6 @@
 //! `throughline usages` and `throughline outline`
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::commands::Reply;
@@ -20,9 +20,11 @@ pub fn usages(call: &EngineCall, name: &str, path: Option<&str>) -> Result<Reply
 
 pub fn outline(call: &EngineCall, target: Option<&str>, path: Option<&str>, symbol: Option<&str>) -> Result<Reply> {
     let found = match call.outline(path.or(target), symbol) {
-        Err(no_path) if target.is_some() && symbol.is_none() => {
-            call.outline(None, target).ok().filter(|found| !found.is_empty()).ok_or(no_path)?
-        }
+        Err(no_path) if target.is_some() && symbol.is_none() => match call.outline(None, target) {
+            Ok(found) if !found.is_empty() => found,
+            Ok(found) if found.has_near_names() => bail!(outline::render(call, &found, usize::MAX)),
+            _ => return Err(no_path),
+        },
         found => found?,
     };
     Ok(Reply { text: outline::render(call, &found, usize::MAX), json: json!(found) })

@@ -50,6 +50,20 @@ function Body({ found: { outline, facts } }: { found: FoundOutline }) {
           <Entries path={outline.path} entries={outline.entries} />
         </section>
       )
+    case 'pages':
+      return (
+        <section className="tl-card" aria-label={outline.path}>
+          <CopyPath path={outline.path} />
+          <ul className="tl-entries">
+            {outline.pages.map(({ number, headings }) => (
+              <li key={number}>
+                <Badge>{words.units[outline.unit](number)}</Badge>
+                {headings.join(' › ')}
+              </li>
+            ))}
+          </ul>
+        </section>
+      )
     case 'symbols':
       return outline.symbols.flatMap(({ shown }) => shown).map((excerpt, at) => <Source key={at} excerpt={excerpt} />)
   }

@@ -25,6 +25,18 @@ impl Snapshot {
         Ok(Postings { snapshot: self, segments })
     }
 
+    /// Visits the terms that begin with `prefix`, some of them more than once, and those of deleted documents too.
+    pub fn for_each_term(&self, field: Field, prefix: &str, mut visit: impl FnMut(&str)) -> Result<()> {
+        for segment in self.searcher.segment_readers() {
+            let index = segment.inverted_index(field)?;
+            let mut terms = index.terms().range().ge(prefix).into_stream()?;
+            while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
+                visit(str::from_utf8(terms.key())?);
+            }
+        }
+        Ok(())
+    }
+
     /// The chunks of a file, in order.
     pub fn chunks_of(&self, path: &str) -> Result<Vec<DocId>> {
         Ok(self.postings(FIELDS.key, path)?.docs().into_iter().skip(1).collect())

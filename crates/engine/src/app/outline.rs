@@ -53,6 +53,10 @@ impl FoundOutline {
     pub fn is_empty(&self) -> bool {
         matches!(&self.outline, Outline::Symbols { symbols } if symbols.iter().all(Definitions::is_empty))
     }
+
+    pub fn has_near_names(&self) -> bool {
+        matches!(&self.outline, Outline::Symbols { symbols } if symbols.iter().any(|it| !it.near.is_empty()))
+    }
 }
 
 impl EngineCall<'_> {

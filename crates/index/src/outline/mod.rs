@@ -2,7 +2,9 @@
 
 mod entries;
 mod folder;
+mod near;
 mod overview;
+mod pages;
 mod sources;
 
 use std::time::Instant;
@@ -11,6 +13,7 @@ use anyhow::Result;
 pub use entries::{Entry, FileOutline};
 pub use folder::{FileSummary, Folder, Subfolder};
 pub use overview::{Overview, Tally};
+pub use pages::{PagedOutline, TitledPage};
 use schemars::JsonSchema;
 use serde::Serialize;
 pub(crate) use sources::declarations_named;
@@ -19,6 +22,7 @@ use throughline_base::cancel::Cancel;
 
 use crate::fresh::{Attempt, Finding, Fresh};
 use crate::live::Index;
+use crate::paged::Unit;
 use crate::record::FileRecord;
 use crate::snapshot::Snapshot;
 use crate::source::Source;
@@ -37,12 +41,22 @@ pub enum Subject<'a> {
     Names(&'a [Name], &'a str),
 }
 
+impl<'a> Subject<'a> {
+    fn path(&self) -> &'a str {
+        match *self {
+            Subject::Project => "",
+            Subject::Path(path) | Subject::Line(path, _) | Subject::Lines(path, ..) | Subject::Names(_, path) => path,
+        }
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "form", rename_all = "camelCase")]
 pub enum Outline {
     Project(Overview),
     Folder(Folder),
     File(FileOutline),
+    Pages(PagedOutline),
     Symbols { symbols: Vec<Definitions> },
 }
 
@@ -79,7 +93,9 @@ impl Index {
             let mut reader = Reader { index: self, snapshot, stale: Vec::new() };
             let indexed = |path| snapshot.file(path).filter(|file| file.skipped.is_none());
             let lines = |found: Option<Definitions>| found.map(|found| Outline::Symbols { symbols: vec![found] });
+            let paged = Unit::of(subject.path()).and_then(|unit| Some((indexed(subject.path())?, unit)));
             let answer = match *subject {
+                _ if let Some((file, unit)) = paged => reader.pages(file, unit)?.map(Outline::Pages),
                 Subject::Project => Some(Outline::Project(reader.overview(cancel)?)),
                 Subject::Path(path) => match indexed(path) {
                     Some(file) => reader.file_outline(file)?.map(Outline::File),

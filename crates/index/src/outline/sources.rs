@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use throughline_base::project::paths::file_name;
 
-use super::Reader;
 use super::entries::{self, Entry};
+use super::{Reader, near};
 use crate::extract::definition_key;
 use crate::record::FileRecord;
 use crate::schema::FIELDS;
@@ -24,12 +24,14 @@ const MAX_HEAD_LINES: u32 = 20;
 const CONTEXT_LINES: u32 = 10;
 
 /// What has one name.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Definitions {
     pub name: String,
     pub shown: Vec<Excerpt>,
     /// The other places that define it.
     pub others: Vec<Place>,
+    /// If nothing has the name, those that may have been meant.
+    pub near: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -59,7 +61,7 @@ impl Definitions {
 
     fn of(excerpt: Excerpt) -> Definitions {
         let name = excerpt.entry.as_ref().map(|entry| entry.name.clone()).unwrap_or_default();
-        Definitions { name, shown: vec![excerpt], others: Vec::new() }
+        Definitions { name, shown: vec![excerpt], ..Definitions::default() }
     }
 }
 
@@ -110,6 +112,10 @@ impl Reader<'_> {
         }
         let path = |file: &FileId| snapshot.files[*file].path.as_str();
         let mut found = declarations_named(snapshot, &name.name)?;
+        if found.is_empty() {
+            let near = near::names(snapshot, &name.name)?;
+            return Ok(Definitions { name: name.name.clone(), near, ..Definitions::default() });
+        }
         // A guess at the file is often wrong, and where the symbol really is then spares a search.
         prefer(&mut found, |(file, _)| is_under(path(file), under));
         prefer(&mut found, |(_, symbol)| symbol.name == name.name);
@@ -134,7 +140,8 @@ impl Reader<'_> {
         }
         let others = found.iter().filter(|one| !shown.contains(one));
         let others = others.map(|(file, symbol)| Place { path: path(file).into(), entry: symbol.clone().into() });
-        let mut definitions = Definitions { name: name.name.clone(), shown: Vec::new(), others: others.collect() };
+        let mut definitions =
+            Definitions { name: name.name.clone(), others: others.collect(), ..Definitions::default() };
         for in_one_file in shown.chunk_by(|a, b| a.0 == b.0) {
             let file = &snapshot.files[in_one_file[0].0];
             let Some(text) = self.text(file) else { continue };
@@ -156,7 +163,7 @@ impl Reader<'_> {
         prefer(&mut found, |entry| entry.name.to_lowercase() == wanted);
         let shown = found.iter().take(1).map(|entry| Excerpt::of_entry(&file.path, &text, entry, &all)).collect();
         let others = found.into_iter().skip(1).map(|entry| Place { path: file.path.clone(), entry: entry.clone() });
-        Ok(Definitions { name: title.to_owned(), shown, others: others.collect() })
+        Ok(Definitions { name: title.to_owned(), shown, others: others.collect(), near: Vec::new() })
     }
 
     pub(super) fn around(&mut self, file: &FileRecord, line: u32) -> Result<Option<Definitions>> {

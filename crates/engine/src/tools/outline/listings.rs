@@ -2,7 +2,7 @@
 
 use throughline_base::project::paths::file_name;
 use throughline_base::text::{clip, count};
-use throughline_index::outline::{Entry, FileOutline, Folder};
+use throughline_index::outline::{Entry, FileOutline, Folder, PagedOutline};
 
 use super::{fitting, range};
 use crate::tools::is_unlimited;
@@ -41,6 +41,15 @@ pub fn file(file: &FileOutline, cite: &impl Fn(&str) -> String, room: usize) -> 
         room.saturating_sub(head.len() + 1),
     );
     format!("{head}\n{listed}")
+}
+
+pub fn pages(PagedOutline { path, unit, pages }: &PagedOutline, cite: &impl Fn(&str) -> String, room: usize) -> String {
+    let extent = count(pages.len(), &unit.to_string());
+    let mut lines = vec![format!("{} (text in {extent}; query_memory with this path quotes it)", cite(path))];
+    for page in pages.iter().filter(|page| !page.headings.is_empty()) {
+        lines.push(format!("{unit} {} {}", page.number, page.headings.join(" › ")));
+    }
+    fitting(&lines, room, |kept| format!("[Cut: {} more.]", lines.len() - kept))
 }
 
 /// Signatures if they fit in `wished` characters, else names, and in the end only the outermost of those.

@@ -1,4 +1,4 @@
-//! `outline`, and the wording of its four answers.
+//! `outline`, and the wording of its answers.
 
 mod listings;
 mod project;
@@ -44,6 +44,7 @@ pub fn render(call: &EngineCall, found: &FoundOutline, max_chars: usize) -> Stri
         Outline::Project(overview) => project::overview(overview, found.facts.as_ref(), &cite),
         Outline::Folder(folder) => listings::folder(folder, &cite, room),
         Outline::File(file) => listings::file(file, &cite, room),
+        Outline::Pages(document) => listings::pages(document, &cite, room),
         Outline::Symbols { symbols } => sources::all(symbols, &found.lessons, &cite, room),
     };
     notes + text.trim_end()

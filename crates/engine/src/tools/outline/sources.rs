@@ -68,7 +68,7 @@ fn excerpt(
     format!("{text}\nMembers:\n{}", listings::entries(members, MEMBERS_ROOM, room))
 }
 
-fn others(Definitions { name, shown, others }: &Definitions, cite: &impl Fn(&str) -> String) -> String {
+fn others(Definitions { name, shown, others, near }: &Definitions, cite: &impl Fn(&str) -> String) -> String {
     let places = |most: usize, between: &str| {
         let place = |Place { path, entry }: &Place| {
             format!("{} {}", citation(&cite(path), entry.line, entry.end_line, None), named(entry))
@@ -78,6 +78,9 @@ fn others(Definitions { name, shown, others }: &Definitions, cite: &impl Fn(&str
         places.join(between)
     };
     match (shown.is_empty(), others.len()) {
+        (true, 0) if !near.is_empty() => {
+            format!("No definition of {name} is indexed. Near names: {}.\n", near.join(", "))
+        }
         (true, 0) => format!("No definition of {name} is indexed. find_usages also finds fields and variables.\n"),
         (true, number) => {
             format!(
