@@ -125,6 +125,27 @@ test('one switch turns the rules off, and a file past the limit is named', async
   assert.match(await off.command('/insight rules'), /None is in force.*CLAUDE\.md is not read: it is larger than 1 MB/s)
 })
 
+test('a folder may have 200 rules files and imports may go five deep, and the first past either is named', async (t) => {
+  const box = createSandbox(t)
+  const listed = async (count, fileAt) => {
+    const files = Array.from({ length: count }, (_, at) => fileAt(at, `Never run \`make wipe${at}\`.\n`))
+    const root = box.folder(Object.fromEntries(files))
+    const { rules, unread } = await box.json(root, 'rules', '--root', root)
+    return [rules.length, unread.length, (await box.cli(root, 'rules', '--root', root)).stdout]
+  }
+  const ofCursor = (at, rule) => [`.cursor/rules/${at < 198 ? '' : 'more/'}${at}.mdc`, rule]
+  const chained = (at, rule) => [at ? `${at}.md` : 'AGENTS.md', `${rule}\n@${at + 1}.md\n`]
+  for (const [most, fileAt, reason] of [
+    [200, ofCursor, /more\/200\.mdc is not read: its folder has more than 200/],
+    [6, chained, /6\.md is not read: it is imported more than 5 deep/],
+  ]) {
+    assert.deepEqual((await listed(most, fileAt)).slice(0, 2), [most, 0])
+    const [rules, unread, text] = await listed(most + 1, fileAt)
+    assert.deepEqual([rules, unread], [most, 1])
+    assert.match(text, reason)
+  }
+})
+
 test('a rule about a branch looks at the one that is checked out', async (t) => {
   const box = createSandbox(t)
   const root = box.project({ 'AGENTS.md': 'Never commit directly to main.' })

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use rustc_hash::FxHashSet;
 use throughline_base::panics::lock;
 use throughline_base::text::secrets::mask;
 use throughline_base::text::{masked, one_line, sha256_hex};
@@ -78,8 +79,10 @@ fn imports(text: &str) -> Vec<String> {
         .flat_map(|part| part.split(|c: char| c.is_whitespace() || "，。；（）".contains(c)))
         .filter_map(|word| word.strip_prefix('@'));
     let paths = named.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']));
+    let mut seen = FxHashSet::default();
     paths
         .filter(|path| [".md", ".mdc", ".mdx", ".txt", ".cursorrules"].iter().any(|end| path.ends_with(end)))
+        .filter(|path| seen.insert(*path))
         .map(String::from)
         .collect()
 }
@@ -110,5 +113,38 @@ fn limit_to(trigger: &mut Trigger, globs: &[String]) {
     }
     if !guard.unless_ran.is_empty() && guard.after_changing.iter().all(|path| path == "*") && !globs.is_empty() {
         guard.after_changing = globs.to_vec();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use throughline_testing::fuzz;
+
+    use super::*;
+
+    const SAMPLES: [&str; 4] = [
+        "---\nglobs: api/**/*.{ts,js}, *.vue\nalwaysApply: false\n---\n# Style\n\nNever use `console.log`. See @docs/a.md.\n",
+        "## Never\n\n- force-push to `main`\n- edit `gen/` or `*.lock` unless asked\n  - use `pnpm`, not `npm i`\n\n<rules>\n\
+         Before committing:\n\n1. Run `make lint`\n2. `make test`\n</rules>\n",
+        "| Don't use | Use |\n|---|---|\n| `pip` | `uv pip` |\n\n```sh\n# Never run these\nmake wipe  # drops all\n❌ rm -rf db\n```\n",
+        "禁止运行 `make wipe`，不要修改 `dist/`。\n修改 `proto/` 后运行 `make gen`（见 @规则.md）。\n提交前必须运行测试。\n",
+    ];
+
+    #[test]
+    fn a_mangled_file_gives_rules_that_compile_and_cite_its_own_lines() {
+        let rng = &mut fuzz::rng(21);
+        for _ in fuzz::rounds(250) {
+            let sample = [SAMPLES[rng.usize(..4)], SAMPLES[rng.usize(..4)]].concat();
+            let text = fuzz::mutated_text(rng, &sample);
+            let file = RulesFile::parse("a.mdc", "", &text);
+            file.compiled(&BTreeMap::new());
+            for Rule { id, quote, .. } in &file.rules {
+                let line: usize = id["a.mdc:".len()..].parse().unwrap();
+                assert!((1..=text.lines().count()).contains(&line), "{text:?}");
+                let is_its_own = |line: &str| text.contains(line.trim_end_matches('…')) || line.contains("[secret]");
+                assert!(quote.lines().all(is_its_own), "{quote:?} in {text:?}");
+            }
+            assert!(file.imports.iter().all(|import| text.contains(&format!("@{import}"))), "{text:?}");
+        }
     }
 }

@@ -19,7 +19,7 @@ use throughline_shell::listed;
 use super::file::RulesFile;
 
 const IN_ANY_FOLDER: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"];
-const IN_THE_ROOT: [&str; 3] = [".claude/CLAUDE.md", ".cursorrules", ".github/copilot-instructions.md"];
+const IN_THE_ROOT: [&str; 4] = [".claude/CLAUDE.md", "GEMINI.md", ".cursorrules", ".github/copilot-instructions.md"];
 const CURSOR_FOLDER: &str = ".cursor/rules";
 /// Rules in these came with somebody else's code.
 const FOREIGN_FOLDERS: &str = "node_modules vendor third_party site-packages .git";
@@ -60,17 +60,24 @@ impl RuleFiles {
             let mut seen = FxHashSet::default();
             let mut pending: Vec<(PathBuf, usize)> =
                 candidates(root, folder).into_iter().rev().map(|file| (file, 0)).collect();
-            while let Some((file, depth)) = pending.pop().filter(|_| seen.len() < MAX_FILES_OF_A_FOLDER) {
+            while let Some((file, depth)) = pending.pop() {
                 let real = if file.is_file() { paths::resolved(&file) } else { continue };
                 let Some(path) = paths::relative(root, &real).filter(|_| seen.insert(real.clone())) else { continue };
                 if policy.check_not_excluded(&real).is_err() {
                     continue;
                 }
+                if seen.len() > MAX_FILES_OF_A_FOLDER {
+                    found.unread.push((path, format!("its folder has more than {MAX_FILES_OF_A_FOLDER} rules files")));
+                    break;
+                }
+                if depth > MAX_IMPORT_DEPTH {
+                    found.unread.push((path, format!("it is imported more than {MAX_IMPORT_DEPTH} deep")));
+                    continue;
+                }
                 match self.read(root, &path, folder) {
                     Ok(read) => {
                         let beside = file.parent().unwrap_or(root);
-                        let imports =
-                            read.imports.iter().filter(|_| depth < MAX_IMPORT_DEPTH).take(MAX_FILES_OF_A_FOLDER);
+                        let imports = read.imports.iter().take(MAX_FILES_OF_A_FOLDER);
                         // On Windows, looking at `//host/share` would go to the network.
                         let local = imports.filter(|import| !import.starts_with(['/', '\\']));
                         pending.splice(
@@ -113,13 +120,18 @@ impl RuleFiles {
     }
 }
 
+/// What a rules file of `folder` may be called. The root is the empty path.
+pub fn names_in(folder: &str) -> impl Iterator<Item = &'static str> {
+    IN_ANY_FOLDER.into_iter().chain(IN_THE_ROOT.into_iter().filter(|_| folder.is_empty()))
+}
+
 /// Where `folder` may have rules files.
 fn candidates(root: &Path, folder: &str) -> Vec<PathBuf> {
     let base = root.join(folder);
-    let in_the_root = IN_THE_ROOT.iter().filter(|_| folder.is_empty());
-    let mut files: Vec<PathBuf> = IN_ANY_FOLDER.iter().chain(in_the_root).map(|name| base.join(name)).collect();
+    let mut files: Vec<PathBuf> = names_in(folder).map(|name| base.join(name)).collect();
+    let enough = files.len() + MAX_FILES_OF_A_FOLDER;
     let mut cursor_folders = vec![base.join(CURSOR_FOLDER)];
-    while let Some(cursor_folder) = cursor_folders.pop().filter(|_| files.len() < MAX_FILES_OF_A_FOLDER) {
+    while let Some(cursor_folder) = cursor_folders.pop().filter(|_| files.len() <= enough) {
         let mut entries: Vec<_> = fs::read_dir(cursor_folder).into_iter().flatten().flatten().collect();
         entries.sort_by_key(fs::DirEntry::file_name);
         for entry in entries {

@@ -7,6 +7,6 @@ mod learning;
 mod listing;
 
 pub use book::Rulebook;
-pub use files::RuleFiles;
+pub use files::{RuleFiles, names_in};
 pub use learning::request_to_learn;
 pub use listing::{ListedRule, Listing, RuleState};

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -13,12 +14,11 @@ use throughline_shell::checks::has_a_verdict;
 use throughline_shell::listed;
 
 use super::Texts;
+use crate::rules;
 
 const MAX_FOR_A_PURPOSE: usize = 3;
 const MAX_COMMAND_CHARS: usize = 100;
 const MAX_WORKFLOWS: usize = 12;
-const RULES_FILES: [&str; 5] =
-    ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md", ".cursorrules"];
 
 const TEST_WORDS: &str = "test tests pytest unittest runtests nextest tox nox jest vitest mocha ava playwright cypress \
     rspec spec phpunit ctest bats e2e verify";
@@ -77,7 +77,7 @@ pub(super) fn of(texts: &Texts) -> Vec<ProjectCommand> {
             commands.push(ProjectCommand { purpose, command, source: source.to_owned() });
         }
     };
-    for path in RULES_FILES {
+    for path in rules::names_in("") {
         written_as_code(&texts.of(path).unwrap_or_default()).into_iter().for_each(|line| add(path, line, false));
     }
     package_scripts(texts).iter().for_each(|command| add("package.json", command, true));
@@ -158,8 +158,8 @@ fn targets(recipes: &str) -> Vec<&str> {
 
 /// A variant such as `test:watch` is left out where the plain name is there.
 fn plainest_first(mut names: Vec<&str>) -> Vec<&str> {
-    let all = names.clone();
-    names.retain(|name| name.split_once([':', '-', '_']).is_none_or(|(plain, _)| !all.contains(&plain)));
+    let all = FxHashSet::from_iter(names.clone());
+    names.retain(|name| name.split_once([':', '-', '_']).is_none_or(|(plain, _)| !all.contains(plain)));
     names.sort_by_key(|name| name.len());
     names
 }
