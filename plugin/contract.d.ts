@@ -176,7 +176,7 @@ export namespace Sent {
     | { type: 'turn' }
     | { type: 'step' }
     /** What precedes the messages of every request from now on. */
-    | { type: 'header'; system: string; tools: Array<ToolSchema> }
+    | { type: 'header'; system: string; tools: Array<ToolSchema>; defers?: boolean }
     | { type: 'call'; id: string; name: string; arguments: string }
     | ({ type: 'message' } & Message)
     /** The conversation's working folder has changed. */
@@ -197,6 +197,8 @@ export namespace Sent {
     /** The host's name for who wrote it: `user`, `plugin:throughline` and so on. */
     source?: string
     text: string
+    /** The tools that it brings into the context. */
+    addsTools?: Array<string>
     /** The first and last of the messages that it takes the place of. */
     replaces?: [number, number] | null
     callId?: string | null
@@ -323,6 +325,7 @@ export namespace Sent {
   export type ToolSchema = {
     name: string
     description?: string
+    deferred?: boolean
     /** The length of its JSON. */
     chars: number
   }

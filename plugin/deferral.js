@@ -2,11 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { messageOf } from './failures.js'
 
 /**
- * @import { Context, Session } from './host.js'
+ * @import { Context, Route, Session } from './host.js'
  * @import { Tool } from './tools.js'
  */
-
-const LOADS = 'Loads more tools: list_tasks, forget, archive_task, index_doc, etc.'
 
 /**
  * Keeps the housekeeping tools reachable where dsh defers them.
@@ -46,14 +44,34 @@ export function withDeferral(ctx, tools, report) {
     return next()
   })
 
-  return tools.map((tool) => ({
+  // The loader comes last, because only the tools that are registered show whether this host defers any.
+  const ordered = tools.toSorted((a, b) => Number(a.tier === 'loader') - Number(b.tier === 'loader'))
+  return ordered.map((tool) => ({
     ...tool,
-    description: tool.tier === 'loader' ? `${tool.description} ${LOADS}` : tool.description,
+    get description() {
+      const schemas = tool.tier === 'loader' ? (ctx.get('tools')?.schemas() ?? []) : []
+      const names = schemas.filter((it) => it.deferLoading && deferred.has(it.name)).map((it) => it.name)
+      return names.length > 0 ? `${tool.description} Loads ${names.join(', ')}.` : tool.description
+    },
     execute(args, exec) {
       if (tool.tier !== 'core' && exec.agent) asked.add(exec.agent.session)
       return tool.execute(args, exec)
     },
   }))
+}
+
+/**
+ * Whether dsh keeps deferred tools from this model. One that cannot take a tool later is given them all at once.
+ * @param {Context} ctx
+ * @param {Route} route
+ */
+export async function defersFor(ctx, { provider, model }) {
+  try {
+    return (await ctx.get('llm')?.resolveModelInfo(provider, model))?.toolUpdate !== undefined
+  } catch {
+    // The conversation's log may name a provider that has been removed since.
+    return false
+  }
 }
 
 /**

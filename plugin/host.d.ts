@@ -26,7 +26,7 @@ export interface Services {
   tools: {
     register(tool: ToolDefinition): unknown
     get(name: string): ToolDefinition | undefined
-    schemas(agent: Agent): ToolSchema[]
+    schemas(agent?: Agent): ToolSchema[]
     /** Only through an agent's own context. Returns what undoes it. */
     restrict(filter: { deny: string[] }): () => unknown
   }
@@ -62,7 +62,7 @@ export interface Services {
   }
   llm: {
     stream(request: ModelRequest): AsyncIterable<ModelChunk>
-    resolveModelInfo(provider: string, model: string, signal: AbortSignal): Promise<ModelInfo>
+    resolveModelInfo(provider: string, model: string, signal?: AbortSignal): Promise<ModelInfo>
   }
 }
 
@@ -220,6 +220,8 @@ export interface Route {
 
 export interface ModelInfo {
   reasoning?: { efforts: { id: string }[] }
+  /** How a tool is added during a conversation, if one can be. */
+  toolUpdate?: string
 }
 
 export interface ModelRequest extends Route {
@@ -243,8 +245,7 @@ export interface Agent {
   followup?(message: Message): void
 }
 
-export interface ToolSchema {
-  name: string
+export interface ToolSchema extends DeclaredTool {
   description: string
   parameters: object
 }
@@ -256,6 +257,7 @@ export interface Block {
   name?: string
   arguments?: string
   toolCallId?: string
+  toolName?: string
   content?: Block[]
 }
 
@@ -279,7 +281,7 @@ export interface LogEvent {
   data: LoggedMessage & {
     message?: LoggedMessage
     usage?: TokenUsage
-    header: { system?: string; tools?: ToolSchema[] }
+    header: { config: Route; system?: string; tools?: ToolSchema[] }
     cwd: string
     contextWindow: number
     callId: string

@@ -30,11 +30,20 @@ const keptIn = (text) => /\S+throughline-output\S+\.txt/.exec(text)[0]
 const toolsOf = (step) => step.body.tools.map((tool) => tool.function.name)
 const figure = (text, pattern) => Number((pattern.exec(text) ?? assert.fail(text))[1].replaceAll(',', ''))
 
-/** The characters of a recorded request: its tool table, and all text in its messages. */
+const isAddition = (text) => text.includes('"tool_addition"')
+
+/** The tools of a recorded request that the model sees. */
+function loadedIn({ body }) {
+  const additions = body.messages.map(textOf).filter(isAddition).join()
+  const loaded = body.tools.filter((tool) => !tool.deferred || additions.includes(`"${tool.function.name}"`))
+  return loaded.map((tool) => ({ ...tool, deferred: undefined }))
+}
+
+/** The characters of a recorded request: those tools, and all text in its messages. */
 function sizeOf({ body }) {
   const calls = body.messages.flatMap((message) => message.tool_calls ?? [])
   const texts = [...body.messages.map(textOf), ...calls.map((call) => call.function.name + call.function.arguments)]
-  return JSON.stringify(body.tools).length + texts.join('').length
+  return JSON.stringify(loadedIn({ body })).length + texts.filter((text) => !isAddition(text)).join('').length
 }
 
 function assertAgrees({ budget, steps }) {
@@ -75,12 +84,25 @@ test('by default every result reaches the model unchanged, and /budget agrees wi
   assert.equal(run.stderr, '')
   assertAgrees(run)
   assert.match(run.budget, /^Context: 100 tokens · 0% cache hits · 1 turn, 6 steps, 9 tool calls/)
-  assert.match(run.budget, new RegExp(`Tools: ${run.tools.length} visible`))
+  assert.match(run.budget, new RegExp(`Tools: ${loadedIn(run.steps[0]).length} visible`))
   assert.match(run.budget, /Skill catalogue: 1 skill/)
   for (const key of ['tail', 'dedup', 'toolset', 'readMany']) {
     assert.match(run.budget, new RegExp(`${key}.enabled\\): off; would have saved (at most )?~[1-9]`))
   }
   assert.match(run.budget, /Net cost: ~[1-9]/)
+})
+
+test('a deferred tool counts from when it is loaded, or from the start for a model that defers none', async (t) => {
+  const rig = await createRig(t)
+  const run = await converseTyping(rig, { script: [bash('true'), { tool: 'memory_stats' }, bash('true')] })
+  assert.ok(loadedIn(run.steps[0]).length < run.tools.length)
+  assertAgrees(run)
+  assert.match(run.budget, new RegExp(`Tools: ${run.tools.length} visible`))
+
+  const patch = [{ id: 'agent-default-model', config: { provider: 'deepseek-official', model: 'deepseek-v4-pro' } }]
+  const whole = await converseTyping(rig, { patch, script: [bash('true')] })
+  assert.equal(loadedIn(whole.steps[0]).length, whole.tools.length)
+  assertAgrees(whole)
 })
 
 test('with shrinking on, a long failing suite arrives with every failure at a fraction of its size', async (t) => {

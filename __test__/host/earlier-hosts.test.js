@@ -54,6 +54,10 @@ for (const version of EARLIER_HOSTS) {
       assert.match(first.budget, /1 turn, 7 steps, 6 tool calls/)
       assert.equal(first.stderr, '')
     })
+    await t.test('no tool claims to load others, since none is deferred', () => {
+      const loader = first.steps[0].body.tools.find((tool) => tool.function.name === 'memory_stats')
+      assert.doesNotMatch(loader.function.description, /Loads/)
+    })
     // Later hosts fail the request themselves.
     await t.test('arguments that are not JSON come back as an error', () => {
       assert.match(malformed, /^Error: .*(JSON|object)/)

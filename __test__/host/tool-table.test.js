@@ -38,6 +38,8 @@ test('housekeeping tools are deferred until memory_stats loads them, also across
   const loaded = ours.filter((tool) => !tool.deferred)
   assert.deepEqual([namesOf(loaded), ours.length], [CORE.toSorted(), CORE.length + HOUSEKEEPING.length])
   assert.ok(sizeOf(ours) <= 5500 && sizeOf(loaded) <= 3500, `${sizeOf(ours)}, ${sizeOf(loaded)}`)
+  const loader = ours.find((tool) => tool.function.name === 'memory_stats').function
+  assert.deepEqual(/Loads (.*)\./.exec(loader.description)[1].split(', ').sort(), HOUSEKEEPING.toSorted())
   assert.deepEqual(run.steps.map(addedIn), [[], [], HOUSEKEEPING.toSorted(), HOUSEKEEPING.toSorted()])
   assert.equal(new Set(run.steps.map(({ body }) => JSON.stringify(body.tools))).size, 1)
   assert.match(run.results[2], /^Indexed /)

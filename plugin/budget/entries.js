@@ -1,6 +1,7 @@
 /**
- * @import { Block, LogEvent, Session, ToolSchema } from '../host.js'
+ * @import { Block, LogEvent, Route, Session, ToolSchema } from '../host.js'
  * @import { Sent } from '../contract.js'
+ * @typedef {(route: Route) => Promise<boolean>} Defers whether deferred tools are kept from a model
  */
 
 /** @type {Record<string, Sent.Role | undefined>} */
@@ -15,15 +16,18 @@ const ROLES = {
 /**
  * A session event as the ledger takes it, if it takes it at all.
  * @param {LogEvent} event
- * @returns {Sent.LogEntry | undefined}
+ * @param {Defers} defers
+ * @returns {Sent.LogEntry | Promise<Sent.LogEntry> | undefined}
  */
-export function entryOf({ type, seq, data, surfaceOp }) {
+export function entryOf({ type, seq, data, surfaceOp }, defers) {
   if (type === 'turn/start') return { type: 'turn' }
   if (type === 'step/start') return { type: 'step' }
   if (type === 'working-directory/change') return { type: 'moved', cwd: data.cwd }
   if (type === 'tool/call') return { type: 'call', id: data.callId, name: data.name, arguments: data.arguments }
   if (type === 'request/header') {
-    return { type: 'header', system: data.header.system ?? '', tools: (data.header.tools ?? []).map(sizeOf) }
+    const { config, system = '', tools = [] } = data.header
+    const sizes = tools.map(sizeOf)
+    return defers(config).then((defers) => ({ type: 'header', system, tools: sizes, defers }))
   }
   const role = ROLES[type]
   if (!role) return undefined
@@ -37,6 +41,7 @@ export function entryOf({ type, seq, data, surfaceOp }) {
     role,
     source: source?.kind === 'plugin' ? `plugin:${source.plugin}` : source?.kind,
     text: blocks.map(textOf).join(''),
+    addsTools: blocks.flatMap((block) => (block.type === 'tool-addition' && block.toolName) || []),
     replaces: range && ('startSeq' in range ? [range.startSeq, range.endSeq] : [range.start, range.end]),
     callId: toolCallId ?? content[0]?.toolCallId,
     usage: data.usage,
@@ -47,8 +52,8 @@ export function entryOf({ type, seq, data, surfaceOp }) {
  * @param {ToolSchema} tool
  * @returns {Sent.ToolSchema}
  */
-export function sizeOf({ name, description, parameters }) {
-  return { name, description, chars: JSON.stringify({ name, description, parameters }).length }
+export function sizeOf({ name, description, parameters, deferLoading }) {
+  return { name, description, deferred: deferLoading, chars: JSON.stringify({ name, description, parameters }).length }
 }
 
 /**

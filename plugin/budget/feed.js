@@ -6,9 +6,11 @@ import { entryOf, logOf } from './entries.js'
  * @import { LogEvent, Session } from '../host.js'
  * @import { BudgetMethods, BudgetQuestions, Sent } from '../contract.js'
  * @import { EngineClient, ReplyTo, RequestOf } from '../engine.js'
+ * @import { Defers } from './entries.js'
  * @typedef {EngineClient<BudgetMethods, BudgetQuestions>} BudgetEngine
  * @typedef {Sent.ToolSchema & { restore(): unknown }} HiddenTool
- * @typedef {{ entries: Sent.LogEntry[], end: number }} Batch the entries of a stretch of the log, and where that ends
+ * @typedef {Sent.LogEntry | Promise<Sent.LogEntry>} Entry
+ * @typedef {{ entries: Entry[], end: number }} Batch the entries of a stretch of the log, and where that ends
  */
 
 /** A long log is sent in slices of this many entries, with the event loop free in between. */
@@ -20,6 +22,7 @@ const GATHER_MS = 250
 export class Feed {
   #engine
   #session
+  #defers
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve()
   /** @type {Batch | undefined} the one that waits last in the queue, while more can join it */
@@ -33,16 +36,18 @@ export class Feed {
   /**
    * @param {BudgetEngine} engine
    * @param {Session} session
+   * @param {Defers} defers
    */
-  constructor(engine, session) {
+  constructor(engine, session, defers) {
     this.#engine = engine
     this.#session = session
+    this.#defers = defers
   }
 
   /** @param {LogEvent} event */
   observe(event) {
     try {
-      const entry = entryOf(event)
+      const entry = entryOf(event, this.#defers)
       if (entry) this.#add([entry], event.seq + 1)
     } catch (error) {
       this.#engine.report('ledger', messageOf(error))
@@ -74,7 +79,7 @@ export class Feed {
   }
 
   /**
-   * @param {Sent.LogEntry[]} entries
+   * @param {Entry[]} entries
    * @param {number} end
    */
   #add(entries, end) {
@@ -101,7 +106,8 @@ export class Feed {
   async #record(batch) {
     if (this.#waiting === batch) this.#waiting = undefined
     try {
-      if (this.#hasLedger && !(await this.#send({ method: 'record', entries: batch.entries })).needsLog) return
+      const entries = await Promise.all(batch.entries)
+      if (this.#hasLedger && !(await this.#send({ method: 'record', entries })).needsLog) return
       this.#hasLedger = true
       await this.#replay(batch.end)
     } catch (error) {
@@ -119,7 +125,7 @@ export class Feed {
     const entries = []
     for (const event of logOf(this.#session)) {
       if (event.seq >= end) break
-      const entry = entryOf(event)
+      const entry = await entryOf(event, this.#defers)
       if (entry && entries.push(entry) === SLICE) await this.#send({ method: 'record', entries: entries.splice(0) })
     }
     await this.#send({ method: 'record', entries })

@@ -1,5 +1,6 @@
 import { registerCommands } from '../commands.js'
 import { conversationOf } from '../conversation.js'
+import { defersFor } from '../deferral.js'
 import { messageOf } from '../failures.js'
 import { offerEngine } from '../peers.js'
 import { registerTools } from '../registration.js'
@@ -35,7 +36,7 @@ function mount(ctx, config) {
   const feeds = new WeakMap()
   /** @param {Session} session */
   function feedOf(session) {
-    const feed = feeds.get(session) ?? new Feed(engine, session)
+    const feed = feeds.get(session) ?? new Feed(engine, session, (route) => defersFor(ctx, route))
     feeds.set(session, feed)
     return feed
   }

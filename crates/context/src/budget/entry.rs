@@ -14,6 +14,9 @@ pub enum LogEntry {
     Header {
         system: String,
         tools: Vec<ToolSchema>,
+        /// Whether a deferred tool stays out of this model's context until a message adds it.
+        #[serde(default)]
+        defers: bool,
     },
     Call {
         id: String,
@@ -42,6 +45,9 @@ pub struct Message {
     #[serde(default)]
     pub source: String,
     pub text: String,
+    /// The tools that it brings into the context.
+    #[serde(default)]
+    pub adds_tools: Vec<String>,
     /// The first and last of the messages that it takes the place of.
     pub replaces: Option<(u64, u64)>,
     pub call_id: Option<String>,
@@ -62,6 +68,8 @@ pub struct ToolSchema {
     pub name: String,
     #[serde(default, skip_serializing)]
     pub description: String,
+    #[serde(default, skip_serializing)]
+    pub deferred: bool,
     /// The length of its JSON.
     pub chars: usize,
 }

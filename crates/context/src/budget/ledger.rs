@@ -33,6 +33,7 @@ pub struct Ledger {
     pub tool_calls: usize,
     /// The next request, as far as it is known.
     pub sizes: Sizes,
+    /// Those that the model sees.
     pub tools: Vec<ToolSchema>,
     pub hidden: Vec<ToolSchema>,
     pub skill_count: usize,
@@ -45,6 +46,9 @@ pub struct Ledger {
     pub effects: Effects,
     /// Results that an earlier release shortened, without saying by how much.
     pub unmeasured: usize,
+    /// Every tool of the latest header, and whether it is ours.
+    declared: Vec<(ToolSchema, bool)>,
+    defers: bool,
     /// The system prompt, on hosts that keep it apart from the messages.
     header: Option<Held>,
     context: Vec<Held>,
@@ -61,6 +65,7 @@ struct Held {
     skills: usize,
     guidance: usize,
     in_system: bool,
+    adds_tools: Vec<String>,
     effect: Option<(Effect, i64)>,
     /// For a read, its call's subject and what it shows of that.
     read: Option<(u64, Vec<(u32, u64)>)>,
@@ -96,6 +101,8 @@ impl Ledger {
             largest_results: Vec::new(),
             effects: Effects::default(),
             unmeasured: 0,
+            declared: Vec::new(),
+            defers: false,
             header: None,
             context: Vec::new(),
             calls: LruCache::sparse(MAX_OPEN_CALLS),
@@ -108,7 +115,7 @@ impl Ledger {
         match entry {
             LogEntry::Turn => (self.turns, self.only_reads) = (self.turns + 1, [None; 2]),
             LogEntry::Step => self.steps += 1,
-            LogEntry::Header { system, tools } => self.set_header(&system, tools, own_texts),
+            LogEntry::Header { system, tools, defers } => self.set_header(&system, tools, defers, own_texts),
             LogEntry::Moved { cwd } => self.cwd = cwd,
             LogEntry::Hidden { tools } => self.hidden = tools,
             LogEntry::Call { id, name, arguments } => self.open_call(id, name, &arguments),
@@ -127,17 +134,29 @@ impl Ledger {
         reads.filter(|(subject, _)| *subject == call.subject).flat_map(|(_, shown)| shown.iter().copied()).collect()
     }
 
-    fn set_header(&mut self, system: &str, mut tools: Vec<ToolSchema>, own_texts: &[&str]) {
-        (self.sizes.tools, self.sizes.own_tools) = (0, 0);
-        for tool in &mut tools {
-            let is_ours = own_texts.contains(&std::mem::take(&mut tool.description).as_str());
-            *if is_ours { &mut self.sizes.own_tools } else { &mut self.sizes.tools } += tool.size();
+    fn set_header(&mut self, system: &str, tools: Vec<ToolSchema>, defers: bool, own_texts: &[&str]) {
+        (self.declared, self.defers) = (Vec::new(), defers);
+        for mut tool in tools {
+            let description = std::mem::take(&mut tool.description);
+            // The adapter may add a sentence to one of ours.
+            self.declared.push((tool, own_texts.iter().any(|own| description.starts_with(own))));
         }
-        self.tools = tools;
+        self.count_tools();
         if let Some(old) = self.header.take() {
             self.release(&old);
         }
         self.header = Some(self.hold(0, Role::System, "", system, own_texts));
+    }
+
+    fn count_tools(&mut self) {
+        (self.sizes.tools, self.sizes.own_tools, self.tools) = (0, 0, Vec::new());
+        let added: Vec<&String> = self.context.iter().flat_map(|held| &held.adds_tools).collect();
+        for (tool, is_ours) in &self.declared {
+            if !(self.defers && tool.deferred) || added.contains(&&tool.name) {
+                *if *is_ours { &mut self.sizes.own_tools } else { &mut self.sizes.tools } += tool.size();
+                self.tools.push(tool.clone());
+            }
+        }
     }
 
     fn open_call(&mut self, id: String, tool: String, arguments: &str) {
@@ -164,7 +183,11 @@ impl Ledger {
             (Role::Tool, Some(_)) => self.discount_pruning(held.chars as i64),
             _ => {}
         }
-        self.context.insert(place, held);
+        let changes_tools = !message.adds_tools.is_empty() || message.replaces.is_some();
+        self.context.insert(place, Held { adds_tools: message.adds_tools, ..held });
+        if changes_tools {
+            self.count_tools();
+        }
     }
 
     fn hold(&mut self, seq: u64, role: Role, author: &str, text: &str, own_texts: &[&str]) -> Held {
@@ -192,7 +215,7 @@ impl Ledger {
         *source(&mut self.sizes) += chars;
         self.sizes.skills += skills;
         self.system_skills += if in_system { skills } else { 0 };
-        Held { seq, source, chars, skills, guidance, in_system, effect: None, read: None }
+        Held { seq, source, chars, skills, guidance, in_system, adds_tools: Vec::new(), effect: None, read: None }
     }
 
     fn release(&mut self, held: &Held) {
@@ -267,6 +290,7 @@ impl Ledger {
         let could_hide = toolset::to_hide(&settings.toolset, &self.cwd, &self.tools);
         // After a restart the ledger is told of today's hidden tools first, and an earlier request may have had them.
         let hidden = self.hidden.iter().filter(|hidden| self.tools.iter().all(|sent| sent.name != hidden.name));
+        let hidden = hidden.filter(|hidden| !(self.defers && hidden.deferred));
         for (effect, tools) in [(Effect::Hidden, hidden.collect()), (Effect::CouldHide, could_hide)] {
             let amount = self.effects.of(effect);
             (amount.hits, amount.per_step) = (tools.len(), tools.iter().map(|tool| tool.size() as i64).sum());

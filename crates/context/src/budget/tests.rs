@@ -103,7 +103,10 @@ fn kept_file(shrunk: &str) -> &str {
 }
 
 fn tools(sizes: &[(&str, usize)]) -> Vec<ToolSchema> {
-    sizes.iter().map(|&(name, chars)| ToolSchema { name: name.into(), description: String::new(), chars }).collect()
+    sizes
+        .iter()
+        .map(|&(name, chars)| ToolSchema { name: name.into(), description: String::new(), deferred: false, chars })
+        .collect()
 }
 
 #[test]
