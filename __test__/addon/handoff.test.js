@@ -117,6 +117,27 @@ test('a check shows as it last ended, and undone changes and notes are kept', as
   }
 })
 
+test('a message, a note and a record are kept whole up to their limits, and say what is past them', async (t) => {
+  const { talk, agent, id } = await halfFixed(t)
+  const shown = () => talk.command(`/task show ${id}`)
+  const message = (name, length) => `${name} `.padEnd(length - 4, 'and so on ') + ' end'
+  await talk.step(message('Whole', 24_000))
+  await talk.step(message('Longer', 24_001))
+  assert.ok((await shown()).includes(message('Whole', 24_000)))
+  assert.match(await shown(), /Longer .*\n.*1 characters? w\w+ not kept.*\n.* end/)
+
+  assert.match(await talk.refused('select_task', { note: message('Note', 4001) }), /4000 characters at most/)
+  for (let note = 0; note < 8; note++) await talk.tool('select_task', { note: message(`Note ${note}`, 4000) })
+  await talk.tool('select_task', { note: message('Last', 32 * 1024 - 8 * 4000) })
+  assert.match(await talk.refused('select_task', { note: 'x' }), /32 KB/)
+
+  for (const name of ['Third', 'Fourth', 'Fifth']) await talk.step(message(name, 24_000))
+  await agent.stop()
+  const record = await shown()
+  const kept = ['JPY', 'Note 0', 'Whole', 'Longer', 'Fifth', FINDING].filter((part) => record.includes(part))
+  assert.deepEqual(kept, ['JPY', 'Note 0', 'Longer', 'Fifth'])
+})
+
 test('the card is checked against the checkout', async (t) => {
   const { root, cardOf, id } = await halfFixed(t)
   assert.doesNotMatch(await cardOf(id), /Changed or gone|Committed meanwhile|but this checkout/)

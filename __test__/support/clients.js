@@ -192,7 +192,7 @@ export const SHOP = {
   'src/queue.js': 'export function drainQueue(queue) {\n  queue.length = 0\n}\n',
 }
 export const DEPLOY_LESSON = { title: 'Drain the queue first', trigger: { when: { commands: ['make deploy'] } } }
-export const ERROR_LESSON = { title: 'Start the database first', trigger: { when: { errors: ['ECONNREFUSED 5432'] } } }
+const ERROR_LESSON = { title: 'Start the database first', trigger: { when: { errors: ['ECONNREFUSED 5432'] } } }
 export const FAILING_COMMAND = `node -e "console.error('connect ECONNREFUSED', 5431 + 1); process.exit(3)"`
 
 /** The targets that have really run in `cwd`. */

@@ -149,11 +149,12 @@ impl Reader {
 fn read_commits(root: &Path, ids: &[&str], analyzer: &mut Analyzer) -> Option<Vec<Commit>> {
     // A repository's own config could otherwise name a program that checks signatures.
     let options = ["log", "--no-walk", "--no-show-signature", "--no-renames", "--name-only", "-z", "--encoding=UTF-8"];
-    let printed = git::output(root, &[&options[..], &["--format=%x1e%H%x1f%B%x1f"], ids, &["--"]].concat())?;
+    // No message holds a NUL, and no path begins with a slash.
+    let printed = git::output(root, &[&options[..], &["--format=%x00/%H %B"], ids, &["--"]].concat())?;
     let mut commits = Vec::new();
-    for entry in printed.split('\x1e') {
-        let Some((id, rest)) = entry.split_once('\x1f') else { continue };
-        let Some((message, paths)) = rest.rsplit_once('\x1f') else { continue };
+    for entry in printed.split("\0/") {
+        let Some((id, rest)) = entry.split_once(' ') else { continue };
+        let (message, paths) = rest.split_once('\0').unwrap_or((rest, ""));
         let paths = paths.split('\0').map(|path| path.trim_start_matches('\n')).filter(|path| !path.is_empty());
         let mut commit = Commit { id: key(id), terms: Vec::new(), files: paths.map(key).collect() };
         if commit.files.len() > MAX_FILES {

@@ -176,3 +176,43 @@ fn language(metadata: &Value) -> Option<Language> {
     let name = metadata["kernelspec"]["language"].as_str().or(metadata["language_info"]["name"].as_str());
     name.is_none_or(|name| name.eq_ignore_ascii_case("python")).then_some(Language::Python)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use throughline_testing::fuzz;
+
+    use super::*;
+    use crate::symbols;
+
+    const CELL: &str =
+        "# Churn 分析\n%time 1\n@cached\ndef rate(frame):\n    return frame.gone\n\nclass Model:\n    size = 3\n";
+
+    #[test]
+    fn every_line_of_a_mangled_notebook_is_cited_where_the_file_has_it() {
+        let rng = &mut fuzz::rng(20);
+        for _ in fuzz::rounds(400) {
+            let mut cells = Vec::new();
+            for _ in 0..rng.usize(..5) {
+                let text = fuzz::mutated_text(rng, CELL);
+                let source = if rng.bool() { json!(text) } else { text.split_inclusive('\n').collect() };
+                cells.push(json!({"cell_type": rng.choice(["code", "code", "markdown"]), "source": source}));
+            }
+            let (saved, is_damaged) = (json!({"cells": cells, "metadata": {}}), rng.u8(..4) == 0);
+            let json = if rng.bool() { format!("{saved:#}") } else { saved.to_string() };
+            let json = if is_damaged { fuzz::mutated_text(rng, &json) } else { json };
+            let Some(notebook) = Notebook::parse(&json) else {
+                assert!(is_damaged, "{json}");
+                continue;
+            };
+            let (text, lines) = (notebook.text(), Vec::from_iter(json.split('\n')));
+            for chunk in notebook.chunks(symbols::extract(Language::Python, &notebook.code().0).symbols, 60) {
+                for (shown, line) in text[chunk.bytes].split('\n').zip(&lines[chunk.line as usize - 1..]) {
+                    let is_there = |part: &str| line.contains(json!(part).to_string().trim_matches('"'));
+                    assert!(is_damaged || shown.split('⏎').map(str::trim).all(is_there), "{shown:?} in {json}");
+                }
+                assert!(chunk.symbols.iter().all(|it| [1, it.first_line, it.line, it.end_line].is_sorted()), "{json}");
+            }
+        }
+    }
+}

@@ -92,3 +92,30 @@ fn nesting_is_bounded_and_says_so() {
         assert!(parse(&deep, dialect, "/p").commands.iter().any(|command| command.program == "rm"));
     }
 }
+
+#[test]
+fn a_mangled_line_is_cut_into_its_own_text_in_every_dialect() {
+    use throughline_testing::fuzz;
+    const SAMPLES: [&str; 5] = [
+        "Set-Location 'C:\\插件'; if (Test-Path $env:OUT) { Remove-Item -Recurse \"$dir\\a`\"b\" } else { & git push 2>&1 }",
+        "@'\na\n'@ | Out-File -FilePath a.txt; gci | % { ri $_ }; pwsh -Command \"npm test > $(Get-Date).log\"",
+        "cmd /c \"cd /d D:\\a && del /q *.tmp ^& echo %X%\"; powershell -EncodedCommand cgBtACAAYQA=",
+        "A=1; in-env exec staging -- pytest -q | tail -5 || true; f() { git stash; }; f; npm i -D x",
+        "cat > a.js <<'EOF'\nconsole.log(1)\nEOF\nsed -i 's/a/b/' \"$A\"/b.js && (cd web; git push origin +HEAD:main)",
+    ];
+    let (dir, rng) = (project(&[]), &mut fuzz::rng(22));
+    for _ in fuzz::rounds(250) {
+        let sample = SAMPLES[rng.usize(..SAMPLES.len())];
+        let text = fuzz::mutated_text(rng, sample);
+        for dialect in [Dialect::Bash, Dialect::PowerShell, Dialect::Cmd] {
+            assert!(segments(&text, dialect).iter().all(|segment| text.contains(segment.text)), "{text:?}");
+            parse(&text, dialect, "/p");
+        }
+        for tool in ["bash", "pwsh"] {
+            let call = call::ParsedCall::read(tool, &serde_json::json!({"command": text}), dir.path(), dir.path());
+            for command in call.typed_commands() {
+                assert!(!checks::is_check(command) || !checks::undoes_changes(command), "{text:?}");
+            }
+        }
+    }
+}

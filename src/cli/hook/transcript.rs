@@ -120,3 +120,37 @@ pub fn tail(file: &Path, length: u64) -> io::Result<Vec<u8>> {
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use throughline_testing::fuzz;
+
+    use super::*;
+
+    const SOUND: &str = r#"{"payload":{"forked_from_id":"parent"}}
+{"message":{"role":"user","content":"Go"}}
+{"payload":{"type":"function_call","call_id":"one"}}
+{"payload":{"type":"custom_tool_call","call_id":"two"}}
+{"payload":{"item":{"id":"one","exit_code":2}}}
+{"message":{"id":"m","role":"assistant","content":[{"type":"text","text":"看看"},{"id":"one"},{"id":"two"}]}}
+"#;
+
+    #[test]
+    fn mangled_lines_before_the_sound_ones_hide_nothing() {
+        let (dir, rng) = (tempfile::tempdir().unwrap(), &mut fuzz::rng(24));
+        let file = &dir.path().join("transcript.jsonl");
+        for _ in fuzz::rounds(300) {
+            let mangled = fuzz::mutated(rng, SOUND.as_bytes());
+            std::fs::write(file, &mangled).unwrap();
+            assert!(!in_one_batch(file, "one", "one"));
+            let found = [last_words(file), forked_from(file), latest_call(file)];
+            assert!(found.iter().flatten().all(|text| text.len() < mangled.len()));
+
+            let renamed = SOUND.replace("one", "three").replace("two", "four");
+            std::fs::write(file, [&mangled[..], b"\n", renamed.as_bytes()].concat()).unwrap();
+            assert_eq!((last_words(file).as_deref(), latest_call(file).as_deref()), (Some("看看"), Some("four")));
+            assert_eq!((exit_code(file, "three"), in_one_message(file, "three", "four")), (Some(2), Some(true)));
+            assert!(in_one_batch(file, "three", "four"));
+        }
+    }
+}

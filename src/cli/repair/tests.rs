@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use tempfile::TempDir;
+use throughline_testing::fuzz;
 
 use super::contents::Encoding;
 use super::*;
@@ -87,6 +88,20 @@ fn a_last_frame_that_was_cut_short_anywhere_is_kept() {
     for cut in 0..last.len() {
         let torn = [&whole, &last[..cut]].concat();
         assert_eq!(contents::mended(&torn, Encoding::Zstd).unwrap(), [&mended, &last[..cut]].concat());
+    }
+}
+
+#[test]
+fn a_mangled_log_is_refused_or_mended_for_good() {
+    let rng = &mut fuzz::rng(23);
+    let batches = [HEADER, REFUSED, MENTION, &REFUSED.repeat(20)];
+    for (encoding, sound) in [(Encoding::Zstd, packed(&batches)), (Encoding::Plain, batches.concat().into_bytes())] {
+        for _ in fuzz::rounds(500) {
+            let log = fuzz::mutated(rng, &sound);
+            let Ok(mended) = contents::mended(&log, encoding) else { continue };
+            assert_eq!(mended != log, contents::is_affected(&log, encoding), "{log:?}");
+            assert!(!contents::is_affected(&mended, encoding), "{log:?}");
+        }
     }
 }
 

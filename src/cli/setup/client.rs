@@ -117,7 +117,7 @@ fn read(client: &dyn Client) -> Result<Vec<SettingsFile>> {
     client.files().iter().map(SettingsFile::read).collect()
 }
 
-fn set_up(client: &dyn Client, mut files: Vec<SettingsFile>, launch: &Launch) -> Result<Vec<SettingsFile>> {
+pub(super) fn set_up(client: &dyn Client, mut files: Vec<SettingsFile>, launch: &Launch) -> Result<Vec<SettingsFile>> {
     client.add(&mut files, launch)?;
     client.activate(&mut files)?;
     Ok(files)

@@ -12,6 +12,8 @@ mod launch;
 mod opencode;
 mod probe;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;

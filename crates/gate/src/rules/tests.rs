@@ -373,8 +373,8 @@ fn no_text_makes_the_reader_fail() {
         "\t",
         "after ",
     ];
-    let mut random = fastrand::Rng::with_seed(15);
-    for _ in 0..1500 {
+    let mut random = throughline_testing::fuzz::rng(15);
+    for _ in throughline_testing::fuzz::rounds(1500) {
         let text: String = (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let lines = text.lines().count().max(1);
         assert!(instructions(&text).iter().all(|it| (1..=lines).contains(&it.line)), "{text:?}");

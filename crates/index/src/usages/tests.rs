@@ -82,6 +82,13 @@ fn mangled_code_is_read_without_a_panic_and_only_the_name_is_found() {
             let text = String::from_utf8_lossy(&fuzz::mutated(rng, sample.as_bytes())).into_owned();
             let found = occurrence::read(Dialect::of(path), &text, "total").occurrences;
             assert!(found.iter().all(|one| text[one.at..].starts_with("total")), "{text:?}");
+            let (modules, until) = (Modules::of([path, "shop/cart.py"]), text.floor_char_boundary(rng.usize(..400)));
+            for import in Dialect::of(path).map(|dialect| imports::lexed(dialect, &text, until)).unwrap_or_default() {
+                assert!(text.get(import.bytes).is_some(), "{text:?}");
+                for module in import.bindings.iter().filter_map(|binding| modules.resolve(path, &binding.source)) {
+                    assert!(path.starts_with(module) || module.starts_with("shop"), "{text:?}");
+                }
+            }
         }
     }
 }

@@ -79,6 +79,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_mangled_time_is_refused_or_lies_in_the_past() {
+        let (now, rng) = (ZonedDateTime::now(), &mut throughline_testing::fuzz::rng(26));
+        for sample in ["999999 years ago", "最近３个月", "12h", "what did we do last week"] {
+            for _ in throughline_testing::fuzz::rounds(200) {
+                let typed = throughline_testing::fuzz::mutated_text(rng, sample);
+                assert!(!start(&typed, &now).is_ok_and(|start| start > now.timestamp()), "{typed:?}");
+                assert_eq!(named_in(&without_period(&typed), &now), None, "{typed:?}");
+            }
+        }
+    }
+
+    #[test]
     fn times_are_read_in_the_users_zone() {
         let now: ZonedDateTime = "2027-03-10T09:00+08:00[+08:00]".parse().unwrap();
         for (typed, expected) in [
