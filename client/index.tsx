@@ -1,10 +1,12 @@
 import type { ComponentType } from 'react'
 import { connect } from './host/channel'
 import { openFromCommands } from './host/commands'
+import { joinSidebar, TAB_ID } from './host/sidebar'
 import type { Context, Services, SlotOptions } from './host/types'
 import { SettingsCard, SettingsPage } from './SettingsCard'
 import { Overlay } from './shell/Overlay'
 import { SidebarButton } from './shell/SidebarButton'
+import { SidebarTab, SidebarTabTitle } from './shell/SidebarTab'
 import { installStyles } from './styles'
 import { followLocale } from './text'
 
@@ -26,17 +28,36 @@ export function apply(ctx: Context) {
   withService('locale', (locale, scope) => scope.effect(() => followLocale(locale)))
   withService('slots', fillSlots)
   openFromCommands(withService)
+  contained(() =>
+    ctx.inject(['slots', 'layout', 'sidebarRight', 'sidebarRightTabs'], (scope) =>
+      contained(() => {
+        if (!scope.sidebarRight.mounted.getSnapshot) return
+        scope.effect(() => joinSidebar(scope))
+        fillLaterSlots(scope.slots)
+      }),
+    ),
+  )
+}
+
+function fillerOf(slots: Services['slots']) {
+  return <Props,>(options: SlotOptions, component: ComponentType<Props>) =>
+    contained(() => slots.inject(options.name, () => slots.register(options, component)))
 }
 
 function fillSlots(slots: Services['slots']) {
-  const fill = <Props,>(options: SlotOptions, component: ComponentType<Props>) =>
-    contained(() => slots.inject(options.name, () => slots.register(options, component)))
-
+  const fill = fillerOf(slots)
   fill({ name: 'shell.overlay', id: name }, Overlay)
   fill({ name: 'sidebar.footer.action', id: name }, SidebarButton)
   // A host has one of these two, and never calls back for the other.
   fill({ name: 'settings.plugin.item', key: name }, SettingsCard)
   fill({ name: 'plugins.bundle.config', key: 'dsh-throughline' }, SettingsPage)
+}
+
+/** Earlier hosts have slots of these names too, with other rules. */
+function fillLaterSlots(slots: Services['slots']) {
+  const fill = fillerOf(slots)
+  fill({ name: 'sidebar.right.pane.tab', key: TAB_ID }, SidebarTab)
+  fill({ name: 'sidebar.right.pane.tab.title', key: TAB_ID }, SidebarTabTitle)
 }
 
 function contained(work: () => unknown) {

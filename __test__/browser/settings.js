@@ -8,7 +8,7 @@ test('a switch in the settings card applies at once, and can be reset', async (t
   await talk.save({ title: 'Tell support', trigger: { when: { intents: ['go live'] } } })
   const { page } = await talk.visit()
   await page.getByRole('button', { name: 'Plugins' }).click()
-  await page.getByRole('button', { name: 'View dsh-throughline' }).click()
+  await page.getByRole('button', { name: 'View Throughline' }).click()
 
   await page.getByRole('switch', { name: 'Inject memory' }).click()
   const reset = page.getByRole('button', { name: 'Reset “Inject memory”' })

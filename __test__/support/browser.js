@@ -105,14 +105,21 @@ async function conversationIn(t, web, cwd, workspaceId) {
       await page.goto(web.url)
       const [button, composer] = [page.locator('.tl-sidebar-button'), page.locator(COMPOSER)]
       await Promise.all([button.waitFor(), composer.waitFor()])
-      return { page, button, composer, panel: page.getByRole('complementary', { name: 'Throughline' }) }
+      const panel = page.getByRole('complementary', { name: 'Throughline' })
+
+      /** Opens the panel on the view of that name. dsh reopens its sidebar after a reload, so it may be open already. */
+      async function show(view) {
+        await composer.waitFor()
+        if ((await button.getAttribute('aria-expanded')) === 'false') await button.click()
+        await panel.getByRole('tab', { name: view }).click()
+      }
+      return { page, button, composer, panel, show }
     },
 
     /** As `visit`, with the panel open on the view of that name. */
     async openPanel(view, options) {
       const tab = await talk.visit(options)
-      await tab.button.click()
-      await tab.panel.getByRole('tab', { name: view }).click()
+      await tab.show(view)
       return tab
     },
   }

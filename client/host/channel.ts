@@ -25,6 +25,8 @@ let routes = ROUTES
 
 export function connect(service: Services['connection']) {
   connection = service
+  // The likely route goes first, because the browser logs every miss as an error.
+  routes = service.hostDescription ? [...ROUTES].reverse() : ROUTES
   return () => {
     connection = undefined
   }

@@ -16,6 +16,8 @@ export type WithService = <Name extends keyof Services>(
 export interface Services {
   connection: {
     rpc: { call(channel: string, endpoint: string, payload: unknown, signal?: AbortSignal): Promise<RpcResult> }
+    /** Only the hosts that have no routes under `/api` for plugins have this. */
+    hostDescription?: object
   }
   locale: { getSnapshot(): { active: string }; subscribe(listener: () => void): () => void }
   slots: {
@@ -27,6 +29,13 @@ export interface Services {
   'remote.commands': {
     execute(sessionId: string, line: string, attachments: []): Promise<RpcResult<{ result: CommandResult } | undefined>>
   }
+  layout: { selectPanel(panel: null): void }
+  sidebarRight: {
+    /** The conversation on screen. The sidebar of dsh 0.1.5 has a function here, and no place for our panel. */
+    mounted: { getSnapshot?(): string | undefined }
+    openTab(kind: string): void
+  }
+  sidebarRightTabs: { register(type: TabType): () => void }
   /** Only its presence matters. */
   configForms: object
 }
@@ -42,6 +51,23 @@ export interface SlotOptions {
   name: string
   id?: string
   key?: string
+}
+
+export interface TabType {
+  id: string
+  kind: string
+  title(): string
+  keepMounted: boolean
+  /** Its entries on the sidebar's start page. */
+  guide: { id: string; order: number; title(): string; description(): string; icon: ComponentType<{ size: number }> }[]
+}
+
+export interface TabProps extends SlotProps {
+  sessionId: string
+  useTabInfo(): {
+    sidebar: { expanded: boolean }
+    tab: { visible: boolean; actions: { close(): void; openResource(address: string, options: object): void } }
+  }
 }
 
 export interface MenuSource {
@@ -75,7 +101,14 @@ export interface SlotProps {
 export interface SessionList {
   /** dsh 0.2 has no such field, only `retainedBy`. */
   current?: string
-  byId: Record<string, { running?: boolean; updatedAt?: number; retainedBy?: { mainView?: number } } | undefined>
+  byId: Record<string, ListedSession | undefined>
+}
+
+interface ListedSession {
+  cwd?: string
+  running?: boolean
+  updatedAt?: number
+  retainedBy?: { mainView?: number }
 }
 
 export interface WorkspaceList {

@@ -3,12 +3,14 @@ import { ask } from '../host/channel'
 import { useInView } from '../host/in-view'
 import type { SlotProps } from '../host/types'
 import { PlaceContext, poll } from '../state/data'
-import { panel, revealTasks } from '../state/panel'
+import { panel, revealTasks, show } from '../state/panel'
+import { usePreference } from '../state/preferences'
 import { useStore } from '../state/store'
 import { Boundary } from '../ui/states'
 import { Window } from './Window'
 
 const SUMMONS_MS = 700
+const HANDOVER_MS = 200
 
 export function Overlay(props: SlotProps) {
   return (
@@ -24,7 +26,17 @@ function Following(props: SlotProps) {
   const inView = useInView(props)
   const open = useStore(panel, (state) => state.open)
   useSummons(inView)
+  useHandover(inView.place.sessionId)
   return <PlaceContext.Provider value={inView.place}>{open && <Window />}</PlaceContext.Provider>
+}
+
+/** Our window only stands in for the host's sidebar until a conversation has loaded, and so has one. */
+function useHandover(sessionId: string | undefined) {
+  const minimized = usePreference('minimized')
+  const standsIn = useStore(panel, (state) => state.open && state.sidebar !== undefined) && !minimized
+  useEffect(() => {
+    if (standsIn && sessionId) return poll(async () => show(), HANDOVER_MS)
+  }, [standsIn, sessionId])
 }
 
 /** Opens the panel when the model calls `show_task_panel` in the conversation in view, and never for an earlier call. */

@@ -4,7 +4,7 @@ import { useInView } from '../host/in-view'
 import type { SlotProps } from '../host/types'
 import type { Drafts } from '../protocol'
 import { poll } from '../state/data'
-import { closePanel, openPanel, panel } from '../state/panel'
+import { closePanel, isShown, openPanel, panel } from '../state/panel'
 import { useHint, usePreference } from '../state/preferences'
 import { useStore } from '../state/store'
 import { useText } from '../text'
@@ -15,12 +15,18 @@ const DRAFTS_MS = { open: 1000, closed: 10_000 }
 /** `wide` is false while the sidebar is a rail of icons. */
 export function SidebarButton({ wide = true, ...slot }: SlotProps & { wide?: boolean }) {
   const [text, hint] = [useText(), useHint()]
-  const [open, minimized] = [useStore(panel, (state) => state.open), usePreference('minimized')]
-  const shown = open && !minimized
+  const minimized = usePreference('minimized')
+  const shown = useStore(panel, (state) => isShown(state, minimized))
   const drafts = useDrafts(slot, shown)
   const waiting = drafts && text.memory.draftsWaiting(drafts.count)
   const label = [text.shell.sidebar, waiting].filter(Boolean).join(' · ')
 
+  function toggle(event: MouseEvent) {
+    // The second click of a double click would undo the first.
+    if (event.detail > 1) return
+    if (shown) closePanel()
+    else openPanel()
+  }
   function showDrafts(event: MouseEvent) {
     event.stopPropagation()
     if (drafts) openPanel('memory', { scope: drafts.scope, shelf: 'drafts' })
@@ -33,7 +39,7 @@ export function SidebarButton({ wide = true, ...slot }: SlotProps & { wide?: boo
       aria-label={label}
       aria-expanded={shown}
       title={wide ? undefined : hint(label)}
-      onClick={() => (shown ? closePanel() : openPanel())}
+      onClick={toggle}
     >
       <Icon name="logo" />
       {wide && text.shell.sidebar}

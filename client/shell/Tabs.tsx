@@ -1,15 +1,17 @@
-import { type ComponentType, type KeyboardEvent, useContext, useId } from 'react'
+import { type ComponentType, type KeyboardEvent, useContext, useId, useState } from 'react'
 import { live, PlaceContext } from '../state/data'
 import type { ViewId } from '../state/panel'
 import { prefer, usePreference } from '../state/preferences'
 import { useStore } from '../state/store'
 import { useText } from '../text'
+import { IconButton } from '../ui/controls'
 import { Boundary, Callout, Empty } from '../ui/states'
 import { ActivityView } from '../views/ActivityView'
 import { BudgetView } from '../views/budget/BudgetView'
 import { MemoryView } from '../views/memory/MemoryView'
 import { SearchView } from '../views/search/SearchView'
 import { TasksView } from '../views/tasks/TasksView'
+import { Appearance } from './Appearance'
 
 /** To add a view, name it under `views` in text/ and list it here. */
 const VIEWS: Record<ViewId, ComponentType> = {
@@ -31,6 +33,7 @@ export function Tabs() {
   const active = IDS.find((view) => view === preferred) ?? 'tasks'
   const View = VIEWS[active]
   const id = useId()
+  const [customising, setCustomising] = useState(false)
 
   function onKeyDown(event: KeyboardEvent) {
     const at = IDS.indexOf(active)
@@ -43,7 +46,8 @@ export function Tabs() {
 
   return (
     <>
-      <div className="tl-tabs" role="tablist" aria-label={shell.views} onKeyDown={onKeyDown}>
+      <div className="tl-tab-bar">
+<div className="tl-tabs" role="tablist" aria-label={shell.views} onKeyDown={onKeyDown}>
         {IDS.map((view) => (
           <button
             key={view}
@@ -62,6 +66,9 @@ export function Tabs() {
           </button>
         ))}
       </div>
+<IconButton icon="sliders" label={shell.appearance} aria-expanded={customising} onClick={() => setCustomising(!customising)} />
+</div>
+{customising && <Appearance />}
       <div
         key={`${placeId} ${active}`}
         id={id}

@@ -33,7 +33,8 @@ export function useFocus(frame: RefObject<HTMLElement>) {
     }
   }, [frame])
 
-  const wanted = useStore(panel, (state) => state.wantsFocus)
+  // A panel behind another tab of the host's sidebar cannot take the focus until it has come forward.
+  const wanted = useStore(panel, (state) => state.wantsFocus && (state.open || state.tab !== undefined))
   useEffect(() => {
     if (!wanted) return
     frame.current?.querySelector<HTMLElement>('[role=tab][aria-selected=true]')?.focus()

@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type PointerEvent, useLayoutEffect, useSyncExternalStore } from 'react'
+import { SIDE_BY_SIDE_WIDTH } from '../state/panel'
 import { type Point, prefer, preferences } from '../state/preferences'
 import { useStore } from '../state/store'
 
@@ -7,8 +8,11 @@ const MIN_HEIGHT = 280
 const MINI_BAR = { width: 300, height: 36 }
 /** Under the host's title row, where its header has nothing. */
 const MINI_BAR_INSET = { top: 46, right: 12 }
-/** What a docked panel leaves of the page. On a narrower screen it covers the page, as a drawer does. */
-const MIN_PAGE_WIDTH = 440
+const MIN_CHAT_WIDTH = 400
+/** The host's left sidebar when it is folded, and at its widest. */
+const HOST_SIDEBAR = { folded: 56, widest: 420 }
+/** From here on, styles/shell.css keeps that sidebar open beside a docked panel. */
+const WIDE_SCREEN = 1240
 const KEY_STEP = 24
 const DRAG_THRESHOLD = 4
 const ARROWS: Record<string, Point | undefined> = {
@@ -31,11 +35,12 @@ export function useGeometry() {
   const screenHeight = useSyncExternalStore(onResize, () => innerHeight)
   const { docked, minimized, panelPosition, ...wanted } = useStore(preferences, (all) => all)
 
-  const makesRoom = docked && !minimized && screenWidth >= MIN_WIDTH + MIN_PAGE_WIDTH
+  const makesRoom = docked && !minimized && screenWidth >= SIDE_BY_SIDE_WIDTH
+  const pageWidth = MIN_CHAT_WIDTH + (screenWidth >= WIDE_SCREEN ? HOST_SIDEBAR.widest : HOST_SIDEBAR.folded)
   const size = minimized
     ? MINI_BAR
     : { width: Math.max(wanted.width, MIN_WIDTH), height: Math.max(wanted.height, MIN_HEIGHT) }
-  const width = Math.min(size.width, screenWidth - (makesRoom ? MIN_PAGE_WIDTH : 0))
+  const width = Math.min(size.width, screenWidth - (makesRoom ? pageWidth : 0))
   const height = docked && !minimized ? screenHeight : Math.min(size.height, screenHeight)
   const inset = minimized ? MINI_BAR_INSET : { top: 0, right: 0 }
   const left = clamp(docked ? screenWidth - width - inset.right : panelPosition.x, 0, screenWidth - width)

@@ -69,6 +69,7 @@ export const en = {
   menu: { project: 'Project Memory', global: 'Global Memory' },
   shell: {
     sidebar: 'Tasks and memory',
+    about: 'Tasks, memory, rules and search',
     views: 'Views',
     move: 'Move the panel (drag, or use the arrow keys)',
     resize: 'Resize the panel (drag, or use the arrow keys)',

@@ -54,6 +54,7 @@ export const zh: Text = {
   menu: { project: '项目记忆', global: '全局记忆' },
   shell: {
     sidebar: '任务与记忆',
+    about: '任务、记忆、规则与搜索',
     views: '视图',
     move: '移动面板（拖动或使用方向键）',
     resize: '调整面板大小（拖动或使用方向键）',
