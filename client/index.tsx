@@ -1,4 +1,7 @@
 import type { ComponentType } from 'react'
+import { showHolds } from './chat/HeldRow'
+import { TOOLS, ToolView } from './chat/ToolView'
+import { TurnTail } from './chat/TurnTail'
 import { connect } from './host/channel'
 import { openFromCommands } from './host/commands'
 import { joinSidebar, TAB_ID } from './host/sidebar'
@@ -58,6 +61,10 @@ function fillLaterSlots(slots: Services['slots']) {
   const fill = fillerOf(slots)
   fill({ name: 'sidebar.right.pane.tab', key: TAB_ID }, SidebarTab)
   fill({ name: 'sidebar.right.pane.tab.title', key: TAB_ID }, SidebarTabTitle)
+  fill({ name: 'conversation.chat.turnTail', id: name }, TurnTail)
+  // Behind the usual priority, so that a plugin which owns one of these names keeps its own view.
+  for (const key of TOOLS) fill({ name: 'tool.call.toolview', key, priority: 0.5 }, ToolView)
+  contained(() => slots.inject('tool.call.toolview', () => showHolds(slots)))
 }
 
 function contained(work: () => unknown) {

@@ -20,11 +20,15 @@ export interface Endpoints {
   steerRule: { arguments: SteerRule; reply: null }
   tryTrigger: { arguments: TryTrigger; reply: Trial }
   search: { arguments: SearchFiles; reply: Hits }
-  outline: { arguments: GetOutline; reply: FoundOutline }
+  outline: { arguments: GetOutline; reply: CitedOutline }
   usages: { arguments: GetUsages; reply: UsageList }
+  stamp: { arguments: GetStamp; reply: string }
   index: { arguments: GetIndex; reply: IndexState | null }
   startIndexing: { arguments: StartIndexing; reply: null }
   activity: { arguments: GetActivity; reply: Activity }
+  reminders: { arguments: GetReminders; reply: Reminders | null }
+  muteLesson: { arguments: MuteLesson; reply: null }
+  glance: { arguments: GetGlance; reply: Glance | null }
   verdicts: { arguments: GetVerdicts; reply: Verdicts }
   budget: { arguments: GetBudget; reply: BudgetReport | null }
   switchBudget: { arguments: SwitchBudget; reply: null }
@@ -39,13 +43,10 @@ export type Action =
 
 export type Activity = {
   /** The latest first. */
-  deliveries: Array<Delivery>
+  episodes: Array<Episode>
   total: number
-  /** The title of the task that the model's context holds. */
-  taskShown: string | null
   /** The project's lessons whose error comes back, the worst first. */
   failing: Array<FailingLesson>
-  openTasksNamed: boolean
   injecting: boolean
   logging: boolean
   degraded: Array<Problem>
@@ -152,6 +153,17 @@ export type Checked = {
   anchors: Array<Sighting>
 }
 
+export type CitedFile = {
+  /** As it is found from the conversation's folder. */
+  path: string
+  absolute: string
+}
+
+export type CitedOutline = {
+  found: FoundOutline
+  cited: Record<string, CitedFile>
+}
+
 export type CreateInsight = {
   scope: Scope
   form: Form
@@ -165,15 +177,6 @@ export type Definitions = {
   others: Array<OutlinePlace>
   /** If nothing has the name, those that may have been meant. */
   near: Array<string>
-}
-
-export type Delivery = {
-  at: string
-  step: number
-  sent: Array<Mention>
-  /** The log keeps only the first few. */
-  leftOut: Array<Mention>
-  leftOutCount: number
 }
 
 export type Drafts = {
@@ -202,6 +205,26 @@ export type Effect =
   | { kind: 'verify' }
   | { kind: 'goOn' }
   | { kind: 'draft' }
+
+/** One message to a model, or one hold. */
+export type Episode = {
+  at: string
+  /** Of the conversation that is asking. */
+  turn: number | null
+  /** Counted from 1, in the order in which they appear. */
+  subagent: number | null
+  held: boolean
+  call: LoggedCall | null
+  /** The later calls of the same batch, which were held only because this one was. */
+  alsoHeld: Array<LoggedCall>
+  news: TaskNews | null
+  /** The title of the task in `news`, unless that is gone. */
+  task: string | null
+  sent: Array<Mention>
+  /** The log keeps only the first few. */
+  leftOut: Array<Mention>
+  leftOutCount: number
+}
 
 export type Excerpt = {
   path: string
@@ -323,6 +346,8 @@ export type GetEarlierSteps = {
   id: string
 }
 
+export type GetGlance = Record<string, never>
+
 export type GetIndex = Record<string, never>
 
 export type GetInsight = {
@@ -335,6 +360,16 @@ export type GetOutline = {
 }
 
 export type GetPulse = Record<string, never>
+
+export type GetReminders = {
+  /** That of the last reply. */
+  cursor: string | null
+}
+
+/** The index learns of an edit only when it is next searched, so the view looks at the files that it shows. */
+export type GetStamp = {
+  files: Array<string>
+}
 
 export type GetSummons = Record<string, never>
 
@@ -352,6 +387,17 @@ export type GetVerdicts = {
   limit: number
   /** Also those that change nothing. */
   all: boolean
+}
+
+export type Glance = {
+  unfinished: number
+  insights: number
+  ruleFiles: Array<string>
+  /** A switch keeps every rule from firing. */
+  rulesOff: boolean
+  /** The first few of those in force. */
+  rules: Array<ListedRule>
+  ruleCount: number
 }
 
 export type Hit = {
@@ -383,7 +429,8 @@ export type Hit = {
 }
 
 export type Hits = {
-  hits: Array<Hit>
+  hits: Array<MarkedHit>
+  cited: Record<string, CitedFile>
   /** The index was not complete. */
   partial: boolean
 }
@@ -473,6 +520,11 @@ export type LargeResult = {
   chars: number
 }
 
+export type Link =
+  /** `file` is absolute, and `cited` is how the answer names the place. */
+  | { kind: 'file'; file: string; line: number | null; cited: string; text: string }
+  | { kind: 'insight'; id: string; text: string }
+
 export type ListInsights = {
   scope: Scope
   shelf: Shelf
@@ -513,18 +565,37 @@ export type ListedRule = {
   lastFiredAt: string | null
 }
 
+/** A call that was held, or whose result brought something. */
+export type LoggedCall = {
+  /** The host's, if it gives one. */
+  id: string | null
+  tool: string
+  /** The start of its command, or of the paths that it writes. */
+  text: string
+  held: boolean
+}
+
 /** A field as it read before it was replaced. */
 export type Lost = {
   field: string
   text: string
 }
 
+export type MarkedHit = {
+  hit: Hit
+  /** The hit's snippet. */
+  lines: Array<MarkedLine>
+  /** The line with the most of the query in it. */
+  line: number
+}
+
+export type MarkedLine = {
+  /** The line in pieces. Every second one is a match. */
+  pieces: Array<string>
+}
+
 export type Mention = {
-  id: string
-  /** Absent once the insight is purged. */
-  title: string | null
-  /** It is a rule of the repository, and `id` is its place. */
-  isRule: boolean
+  reminder: Reminder
   channel: Channel
   /** The two halves of the log's reason, as in `command:make deploy`. */
   cause: string
@@ -554,6 +625,12 @@ export type MomentKind =
   | 'ran'
   /** A command that took changes back. */
   | 'undo'
+
+/** A muted lesson is an archived one. */
+export type MuteLesson = {
+  id: string
+  muted: boolean
+}
 
 export type Note =
   /** `version` is the one to go back to. A change that waits for approval is undone without one. */
@@ -700,6 +777,21 @@ export type Refusal =
   | { code: 'repeatedStep' }
   | { code: 'secret'; field: string }
   | { code: 'failed'; message: string }
+
+/** A lesson or rule as it is now. */
+export type Reminder =
+  | { kind: 'lesson'; id: string; title: string; advice: string; scope: Scope; state: State }
+  /** `id` is its `path:line`, and `file` is absolute. */
+  | { kind: 'rule'; id: string; key: string; text: string; file: string; line: number; muted: boolean }
+  | { kind: 'lessonGone' }
+  /** It has been reworded or removed. */
+  | { kind: 'ruleGone'; id: string }
+
+export type Reminders = {
+  cursor: string
+  /** Oldest first. */
+  episodes: Array<Episode>
+}
 
 export type RevertInsight = {
   id: string
@@ -965,6 +1057,13 @@ export type TaskList = {
   tracking: boolean
 }
 
+/** What a step was told about tasks. */
+export type TaskNews =
+  | { kind: 'task'; id: string }
+  | { kind: 'taskLeft' }
+  | { kind: 'openTasks' }
+  | { kind: 'noteWanted' }
+
 export type Timeline = {
   /** Oldest first. */
   moments: Array<Moment>
@@ -1070,6 +1169,8 @@ export type UsageKind =
   | 'text'
 
 export type UsageList = {
+  /** Without its container. */
+  name: string
   /** Definitions and uses. */
   total: number
   mentions: number
@@ -1077,6 +1178,7 @@ export type UsageList = {
   meanings: Array<UsageMeaning>
   /** Usages before mentions, as many as a page should hold. */
   files: Array<FileUsages>
+  cited: Record<string, CitedFile>
   leftOut: number
   partial: boolean
 }

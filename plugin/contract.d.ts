@@ -287,6 +287,8 @@ export namespace Sent {
   export type StepStart = {
     /** 1 at the start of a turn. */
     step: number
+    /** Counted from the start of the conversation, if the host tells. */
+    turn?: number | null
     /** What the person has said since the last step. */
     humanText?: string | null
     /** How much of the model's window the last request filled, from 0 to 1, if the host tells. */
@@ -338,6 +340,7 @@ export namespace Sent {
 
   /** A call of any tool, ours or not. The members from `failed` on are for a call that has finished. */
   export type ToolUse = {
+    callId?: string | null
     name?: string
     arguments?: unknown
     /** Made by the model's program in code mode. */
@@ -434,6 +437,8 @@ export namespace Received {
     request?: string | null
     /** A line for the terminal that runs the host. */
     log?: string | null
+    /** What a tool's answer points to. */
+    links?: Array<Link>
   }
 
   export type Injection = {
@@ -451,6 +456,11 @@ export namespace Received {
     provider?: string | null
     model?: string | null
   }
+
+  export type Link =
+    /** `file` is absolute, and `cited` is how the answer names the place. */
+    | { kind: 'file'; file: string; line: number | null; cited: string; text: string }
+    | { kind: 'insight'; id: string; text: string }
 
   /** A request or reply with no members. */
   export type Nothing = object

@@ -70,7 +70,7 @@ export interface Events {
   'fs/observed'(target: { displayPath: string }, observation: unknown, exec?: Execution): void
   'agent/created'(created: { agent: Agent }): void
   'agent/pre-step'(step: Step, next: () => Promise<StepDecision>): Promise<StepDecision>
-  'agent/request'(step: Omit<Step, 'messages'> & { turn: number }, next: () => Promise<unknown>): Promise<unknown>
+  'agent/request'(step: Omit<Step, 'messages'>, next: () => Promise<unknown>): Promise<unknown>
   'agent/request-error'(step: Omit<Step, 'messages'>, next: () => Promise<Recovery>): Promise<Recovery>
   'tools/pre-execute'(exec: ToolExecution, next: () => Promise<ToolPermit>): Promise<ToolPermit>
   'tools/post-execute'(exec: ToolExecution, result: ToolResult, next: () => Promise<ToolOutcome>): Promise<ToolOutcome>
@@ -159,6 +159,7 @@ export interface Step {
   agent: { session: Session }
   /** Only what is new since the last step. */
   messages: Message[]
+  turn: number
   step: number
   signal: AbortSignal
 }
@@ -175,7 +176,8 @@ export interface ToolExecution extends Execution {
   parent?: unknown
 }
 
-export type ToolPermit = { kind: 'allow' } | { kind: 'deny' | 'ask'; reason: string }
+export type ToolPermit =
+  { kind: 'allow' } | { kind: 'deny' | 'ask'; reason: string; info?: { name: string; code: string } }
 
 export interface ToolResult {
   isError: boolean
@@ -203,7 +205,12 @@ export interface ToolDefinition {
   parameters: object
   /** Hosts before 0.2 ignore it. */
   deferLoading?: true
-  output: { schema: object; render(args: unknown, value: string): TextBlock[] }
+  output: {
+    schema: object
+    render(args: unknown, value: string): TextBlock[]
+    /** Kept with the result for the page, and never shown to the model. */
+    presentationMeta?(args: unknown): object
+  }
   isConcurrencySafe(): boolean
   execute(args: unknown, exec: Execution): Promise<string>
 }

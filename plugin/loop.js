@@ -8,6 +8,9 @@ import { humanTextOf, noticeIn, textOf } from './messages.js'
  * @import { Context, Session, ToolExecution } from './host.js'
  */
 
+/** dsh 0.2 keeps this with the result, and client/chat/HeldRow.tsx knows a hold by it. */
+const HOLD = { name: 'ThroughlineHold', code: 'THROUGHLINE_HOLD' }
+
 /**
  * Joins the agent's loop. Messages are only ever appended, so each request extends the one before.
  * @param {Context} ctx
@@ -28,13 +31,13 @@ export function joinLoop(ctx, bridge) {
     if (!outcome.delivered) bridge.tell({ method: 'stepAborted' }, session)
   }
 
-  ctx.on('agent/pre-step', async ({ agent, messages, step, signal }, next) => {
+  ctx.on('agent/pre-step', async ({ agent, messages, turn, step, signal }, next) => {
     // First, so that a compaction made for this step is already known.
     const decision = await next()
     // A turn that opens with no input ends at once, and ours must not keep it going.
     if (decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
     bridge.resumed(agent.session)
-    const start = { step, humanText: humanTextOf(messages), contextUsed: gauge.used(agent.session) }
+    const start = { turn, step, humanText: humanTextOf(messages), contextUsed: gauge.used(agent.session) }
     const reply = await bridge.consult({ method: 'step', ...start }, { agent })
     settleStep(reply, agent.session, { delivered: reply !== undefined && !signal.aborted })
     if (!reply?.message || signal.aborted) return decision
@@ -61,7 +64,7 @@ export function joinLoop(ctx, bridge) {
     if (!exec.agent) return next()
     const reply = await bridge.consult({ method: 'toolStarting', ...toolUse(exec) }, { agent: exec.agent })
     bridge.settle(reply, exec.agent.session, { delivered: !exec.signal?.aborted })
-    if (reply?.hold) return { kind: 'deny', reason: reply.hold }
+    if (reply?.hold) return { kind: 'deny', reason: reply.hold, info: HOLD }
     const permit = await next()
     // The user's approval must not override another plugin's refusal.
     return reply?.ask && permit.kind !== 'deny' ? { kind: 'ask', reason: reply.ask } : permit
@@ -115,6 +118,6 @@ export function joinLoop(ctx, bridge) {
 }
 
 /** @param {ToolExecution} exec */
-function toolUse({ name, arguments: args, parent }) {
-  return { name, arguments: args, nested: parent !== undefined }
+function toolUse({ callId, name, arguments: args, parent }) {
+  return { callId, name, arguments: args, nested: parent !== undefined }
 }

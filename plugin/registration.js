@@ -71,13 +71,17 @@ function registerTool(registry, tool, report) {
  * @param {string} name
  * @returns {ToolDefinition}
  */
-function definitionOf({ description, parameters, concurrencySafe, tier, execute }, name) {
+function definitionOf({ description, parameters, concurrencySafe, tier, execute, linksOf }, name) {
   return {
     name,
     description,
     parameters,
     ...(tier === 'housekeeping' && { deferLoading: true }),
-    output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
+    output: {
+      schema: { type: 'string' },
+      render: (_args, text) => [{ type: 'text', text }],
+      presentationMeta: (args) => ({ links: linksOf?.(args) ?? [] }),
+    },
     isConcurrencySafe: () => concurrencySafe,
     execute,
   }

@@ -60,6 +60,7 @@ test('show_task_panel opens it, once, and leaves the keyboard in the composer', 
   await panel.getByRole('listitem').getByText('Read the code').waitFor()
   assert.ok(await composer.evaluate((box) => box === document.activeElement))
 
+  await button.click()
   const asked = page.waitForResponse(
     async (response) => response.ok() && response.request().postData()?.includes('"summons"'),
   )

@@ -1,8 +1,9 @@
 // The frame around the views: its place, its looks and its keyboard.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { eventually, newConversation, todos } from '../support/browser.js'
+import { eventually, newConversation, startWeb, todos } from '../support/browser.js'
 import { assertAccessible } from '../support/chromium.js'
+import { OLDEST_HOST } from '../../scripts/lib/host.js'
 
 async function drag(page, handle, by) {
   const { x, y } = await handle.boundingBox()
@@ -12,10 +13,59 @@ async function drag(page, handle, by) {
   await page.mouse.up()
 }
 
-test('it covers nothing at first, moves, resizes and folds, and stays on screen', async (t) => {
+const NARROW = { viewport: { width: 683, height: 768 } }
+
+/** Fails unless a click on the composer would reach it. */
+const assertReachable = (composer) => composer.click({ trial: true })
+
+test("it is a tab of dsh's right sidebar, which survives a double click and a reload", async (t) => {
   const talk = await newConversation(t)
+  await talk.say('Round the total', [todos({ Read: 'completed', Fix: 'pending' })])
+  const { page, panel, button, composer } = await talk.visit()
+  const inSidebar = page.locator('[data-sidebar-right-open]').locator(panel)
+  const folded = await button.boundingBox()
+
+  await button.dblclick()
+  await inSidebar.getByText('1/2').waitFor()
+  await page.getByRole('tab', { name: /^Throughline/ }).waitFor()
+  await assertReachable(composer)
+  assert.deepEqual(await button.boundingBox(), folded)
+
+  await page.reload()
+  await inSidebar.getByText('1/2').waitFor()
+  await button.click()
+  await panel.waitFor({ state: 'detached' })
+
+  // From the sidebar's own start page, and from a page that has no sidebar.
+  await page.locator('[data-sidebar-right-expand]').click()
+  await page
+    .locator('[data-sidebar-right-guide]')
+    .getByRole('button', { name: /^Throughline/ })
+    .click()
+  await inSidebar.waitFor()
+  await page.getByRole('button', { name: 'Plugins' }).click()
+  await panel.waitFor({ state: 'hidden' })
+  await button.click()
+  await inSidebar.waitFor()
+})
+
+test('on a narrow screen, show_task_panel leaves the composer free', async (t) => {
+  const talk = await newConversation(t)
+  const { page, panel, composer } = await talk.visit(NARROW)
+  await talk.say('Round the total', [todos({ Read: 'completed', Fix: 'pending' }), { tool: 'show_task_panel' }])
+  await panel.getByText('1/2').waitFor()
+  await assertReachable(composer)
+  await panel.getByRole('button', { name: 'Unfold the panel' }).click()
+  await page.locator('[data-sidebar-right-open]').getByText('1/2').waitFor()
+  assert.equal(await panel.count(), 1)
+})
+
+test('on an earlier dsh it covers nothing at first, moves, resizes and folds, and stays on screen', async (t) => {
+  const talk = await newConversation(t, {}, await startWeb(undefined, { version: OLDEST_HOST, lifetime: t }))
   await talk.say('Round the total', [todos({ Read: 'completed', Fix: 'pending' })], 'A long answer. '.repeat(30))
-  const { page, panel, composer } = await talk.openPanel('Tasks')
+  const [profile, missing] = [await talk.newProfile(), []]
+  profile.on('response', (response) => response.status() >= 400 && missing.push(response.url()))
+  const { page, panel, composer } = await talk.openPanel('Tasks', { profile })
   const isLeftOfPanel = (part) => async () => {
     const [{ x, width }, ours] = [await part.boundingBox(), await panel.boundingBox()]
     return x + width <= ours.x
@@ -26,6 +76,13 @@ test('it covers nothing at first, moves, resizes and folds, and stays on screen'
   }
   await eventually(isLeftOfPanel(composer), true)
   await eventually(isLeftOfPanel(page.getByText('A long answer.').first()), true)
+
+  const edge = panel.getByRole('button', { name: /^Resize/ })
+  await drag(page, edge, { x: -800, y: 0 })
+  await eventually(isLeftOfPanel(composer), true)
+  const widest = (await panel.boundingBox()).width
+  assert.ok(widest > 500 && (await composer.boundingBox()).width > 400)
+  await drag(page, edge, { x: widest - 380, y: 0 })
 
   const docked = await panel.boundingBox()
   await drag(page, panel.getByRole('heading', { name: 'Throughline' }), { x: -300, y: 50 })
@@ -40,6 +97,12 @@ test('it covers nothing at first, moves, resizes and folds, and stays on screen'
   await panel.getByText('1/2').waitFor()
   assert.equal((await panel.boundingBox()).height, 36)
   assert.ok(await isOnScreen())
+
+  const narrow = await talk.visit(NARROW)
+  await talk.say('Show me', [{ tool: 'show_task_panel' }])
+  await narrow.panel.getByText('1/2').waitFor()
+  await assertReachable(narrow.composer)
+  assert.deepEqual(missing, [])
 })
 
 test('it is used by keyboard, and an error in a view harms nothing else', async (t) => {
@@ -57,6 +120,12 @@ test('it is used by keyboard, and an error in a view harms nothing else', async 
 
   await button.press('Enter')
   await focused(panel.getByRole('tab', { name: 'Tasks' }))
+  const roomForTheRing = await panel.getByRole('tab', { name: 'Tasks' }).evaluate((tab) => {
+    const label = new Range()
+    label.selectNodeContents(tab)
+    return label.getBoundingClientRect().left - tab.getBoundingClientRect().left
+  })
+  assert.ok(roomForTheRing > 4)
   await page.keyboard.press('ArrowRight')
   for (const name of ['Keep integer cents', 'Delete', 'Undo']) {
     await tabTo(panel.getByRole('button', { name, exact: true }))

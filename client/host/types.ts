@@ -1,5 +1,6 @@
 // The parts of dsh's client that we touch, across the versions we run on. Its packages are never imported.
 import type { ComponentType } from 'react'
+import type { Link } from '../protocol'
 
 export interface Context {
   inject<Name extends keyof Services>(names: Name[], use: (scope: Context & Pick<Services, Name>) => void): unknown
@@ -22,7 +23,9 @@ export interface Services {
   locale: { getSnapshot(): { active: string }; subscribe(listener: () => void): () => void }
   slots: {
     inject(name: string, register: () => unknown): unknown
-    register<Props>(options: SlotOptions, component: ComponentType<Props>): unknown
+    register<Props>(options: SlotOptions, component: ComponentType<Props>): () => void
+    entries(name: string): SlotEntry[]
+    subscribe(name: string, listener: () => void): () => void
   }
   inputTriggers: { registerSource(source: MenuSource): () => void }
   commandUi: { decorate(decoration: { name: string; available(): boolean; ui: object }): () => void }
@@ -51,6 +54,41 @@ export interface SlotOptions {
   name: string
   id?: string
   key?: string
+  /** Of the entries with one key, the lowest is drawn. Two with the same priority make the second throw. */
+  priority?: number
+  /** The dictionary that the component's `t` reads. */
+  locale?: string
+}
+
+interface SlotEntry {
+  component: unknown
+  options: SlotOptions
+  locale?: string
+  inject?: unknown
+  store?: unknown
+  children?: unknown
+}
+
+/** What the slots of the chat pass. */
+export interface ChatProps {
+  sessionId: string
+  openFile(path: string, options: { line?: number }): unknown
+}
+
+export interface ToolProps extends ChatProps {
+  toolName: string
+  callId: string
+  block: {
+    /** While the call runs. */
+    argsRaw?: string
+    /** The rest, once it has ended. */
+    call?: { argsRaw: string } | null
+    content?: { type: string; text?: string }[]
+    isError?: boolean
+    error?: { code?: string }
+    meta?: { links?: Link[] }
+  }
+  useDisclosure(): { expanded: boolean; toggle(): void }
 }
 
 export interface TabType {

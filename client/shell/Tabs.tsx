@@ -8,6 +8,7 @@ import { IconButton } from '../ui/controls'
 import { Boundary, Callout, Empty } from '../ui/states'
 import { ActivityView } from '../views/ActivityView'
 import { BudgetView } from '../views/budget/BudgetView'
+import { Glance } from '../views/Glance'
 import { MemoryView } from '../views/memory/MemoryView'
 import { SearchView } from '../views/search/SearchView'
 import { TasksView } from '../views/tasks/TasksView'
@@ -15,7 +16,12 @@ import { Appearance } from './Appearance'
 
 /** To add a view, name it under `views` in text/ and list it here. */
 const VIEWS: Record<ViewId, ComponentType> = {
-  tasks: TasksView,
+  tasks: () => (
+    <>
+      <TasksView />
+      <Glance />
+    </>
+  ),
   memory: MemoryView,
   search: SearchView,
   activity: ActivityView,
@@ -47,28 +53,33 @@ export function Tabs() {
   return (
     <>
       <div className="tl-tab-bar">
-<div className="tl-tabs" role="tablist" aria-label={shell.views} onKeyDown={onKeyDown}>
-        {IDS.map((view) => (
-          <button
-            key={view}
-            id={id + view}
-            type="button"
-            role="tab"
-            aria-selected={view === active}
-            aria-controls={id}
-            tabIndex={view === active ? 0 : -1}
-            onClick={() => prefer({ view })}
-          >
-            {views[view]}
-            {view === 'activity' && degraded > 0 && (
-              <span className="tl-dot" role="img" aria-label={shell.degraded(degraded)} />
-            )}
-          </button>
-        ))}
+        <div className="tl-tabs" role="tablist" aria-label={shell.views} onKeyDown={onKeyDown}>
+          {IDS.map((view) => (
+            <button
+              key={view}
+              id={id + view}
+              type="button"
+              role="tab"
+              aria-selected={view === active}
+              aria-controls={id}
+              tabIndex={view === active ? 0 : -1}
+              onClick={() => prefer({ view })}
+            >
+              {views[view]}
+              {view === 'activity' && degraded > 0 && (
+                <span className="tl-dot" role="img" aria-label={shell.degraded(degraded)} />
+              )}
+            </button>
+          ))}
+        </div>
+        <IconButton
+          icon="sliders"
+          label={shell.appearance}
+          aria-expanded={customising}
+          onClick={() => setCustomising(!customising)}
+        />
       </div>
-<IconButton icon="sliders" label={shell.appearance} aria-expanded={customising} onClick={() => setCustomising(!customising)} />
-</div>
-{customising && <Appearance />}
+      {customising && <Appearance />}
       <div
         key={`${placeId} ${active}`}
         id={id}

@@ -3,12 +3,13 @@ import budget from './budget.css'
 import controls from './controls.css'
 import looks from './looks.css'
 import shell from './shell.css'
+import story from './story.css'
 import views from './views.css'
 
 export function installStyles() {
   const sheet = document.createElement('style')
   sheet.dataset.plugin = 'dsh-throughline'
-  sheet.textContent = [base, controls, shell, views, budget, looks].join('\n')
+  sheet.textContent = [base, controls, shell, views, story, budget, looks].join('\n')
   document.head.append(sheet)
   return () => sheet.remove()
 }

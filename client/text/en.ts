@@ -1,7 +1,6 @@
 import type { Failure } from '../host/channel'
 import type {
   Action,
-  Channel,
   FeatureName,
   Kind,
   MomentKind,
@@ -13,6 +12,7 @@ import type {
   StepStatus,
   Switch,
 } from '../protocol'
+import { chat } from './chat-en'
 import { note } from './notes-en'
 import { verdicts } from './verdicts-en'
 
@@ -424,6 +424,8 @@ export const en = {
     intro: 'See what the agent would find',
     introHelp: 'Type a symbol, a phrase or a question. It runs on this machine and needs no model.',
     found: (number: number) => count(number, 'result'),
+    searching: 'Searching…',
+    open: (place: string) => `Open ${place}`,
     none: 'Nothing found',
     noneHelp: 'Try fewer words, or a name from the code.',
     partial: 'Still indexing, so there may be more.',
@@ -471,16 +473,32 @@ export const en = {
     degraded: 'Not working fully',
     config: 'Configuration',
     failing: 'Lessons that do not work',
-    events: 'In this conversation',
-    step: (step: number) => `Step ${step}`,
-    channels: { hold: 'Held a call', trigger: 'Injected', hint: 'Hinted' } satisfies Record<Channel, string>,
-    leftOut: 'Left out',
+    turn: (turn: number) => `Turn ${turn}`,
+    earlier: 'Earlier',
+    episodes: {
+      held: 'Held for a reminder',
+      sent: 'Sent to the agent',
+      afterCall: 'Sent with a result',
+      unsent: 'Not sent',
+    },
+    subagent: (number: number) => `Subagent ${number}`,
+    alsoHeld: 'These came after it, and waited too:',
+    leftOut: (number: number) => `${number.toLocaleString('en')} left out`,
     deleted: 'An insight that no longer exists',
-    rule: (id: string) => `The rule at ${id}`,
-    card: 'Task card',
-    cardWhy: 'The agent has been told the current task and its steps.',
-    openTasks: 'Open tasks',
-    openTasksWhy: 'The conversation began with no task, so the agent was told which it could resume.',
+    rule: (id: string) => `Rule at ${id}`,
+    ruleGone: (id: string) => `The rule that was at ${id}, which has been changed or removed`,
+    notInUse: 'It is no longer in use.',
+    muted: {
+      rule: 'Muted in this project. The file is unchanged.',
+      lesson: 'Muted. It is kept in Memory, under Archived.',
+      global: 'Muted in all your projects. It is kept in Memory, under Archived.',
+    },
+    news: {
+      task: ['A task that no longer exists', 'The agent was told this task and where it stands.'],
+      taskLeft: ['No current task', 'The agent was told that its task is no longer this conversation’s.'],
+      openTasks: ['Open tasks', 'The conversation began with no task, so the agent was told which it could resume.'],
+      noteWanted: ['A note for the task', 'The context is nearly full, so the agent was asked to leave a note.'],
+    },
     why: {
       command: (pattern: string) => `The command matched “${pattern}”.`,
       op: (op: string) => `The action was to ${ops[op as Op] ?? op}.`,
@@ -505,6 +523,20 @@ export const en = {
     emptyHelp: 'When a saved lesson reaches the agent or stops a call, it shows here with the reason.',
     off: 'Automatic injection is off. Turn it on in Settings.',
     unlogged: 'autoContext.auditLog is off, so nothing new is recorded here.',
+  },
+  chat,
+  glance: {
+    title: 'What Throughline knows here',
+    local: 'Found on this machine, with no model.',
+    index: 'Index',
+    rules: 'Rules in force',
+    rulesFrom: (number: number, files: string[]) =>
+      `${count(number, 'rule')} from ${files.length > 3 ? count(files.length, 'file') : all(files)}`,
+    noRules: 'None yet. Write “Never force-push” in AGENTS.md, and a call that would is held.',
+    rulesOff: 'None, because a switch in Settings is off.',
+    work: 'Unfinished work',
+    tasks: (number: number) => (number === 0 ? 'None' : `${count(number, 'task')} to resume, listed above`),
+    insights: (number: number) => (number === 0 ? 'Nothing saved yet' : `${count(number, 'insight')} in use`),
   },
   note: (one: Note) => note(one, fields),
   verdicts,
@@ -577,7 +609,10 @@ export const en = {
         'Show steps in the todo list',
         'Fill the todo list above the composer from the task.',
       ],
-      lazyIndexing: ['Index in the background', 'Start indexing a project when the agent first reads a file in it.'],
+      lazyIndexing: [
+        'Index in the background',
+        'Start indexing a project when you open the panel on it, or the agent first reads a file in it.',
+      ],
       'reflection.enabled': ['Reflect on tasks', 'Ask the model to draft lessons from a task. Uses tokens.'],
       llmQueryExpansion: ['Expand search queries', 'Ask the model to reword the agent’s searches. Uses tokens.'],
     } satisfies Record<Switch, string[]>,

@@ -1,5 +1,6 @@
 import type { Action, Op } from '../protocol'
 import type { Text } from '.'
+import { chat } from './chat-zh'
 import { note } from './notes-zh'
 import { verdicts } from './verdicts-zh'
 
@@ -393,6 +394,8 @@ export const zh: Text = {
     intro: '看看智能体能搜到什么',
     introHelp: '输入符号名、短语或问题。搜索在本机完成，不需要模型。',
     found: (count) => `${number(count)} 条结果`,
+    searching: '正在搜索…',
+    open: (place) => `打开 ${place}`,
     none: '没有找到结果',
     noneHelp: '试试减少关键词，或改用代码里的名称。',
     partial: '索引尚未完成，可能还有更多结果。',
@@ -450,16 +453,27 @@ export const zh: Text = {
     degraded: '运行异常',
     config: '配置',
     failing: '没起作用的教训',
-    events: '本会话',
-    step: (step) => `第 ${step} 步`,
-    channels: { hold: '已拦截', trigger: '已注入', hint: '已提示' },
-    leftOut: '未注入',
+    turn: (turn) => `第 ${turn} 轮`,
+    earlier: '更早',
+    episodes: { held: '已拦下并提醒', sent: '已送达智能体', afterCall: '随结果送达', unsent: '未送达' },
+    subagent: (count) => `子智能体 ${count}`,
+    alsoHeld: '排在它之后的调用也一并暂停：',
+    leftOut: (count) => `${number(count)} 条未注入`,
     deleted: '一条已不存在的记忆',
-    rule: (id) => `${id} 处的规则`,
-    card: '任务卡片',
-    cardWhy: '已把当前任务及其步骤告诉智能体。',
-    openTasks: '未完成的任务',
-    openTasksWhy: '会话开始时没有当前任务，因此告诉了智能体有哪些任务可以继续。',
+    rule: (id) => `规则位于 ${id}`,
+    ruleGone: (id) => `原先位于 ${id} 的规则，现已修改或删除`,
+    notInUse: '这条记忆已不再使用。',
+    muted: {
+      rule: '已在本项目中静音，文件本身未改动。',
+      lesson: '已静音，可在“记忆”的“已归档”中找到。',
+      global: '已在所有项目中静音，可在“记忆”的“已归档”中找到。',
+    },
+    news: {
+      task: ['一个已不存在的任务', '已把这个任务及其进展告诉智能体。'],
+      taskLeft: ['没有当前任务', '已告诉智能体，原来的任务不再属于本会话。'],
+      openTasks: ['未完成的任务', '会话开始时没有当前任务，因此告诉了智能体有哪些任务可以继续。'],
+      noteWanted: ['任务笔记', '上下文快满了，因此请智能体留下笔记。'],
+    },
     why: {
       command: (pattern) => `命令匹配“${pattern}”。`,
       op: (op) => `涉及的操作是${ops[op as Op] ?? op}。`,
@@ -484,6 +498,20 @@ export const zh: Text = {
     emptyHelp: '记忆被送达智能体或拦下调用时，会连同原因显示在这里。',
     off: '自动注入已关闭。可在设置中开启。',
     unlogged: 'autoContext.auditLog 已关闭，这里不会再有新记录。',
+  },
+  chat,
+  glance: {
+    title: 'Throughline 对这个项目的了解',
+    local: '全部在本机得到，不需要模型。',
+    index: '索引',
+    rules: '生效中的规则',
+    rulesFrom: (count, files) =>
+      `${number(count)} 条，来自 ${files.length > 3 ? `${files.length} 个文件` : files.join('、')}`,
+    noRules: '还没有。在 AGENTS.md 里写一句“禁止强制推送”，这样的调用就会被拦下。',
+    rulesOff: '设置中的开关已关闭，所有规则都不生效。',
+    work: '未完成的工作',
+    tasks: (count) => (count === 0 ? '没有' : `${number(count)} 个任务可以继续，见上方列表`),
+    insights: (count) => (count === 0 ? '还没有保存过' : `${number(count)} 条正在使用`),
   },
   note: (one) => note(one, fields),
   verdicts,
@@ -544,7 +572,7 @@ export const zh: Text = {
       'tasklist.enabled': ['跟踪任务', '把工作保存为任务，供之后的会话继续。'],
       'tasklist.record': ['记录工作过程', '把任务中你和智能体说过的话、运行过的检查保存下来，仅存于本机。'],
       'tasklist.syncHostOnAdopt': ['同步到待办清单', '在输入框上方的待办清单中显示任务步骤。'],
-      lazyIndexing: ['后台建立索引', '智能体首次读取项目文件时开始索引。'],
+      lazyIndexing: ['后台建立索引', '打开面板或智能体首次读取项目文件时开始索引。'],
       'reflection.enabled': ['任务反思', '让模型从任务中总结教训草稿，会消耗 token。'],
       llmQueryExpansion: ['扩展搜索词', '让模型改写智能体的搜索词，会消耗 token。'],
     },

@@ -1,9 +1,10 @@
 import { notify } from '../state/panel'
 import { useHint } from '../state/preferences'
 import { useText } from '../text'
+import { IconButton } from './controls'
 
 /** A path that a click copies. */
-export function CopyPath({ path }: { path: string }) {
+export function CopyPath({ path, asIcon }: { path: string; asIcon?: boolean }) {
   const [{ common }, hint] = [useText(), useHint()]
   async function copy() {
     try {
@@ -13,6 +14,7 @@ export function CopyPath({ path }: { path: string }) {
       notify({ text: common.copyFailed, failed: true })
     }
   }
+  if (asIcon) return <IconButton icon="copy" label={common.copy(path)} onClick={copy} />
   return (
     <button
       type="button"

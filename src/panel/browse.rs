@@ -5,9 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::outline::FoundOutline;
+use throughline_index::outline::Outline;
 use throughline_index::usages::{FileUsages, UsageKind};
 
 use super::endpoint::Endpoint;
+use super::files::{self, CitedFiles};
 use super::search::hurried;
 
 const MAX_USAGES: usize = 300;
@@ -18,15 +20,28 @@ pub struct GetOutline {
     path: Option<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct CitedOutline {
+    found: FoundOutline,
+    cited: CitedFiles,
+}
+
 impl Endpoint for GetOutline {
     const NAME: &str = "outline";
-    type Reply = FoundOutline;
+    type Reply = CitedOutline;
 
-    fn answer(self, call: &EngineCall) -> Result<FoundOutline> {
+    fn answer(self, call: &EngineCall) -> Result<CitedOutline> {
         // The view's paths are relative to the root, whichever folder the conversation is in.
         let root = call.search_root(None)?;
         let path = self.path.map(|path| root.join(path).to_string_lossy().into_owned());
-        hurried(call).outline(path.as_deref(), None)
+        let found = hurried(call).outline(path.as_deref(), None)?;
+        let paths = match &found.outline {
+            Outline::Project(_) => Vec::new(),
+            Outline::Folder(folder) => vec![&folder.path],
+            Outline::File(file) => vec![&file.path],
+            Outline::Symbols { symbols } => symbols.iter().flat_map(|it| &it.shown).map(|it| &it.path).collect(),
+        };
+        Ok(CitedOutline { cited: files::cited(call, &root, paths), found })
     }
 }
 
@@ -38,6 +53,8 @@ pub struct GetUsages {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UsageList {
+    /// Without its container.
+    name: String,
     /// Definitions and uses.
     total: usize,
     mentions: usize,
@@ -45,6 +62,7 @@ pub struct UsageList {
     meanings: Vec<UsageMeaning>,
     /// Usages before mentions, as many as a page should hold.
     files: Vec<FileUsages>,
+    cited: CitedFiles,
     left_out: usize,
     partial: bool,
 }
@@ -70,6 +88,8 @@ impl Endpoint for GetUsages {
         });
         let meanings = usages.meanings.into_iter();
         Ok(UsageList {
+            name: usages.name,
+            cited: files::cited(call, &found.root, usages.files.iter().map(|file| &file.path)),
             total,
             mentions: all - total,
             meanings: meanings.map(|it| UsageMeaning { name: it.symbol.qualified_name(), path: it.path }).collect(),

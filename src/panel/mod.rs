@@ -6,13 +6,18 @@ mod budget;
 mod digest;
 mod drafts;
 mod endpoint;
+mod files;
 mod form;
+mod glance;
 mod insight_changes;
 mod insights;
+mod marks;
 mod pulse;
+mod reminders;
 mod rules;
 mod search;
 mod settings;
+mod story;
 mod tasks;
 mod triggers;
 mod verdicts;
@@ -70,9 +75,13 @@ const ENDPOINTS: &[Definition] = &[
     define::<search::SearchFiles>(),
     define::<browse::GetOutline>(),
     define::<browse::GetUsages>(),
+    define::<files::GetStamp>(),
     define::<search::GetIndex>(),
     define::<search::StartIndexing>(),
     define::<activity::GetActivity>(),
+    define::<reminders::GetReminders>(),
+    define::<reminders::MuteLesson>(),
+    define::<glance::GetGlance>(),
     define::<verdicts::GetVerdicts>(),
     define::<budget::GetBudget>(),
     define::<budget::SwitchBudget>(),
@@ -141,5 +150,6 @@ fn the_panels_typescript_is_current() {
         text += &format!("  {}: {{ arguments: {arguments}; reply: {reply} }}\n", endpoint.name);
     }
     generator.subschema_for::<Refusal>();
+    generator.subschema_for::<throughline_engine::app::call::Link>();
     check_current("client/protocol.ts", &format!("{text}}}\n{}", definitions(&mut generator, EMPTY)));
 }

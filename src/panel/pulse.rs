@@ -5,13 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use throughline_base::project::paths;
 use throughline_engine::app::call::EngineCall;
-use throughline_index::record::Stamp;
 
 use super::digest::digest;
 use super::endpoint::Endpoint;
-use super::{activity, budget, verdicts};
+use super::{activity, budget, files, verdicts};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetPulse {}
@@ -44,13 +42,7 @@ fn files_cursor(call: &EngineCall) -> Result<String> {
     let (library, folder) = (memory.insights.library()?, &memory.insights.folder);
     let anchored: BTreeSet<&String> =
         library.entries().flat_map(|entry| &entry.insight.anchors).map(|anchor| &anchor.file).collect();
-    let stamp = |file| Stamp::at(&memory.root.join(file));
-    Ok(digest(&(
-        folder.digest,
-        memory.rulebook().digest(),
-        &folder.problems,
-        Vec::from_iter(anchored.into_iter().filter(|file| paths::stays_inside(file)).map(stamp)),
-    )))
+    Ok(digest(&(folder.digest, memory.rulebook().digest(), &folder.problems, files::stamp_of(&memory.root, anchored))))
 }
 
 #[derive(Deserialize, JsonSchema)]

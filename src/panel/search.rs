@@ -1,5 +1,6 @@
 //! The Search view.
 
+use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ use throughline_index::search::Files;
 use throughline_index::search::hit::Hit;
 
 use super::endpoint::Endpoint;
+use super::files::{self, CitedFiles};
+use super::marks::{MarkedLine, Marker};
 
 const MAX_HITS: usize = 20;
 const MAX_TROUBLES: usize = 50;
@@ -39,9 +42,31 @@ enum Within {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Hits {
-    hits: Vec<Hit>,
+    hits: Vec<MarkedHit>,
+    cited: CitedFiles,
     /// The index was not complete.
     partial: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct MarkedHit {
+    hit: Hit,
+    /// The hit's snippet.
+    lines: Vec<MarkedLine>,
+    /// The line with the most of the query in it.
+    line: u32,
+}
+
+impl MarkedHit {
+    fn new(hit: Hit, marker: &mut Marker) -> MarkedHit {
+        let lines: Vec<MarkedLine> = hit.snippet.split('\n').map(|line| marker.mark(line)).collect();
+        // Of two that match alike, the declaration is worth more than the comment above it.
+        let names_it = |text: &str| hit.symbol.as_ref().is_some_and(|symbol| text.contains(symbol));
+        let numbered = lines.iter().zip(hit.snippet.split('\n')).zip(hit.snippet_line..);
+        let best = numbered.max_by_key(|((marked, text), number)| (marked.terms, names_it(text), Reverse(*number)));
+        let line = best.map_or(hit.snippet_line, |(_, number)| number);
+        MarkedHit { hit, lines, line }
+    }
 }
 
 impl Endpoint for SearchFiles {
@@ -49,15 +74,18 @@ impl Endpoint for SearchFiles {
     type Reply = Hits;
 
     fn answer(self, call: &EngineCall) -> Result<Hits> {
-        let files = match self.within {
+        let within = match self.within {
             Within::All => Files::All,
             Within::Code => Files::Code,
             Within::Docs => Files::Documents,
         };
-        let found = hurried(call).recall_files(&self.query, files, MAX_HITS)?;
+        let found = hurried(call).recall_files(&self.query, within, MAX_HITS)?;
         let hits =
             found.items.into_iter().filter_map(|item| if let Item::Place(hit) = item { Some(*hit) } else { None });
-        Ok(Hits { hits: hits.collect(), partial: found.partial })
+        let mut marker = Marker::new(&self.query);
+        let hits: Vec<MarkedHit> = hits.map(|hit| MarkedHit::new(hit, &mut marker)).collect();
+        let cited = files::cited(call, &found.root, hits.iter().map(|marked| &marked.hit.path));
+        Ok(Hits { hits, cited, partial: found.partial })
     }
 }
 

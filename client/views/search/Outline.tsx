@@ -1,22 +1,20 @@
-import { useState } from 'react'
-import type { Excerpt, FolderOutline, FoundOutline, OutlineEntry } from '../../protocol'
-import { useQuery } from '../../state/data'
+import type { CitedFile, CitedOutline, Excerpt, FolderOutline, OutlineEntry } from '../../protocol'
 import { useText } from '../../text'
 import { Badge } from '../../ui/controls'
 import { CopyPath } from '../../ui/CopyPath'
 import { Callout, Loaded } from '../../ui/states'
+import { FileLink } from './FileLink'
 import { Overview } from './Overview'
+import { useCitingQuery } from './queries'
 import { Snippet } from './Snippet'
 import { Go, outlineOf, sourceAt, usagesOf } from './target'
 
 /** `edition` changes with the index. */
 export function Outline({ path, edition }: { path?: string; edition: string }) {
   const words = useText().search
-  const [attempt, setAttempt] = useState(0)
-  const query = useQuery('outline', { path: path ?? null }, `${edition} ${attempt}`)
   return (
-    <Loaded query={query} onRetry={() => setAttempt(attempt + 1)}>
-      {(found) => (
+    <Loaded {...useCitingQuery('outline', { path: path ?? null }, edition)}>
+      {({ found, cited }) => (
         <div className="tl-stack">
           {found.partial && <p className="tl-muted">{words.partial}</p>}
           {found.lessons.map(({ id, title, text, status }) => (
@@ -26,25 +24,25 @@ export function Outline({ path, edition }: { path?: string; edition: string }) {
               {text} {status === 'changed' && words.changedSince}
             </Callout>
           ))}
-          <Body found={found} />
+          <Body found={found} cited={cited} />
         </div>
       )}
     </Loaded>
   )
 }
 
-function Body({ found: { outline, facts } }: { found: FoundOutline }) {
+function Body({ found: { outline, facts }, cited }: CitedOutline) {
   const words = useText().search
   switch (outline.form) {
     case 'project':
       return <Overview project={outline} facts={facts} />
     case 'folder':
-      return <Folder folder={outline} />
+      return <Folder folder={outline} cited={cited[outline.path]} />
     case 'file':
       return (
         <section className="tl-card" aria-label={outline.path}>
           <div className="tl-row tl-spread">
-            <CopyPath path={outline.path} />
+            <FileLink file={cited[outline.path]} />
             <span className="tl-count">{words.lines(outline.lines)}</span>
           </div>
           <Entries path={outline.path} entries={outline.entries} />
@@ -65,15 +63,17 @@ function Body({ found: { outline, facts } }: { found: FoundOutline }) {
         </section>
       )
     case 'symbols':
-      return outline.symbols.flatMap(({ shown }) => shown).map((excerpt, at) => <Source key={at} excerpt={excerpt} />)
+      return outline.symbols
+        .flatMap(({ shown }) => shown)
+        .map((excerpt, at) => <Source key={at} excerpt={excerpt} file={cited[excerpt.path]} />)
   }
 }
 
-function Folder({ folder }: { folder: FolderOutline }) {
+function Folder({ folder, cited }: { folder: FolderOutline; cited?: CitedFile }) {
   const inner = (path: string) => path.slice(folder.path.length).replace(/^\//, '')
   return (
     <section className="tl-card" aria-label={`${folder.path}/`}>
-      <CopyPath path={`${folder.path || '.'}/`} />
+      <CopyPath path={`${cited?.path || '.'}/`} />
       <ul className="tl-entries">
         {folder.folders.map(({ path, files }) => (
           <li key={path}>
@@ -106,7 +106,13 @@ function Entries({ path, entries }: { path: string; entries: OutlineEntry[] }) {
   )
 }
 
-function Source({ excerpt: { path, entry, source, sourceLine, members } }: { excerpt: Excerpt }) {
+function Source({
+  excerpt: { path, entry, source, sourceLine, members },
+  file,
+}: {
+  excerpt: Excerpt
+  file?: CitedFile
+}) {
   const words = useText().search
   return (
     <article className="tl-card" aria-label={entry?.name ?? path}>
@@ -116,12 +122,16 @@ function Source({ excerpt: { path, entry, source, sourceLine, members } }: { exc
           <Badge>{words.kinds[entry.kind] ?? entry.kind}</Badge>
         </div>
       )}
-      <CopyPath path={`${path}:${entry?.line ?? sourceLine}`} />
+      <FileLink file={file} line={entry?.line ?? sourceLine} />
       <div className="tl-row tl-ways">
         {entry && entry.kind !== 'heading' && <Go to={usagesOf(entry.name, entry.container)}>{words.usages}</Go>}
         <Go to={outlineOf(path)}>{words.outline}</Go>
       </div>
-      <Snippet text={source} firstLine={sourceLine} />
+      <Snippet
+        lines={source.split('\n').map((line) => [line])}
+        firstLine={sourceLine}
+        isProse={entry?.kind === 'heading'}
+      />
       {members.length > 0 && <Entries path={path} entries={members} />}
     </article>
   )

@@ -1,10 +1,12 @@
-import { useState } from 'react'
-import type { FileUsages, Usage, UsageList } from '../../protocol'
-import { useQuery } from '../../state/data'
+import { useContext } from 'react'
+import { OpenFileContext } from '../../host/files'
+import type { CitedFile, FileUsages, Usage, UsageList } from '../../protocol'
 import { useText } from '../../text'
 import { Badge } from '../../ui/controls'
 import { Empty, Loaded } from '../../ui/states'
-import { Go, outlineOf, sourceAt } from './target'
+import { useCitingQuery } from './queries'
+import { Marked } from './Snippet'
+import { Go, GoContext, outlineOf, sourceAt } from './target'
 
 const MENTIONS = 'mentions'
 const UNRESOLVED = 'unresolved'
@@ -12,10 +14,8 @@ const UNRESOLVED = 'unresolved'
 /** `edition` changes with the index. */
 export function Usages({ symbol, edition }: { symbol: string; edition: string }) {
   const words = useText().search
-  const [attempt, setAttempt] = useState(0)
-  const query = useQuery('usages', { symbol }, `${edition} ${attempt}`)
   return (
-    <Loaded query={query} onRetry={() => setAttempt(attempt + 1)}>
+    <Loaded {...useCitingQuery('usages', { symbol }, edition)}>
       {(list) => (
         <div className="tl-stack">
           <h3>{symbol}</h3>
@@ -38,13 +38,13 @@ export function Usages({ symbol, edition }: { symbol: string; edition: string })
 }
 
 /** One for each thing that has the name, then what could be any of them, then the mentions. */
-function Sections({ list: { files, meanings } }: { list: UsageList }) {
+function Sections({ list: { name, files, cited, meanings } }: { list: UsageList }) {
   const words = useText().search
   const isShared = meanings.length > 1
   const sectionOf = ({ kind, meaning }: Usage) =>
     kind === 'text' ? MENTIONS : isShared ? (meaning ?? UNRESOLVED) : UNRESOLVED
   const sections = [
-    ...meanings.map(({ name, path }, at) => ({ key: at, title: `${name} · ${path}` })),
+    ...meanings.map((meaning, at) => ({ key: at, title: `${meaning.name} · ${meaning.path}` })),
     { key: UNRESOLVED, title: isShared ? words.unresolved : undefined },
     { key: MENTIONS, title: words.mentions },
   ]
@@ -57,29 +57,31 @@ function Sections({ list: { files, meanings } }: { list: UsageList }) {
       <section key={key} className="tl-stack" aria-label={title}>
         {title && <h4 className="tl-muted">{title}</h4>}
         {own.map((file) => (
-          <File key={file.path} file={file} />
+          <File key={file.path} file={file} cited={cited[file.path]} name={name} />
         ))}
       </section>
     )
   })
 }
 
-function File({ file: { path, usages } }: { file: FileUsages }) {
-  const words = useText().search
+function File({ file: { path, usages }, cited, name }: { file: FileUsages; cited?: CitedFile; name: string }) {
+  const [words, openFile, go] = [useText().search, useContext(OpenFileContext), useContext(GoContext)]
+  const open = (line: number) => (openFile && cited ? openFile(cited.absolute, line) : go(sourceAt(path, line)))
+  const wholeName = new RegExp(`(?<![\\w$])(${name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')})(?![\\w$])`)
   return (
     <article className="tl-card" aria-label={path}>
       <div className="tl-row tl-spread">
-        <Go to={outlineOf(path)}>{path}</Go>
+        <Go to={outlineOf(path)}>{cited?.path ?? path}</Go>
         {usages.some((usage) => usage.test) && <Badge>{words.test}</Badge>}
       </div>
       {usages.map(({ line, kind, within, source }) => (
         <div key={line} className="tl-usage">
-          <p className="tl-muted">{[words.usageKinds[kind], within].filter(Boolean).join(' · ')}</p>
-          <div className="tl-snippet">
-            <Go to={sourceAt(path, line)}>
-              <code data-line={line}>{source}</code>
-            </Go>
-          </div>
+          <Go to={sourceAt(path, line)}>{[words.usageKinds[kind], within].filter(Boolean).join(' · ')}</Go>
+          <button type="button" className="tl-snippet" onClick={() => open(line)}>
+            <code data-line={line}>
+              <Marked pieces={source.split(wholeName)} />
+            </code>
+          </button>
         </div>
       ))}
     </article>

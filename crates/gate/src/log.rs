@@ -1,6 +1,6 @@
 //! The audit log (what was injected and why) and the shadow log (what each step considered).
 //!
-//! Neither holds a person's words, beyond those that a stored insight also has.
+//! Neither holds a person's words, beyond those that a stored insight also has. The audit log names the agent's calls.
 
 use std::io;
 use std::path::Path;
@@ -8,6 +8,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::jsonl;
+use throughline_base::text::one_line;
 use throughline_base::text::secrets::mask;
 use throughline_shell::Op;
 
@@ -45,6 +46,9 @@ pub struct Injected {
     pub why: String,
     #[serde(default)]
     pub chars: usize,
+    /// For a rule, its key, which finds it again when its line has moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +61,49 @@ pub struct Dropped {
     pub remaining: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub need: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+}
+
+/// Where in a conversation something was sent. The gate knows none of this, and its caller fills it in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Occasion {
+    /// By the host's count, which unlike the gate's steps goes on after a restart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<u32>,
+    /// For a subagent, the user's conversation and its latest turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner_turn: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub news: Option<News>,
+}
+
+/// A call that was held, or whose result brought something.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(rename = "LoggedCall")]
+pub struct Call {
+    /// The host's, if it gives one.
+    pub id: Option<String>,
+    pub tool: String,
+    /// The start of its command, or of the paths that it writes.
+    pub text: String,
+    pub held: bool,
+}
+
+/// What a step was told about tasks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[schemars(rename = "TaskNews")]
+pub enum News {
+    Task { id: String },
+    TaskLeft,
+    OpenTasks,
+    NoteWanted,
 }
 
 /// What counts against a conversation's caps.
@@ -79,6 +126,8 @@ pub struct Audit {
     pub dropped_total: usize,
     pub budget: Spent,
     pub silence: Option<String>,
+    #[serde(flatten)]
+    pub occasion: Occasion,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -136,6 +185,16 @@ impl std::fmt::Display for Line<Audit> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Line { origin: Origin { at, session, .. }, record } = self;
         write!(out, "{at:.0}  {session}  step {}", record.step)?;
+        match &record.occasion.news {
+            Some(News::Task { id }) => write!(out, "\n  task     {id}")?,
+            Some(News::TaskLeft) => write!(out, "\n  task     left")?,
+            Some(News::OpenTasks) => write!(out, "\n  task     the open ones")?,
+            Some(News::NoteWanted) => write!(out, "\n  task     asked for a note")?,
+            None => {}
+        }
+        if let Some(Call { tool, text, .. }) = &record.occasion.call {
+            write!(out, "\n  call     {tool}  {}", one_line(text))?;
+        }
         for Injected { id, channel, why, .. } in &record.injected {
             write!(out, "\n  {:<8} {id}  {why}", channel.to_string())?;
         }
@@ -175,7 +234,8 @@ mod tests {
 
     fn log_steps(dir: &Path, steps: std::ops::Range<u64>, settings: &Settings) {
         let origin = Origin { at: Timestamp::UNIX_EPOCH, session: "s".into(), root: "/p".into() };
-        let injected = vec![Injected { id: "a".into(), channel: Channel::Hold, why: "op:deploy".into(), chars: 9 }];
+        let injected =
+            vec![Injected { id: "a".into(), channel: Channel::Hold, why: "op:deploy".into(), chars: 9, rule: None }];
         for step in steps {
             let audit = Audit { step, injected: injected.clone(), ..Audit::default() };
             append(dir, &origin, &[Record::Audit(audit), Record::Shadow(Shadow::default())], settings).unwrap();

@@ -56,6 +56,10 @@ impl<'a> Match<'a> {
 }
 
 impl PooledInsight {
+    pub fn rule_key(&self) -> Option<String> {
+        self.rule.as_ref().map(|(key, _)| key.clone())
+    }
+
     pub fn new(insight: &Arc<Insight>, settings: &Settings) -> PooledInsight {
         let content = &insight.content;
         let mut trigger = content.trigger.as_ref().map(|trigger| Compiled::new(trigger, settings)).unwrap_or_default();

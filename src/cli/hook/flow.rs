@@ -114,7 +114,12 @@ impl Hook<'_> {
     fn step(&mut self, human_text: Option<&str>) {
         self.notes.steps.begun();
         let step = if human_text.is_some() { 1 } else { 2 };
-        self.tell(Event::Step(StepStart { step, human_text: human_text.map(String::from), context_used: 0.0 }));
+        self.tell(Event::Step(StepStart {
+            step,
+            turn: None,
+            human_text: human_text.map(String::from),
+            context_used: 0.0,
+        }));
     }
 
     /// Claude Code writes a fork's transcript only once the first prompt has gone out.

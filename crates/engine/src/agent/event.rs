@@ -29,6 +29,8 @@ pub enum Event {
 pub struct StepStart {
     /// 1 at the start of a turn.
     pub step: u32,
+    /// Counted from the start of the conversation, if the host tells.
+    pub turn: Option<u32>,
     /// What the person has said since the last step.
     pub human_text: Option<String>,
     /// How much of the model's window the last request filled, from 0 to 1, if the host tells.
@@ -40,6 +42,7 @@ pub struct StepStart {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ToolUse {
+    pub call_id: Option<String>,
     pub name: String,
     pub arguments: Value,
     /// Made by the model's program in code mode.

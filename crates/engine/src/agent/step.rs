@@ -3,6 +3,7 @@
 use anyhow::Result;
 use throughline_base::MARK;
 use throughline_base::text::one_line;
+use throughline_gate::log::News;
 use throughline_memory::task::card;
 use throughline_memory::task::handoff::MAX_CARD_CHARS;
 
@@ -27,6 +28,7 @@ pub fn starting(call: &EngineCall, start: &StepStart) -> Result<Reaction> {
     let human_text = start.human_text.as_deref().filter(|_| !call.conversation.is_subagent());
     call.memo(|memo| {
         human_text.iter().for_each(|text| memo.planning.hear(text));
+        memo.turn = start.turn.or(memo.turn);
         if start.step <= 1 {
             memo.tags = None;
             // The host empties its todo list at the start of each turn.
@@ -43,8 +45,9 @@ pub fn starting(call: &EngineCall, start: &StepStart) -> Result<Reaction> {
     }
     let news = if has_tasks { task_news(call, &memory, start)? } else { None };
     let news = news.filter(|_| config.auto_context.gate.enabled && config.auto_context.card.entry_on);
-    let delivery =
-        memory.gate()?.step(human_text, news.as_ref().map_or(0, |news| news.chars().count().min(MAX_CHARGED_CHARS)));
+    let (about, news) = news.unzip();
+    let chars_used = news.as_ref().map_or(0, |news| news.chars().count().min(MAX_CHARGED_CHARS));
+    let delivery = memory.gate()?.step(human_text, about, chars_used);
     call.memo(|memo| memo.last_delivered.clone_from(&delivery.ids));
     Ok(Reaction::telling(news, delivery))
 }
@@ -60,16 +63,18 @@ pub fn compacted(memo: &mut Memo) {
     memo.gate.compacted();
 }
 
-fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Option<String>> {
+fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Option<(News, String)>> {
     let bound = memory.bound_task()?;
     call.memo(|memo| memo.planning.asked_with(bound.as_ref()));
     let Some(task) = bound else {
         let (left, was_told) =
             call.memo(|memo| (memo.shown.plan.take(), std::mem::replace(&mut memo.shown.open_tasks, true)));
         return Ok(match left {
-            Some((_, title, _)) => Some(format!("The task \"{}\" is no longer this conversation's.", one_line(&title))),
+            Some((_, title, _)) => {
+                Some((News::TaskLeft, format!("The task \"{}\" is no longer this conversation's.", one_line(&title))))
+            }
             None if was_told => None,
-            None => memory.open_tasks()?.inspect(|_| call.memo(|memo| memo.shown.named_open_tasks = true)),
+            None => memory.open_tasks()?.map(|text| (News::OpenTasks, text)),
         });
     };
     if call.memo(|memo| !memo.host_steps.is_empty() || !(task.is_finished() || memo.planning.cleared)) {
@@ -86,7 +91,7 @@ fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Op
     if !is_news {
         let is_due = start.context_used >= NEAR_A_COMPACTION && !task.is_finished() && call.app.config.tasklist.record;
         let asks = is_due && !call.memo(|memo| std::mem::replace(&mut memo.shown.asked_for_a_note, true));
-        return Ok(if asks { Some(ASK_FOR_A_NOTE.into()) } else { None });
+        return Ok(if asks { Some((News::NoteWanted, ASK_FOR_A_NOTE.into())) } else { None });
     }
     let statuses = memory.status_lines(insights.iter().copied().take(settings.entry_max_insights));
     let mut handoff = None;
@@ -99,5 +104,5 @@ fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Op
     if let Some(remark) = call.memo(|memo| memo.planning.tell(&task)) {
         text += &format!("\n{remark}");
     }
-    Ok(Some(text))
+    Ok(Some((News::Task { id: task.id.clone() }, text)))
 }

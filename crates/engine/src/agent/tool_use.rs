@@ -13,7 +13,7 @@ pub fn starting(call: &EngineCall, tool: &ToolUse) -> Result<Reaction> {
     }
     let memory = call.memory()?;
     let gate = memory.gate()?;
-    let hold = gate.before_call(&gate.read_call(&tool.name, &tool.arguments, tool.nested));
+    let hold = gate.before_call(tool, &gate.read_call(&tool.name, &tool.arguments, tool.nested));
     Ok(Reaction { hold, ..Reaction::default() })
 }
 
@@ -23,5 +23,5 @@ pub fn finished(call: &EngineCall, tool: &ToolUse) -> Result<Reaction> {
     let mut finished = gate.read_call(&tool.name, &tool.arguments, tool.nested);
     finished.exit.clone_from(&tool.exit);
     finished.failed = tool.failed && tool.exit.is_none();
-    Ok(Reaction::telling(None, gate.after_call(&finished)))
+    Ok(Reaction::telling(None, gate.after_call(tool, &finished)))
 }

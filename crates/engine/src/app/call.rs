@@ -50,6 +50,25 @@ pub struct Effects {
     /// A line for the terminal that runs the host.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+    /// What a tool's answer points to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+}
+
+#[derive(Debug, Serialize, schemars::JsonSchema)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Link {
+    /// `file` is absolute, and `cited` is how the answer names the place.
+    File {
+        file: String,
+        line: Option<u32>,
+        cited: String,
+        text: String,
+    },
+    Insight {
+        id: String,
+        text: String,
+    },
 }
 
 /// Asks for a `reflect` request, once the conversation has been idle for `after_ms` or has ended.

@@ -67,6 +67,8 @@ pub struct Memo {
     /// A page hears which command ran, but not whether it had arguments.
     pub last_command_was_bare: bool,
     pub gate: gate::Session,
+    /// The host's number for the latest turn.
+    pub turn: Option<u32>,
     /// The insights that the latest step was given.
     pub last_delivered: Vec<String>,
     /// The project's tags, read once a turn.
@@ -80,8 +82,6 @@ pub struct Memo {
 pub struct Shown {
     /// The moment for naming the open tasks has passed.
     pub open_tasks: bool,
-    /// There were some to name.
-    pub named_open_tasks: bool,
     /// The id, title and steps of the task.
     pub plan: Option<(String, String, Vec<Step>)>,
     /// The task whose record it holds, having been given it or having lived through it.

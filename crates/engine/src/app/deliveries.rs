@@ -16,7 +16,11 @@ const LOG: &str = "gate log";
 impl App {
     /// Adds to what this request's reply carries. What has no text has nothing to wait for.
     pub(super) fn send(&self, sent: Sent) {
-        if sent.delivery.text.is_empty() { self.account_for(sent) } else { lock(&self.outbox).push(sent) }
+        if sent.delivery.text.is_empty() && !sent.has_news {
+            self.account_for(sent)
+        } else {
+            lock(&self.outbox).push(sent)
+        }
     }
 
     /// This request's reply is sure to reach the model.
@@ -46,7 +50,7 @@ impl App {
         }
     }
 
-    fn account_for(&self, Sent { conversation, root, delivery }: Sent) {
+    fn account_for(&self, Sent { conversation, root, delivery, .. }: Sent) {
         // With nothing ever saved and no rule to count there is nothing to account for, and no folder is made.
         if !self.store.exists() && delivery.rules.is_empty() {
             return;

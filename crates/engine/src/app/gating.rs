@@ -7,12 +7,16 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use throughline_base::panics::lock;
 use throughline_base::project::paths;
-use throughline_base::text::{masked, secrets};
+use throughline_base::text::{clip, masked, secrets};
+use throughline_gate::log::{Call, News, Occasion};
 use throughline_gate::{self as gate, Delivery, Findings, GateDecision, Pool, Settings};
 
 use super::books::LateWrite;
 use super::memory::Memory;
 use super::outbox::Sent;
+use crate::agent::ToolUse;
+
+const MAX_LOGGED_CALL_CHARS: usize = 300;
 
 pub struct Gate<'a> {
     memory: &'a Memory<'a>,
@@ -38,9 +42,10 @@ impl Memory<'_> {
 }
 
 impl Gate<'_> {
-    pub fn step(&self, human_text: Option<&str>, chars_used: usize) -> Delivery {
+    pub fn step(&self, human_text: Option<&str>, news: Option<News>, chars_used: usize) -> Delivery {
         let pool = self.with_waiting_rules();
-        self.recorded(self.memory.call.memo(|memo| memo.gate.step(&pool, self.settings, human_text, chars_used)))
+        let delivery = self.memory.call.memo(|memo| memo.gate.step(&pool, self.settings, human_text, chars_used));
+        self.recorded(delivery, Occasion { news, ..Occasion::default() })
     }
 
     pub fn read_call(&self, tool: &str, arguments: &Value, nested: bool) -> gate::ParsedCall {
@@ -51,18 +56,26 @@ impl Gate<'_> {
     }
 
     /// The text that the model gets in place of a result, if the call is to be held.
-    pub fn before_call(&self, call: &gate::ParsedCall) -> Option<String> {
+    pub fn before_call(&self, tool: &ToolUse, call: &gate::ParsedCall) -> Option<String> {
         let pool = self.with_rules_for(call);
         match self.memory.call.memo(|memo| memo.gate.before_call(&pool, self.settings, call)) {
             GateDecision::Go => None,
-            GateDecision::Hold(hold) => Some(self.recorded(*hold).text),
+            GateDecision::Hold(hold) => Some(
+                self.recorded(
+                    *hold,
+                    Occasion { call: Some(Call { held: true, ..logged(tool, call) }), ..Occasion::default() },
+                )
+                .text,
+            ),
         }
     }
 
     /// Set `call.exit` first if it ran a command, whether that failed or not: both make a correction.
-    pub fn after_call(&self, call: &gate::ParsedCall) -> Delivery {
+    pub fn after_call(&self, tool: &ToolUse, call: &gate::ParsedCall) -> Delivery {
         let pool = self.with_rules_for(call);
-        self.recorded(self.memory.call.memo(|memo| memo.gate.after_call(&pool, self.settings, call)))
+        let delivery = self.memory.call.memo(|memo| memo.gate.after_call(&pool, self.settings, call));
+        let call = if delivery.records.is_empty() { None } else { Some(logged(tool, call)) };
+        self.recorded(delivery, Occasion { call, ..Occasion::default() })
     }
 
     /// The id and the text of each rule that a commit of the changed `paths` has to do with.
@@ -92,8 +105,12 @@ impl Gate<'_> {
     }
 
     /// Adds the status of what is anchored, and keeps what the call has shown.
-    fn recorded(&self, mut delivery: Delivery) -> Delivery {
+    fn recorded(&self, mut delivery: Delivery, mut occasion: Occasion) -> Delivery {
         let Memory { call, root, insights, .. } = self.memory;
+        let has_news = occasion.news.is_some();
+        occasion.owner.clone_from(&call.conversation.parent_id);
+        occasion.owner_turn = occasion.owner.as_ref().and_then(|owner| call.app.memos.with(owner, |memo| memo.turn));
+        call.memo(|memo| memo.gate.note_occasion(&mut delivery, Occasion { turn: memo.turn, ..occasion }));
         if let Some(library) = (!delivery.ids.is_empty()).then(|| insights.library().ok()).flatten() {
             let sent = delivery.ids.iter().filter_map(|id| library.find(id));
             delivery.text += &self.memory.status_lines(sent.map(|entry| &*entry.insight));
@@ -106,6 +123,7 @@ impl Gate<'_> {
             conversation: call.conversation.id.clone(),
             root: root.clone(),
             delivery: delivery.clone(),
+            has_news,
         });
         delivery
     }
@@ -121,4 +139,14 @@ impl Gate<'_> {
         }
         Ok(())
     }
+}
+
+fn logged(tool: &ToolUse, call: &gate::ParsedCall) -> Call {
+    let text = match &call.line {
+        Some(line) => line.shown(&call.root),
+        None => call.writes.iter().map(|write| write.path.as_str()).collect::<Vec<_>>().join(", "),
+    };
+    // Masked first, because the start of a secret may no longer look like one.
+    let text = clip(&secrets::mask(&text), MAX_LOGGED_CALL_CHARS).into_owned();
+    Call { id: tool.call_id.clone(), tool: tool.name.clone(), text, held: false }
 }

@@ -16,6 +16,8 @@ pub struct Sent {
     pub conversation: String,
     pub root: PathBuf,
     pub delivery: Delivery,
+    /// The reply also tells of a task.
+    pub has_news: bool,
 }
 
 /// The replies for which the host has yet to answer, by receipt.

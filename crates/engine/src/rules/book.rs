@@ -81,7 +81,7 @@ impl Rulebook<'_> {
 }
 
 /// Adds each of `places` that lies in the checkout, and the folders above it. Whether it is a folder is not yet known.
-fn add_folders(folders: &mut BTreeSet<String>, places: impl Iterator<Item = String>) {
+pub(super) fn add_folders(folders: &mut BTreeSet<String>, places: impl Iterator<Item = String>) {
     for place in places.filter(|place| paths::stays_inside(place) && place != "." && !place.starts_with(['~', '…'])) {
         let ends = place.match_indices('/').map(|(at, _)| at).chain([place.len()]);
         folders.extend(ends.take(16).map(|end| place[..end].to_owned()).filter(|folder| folder != ".claude"));

@@ -1,5 +1,7 @@
 //! All the rules of a checkout as a person sees them, and the ways to steer one.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -14,7 +16,7 @@ use throughline_memory::insight::trigger::Trigger;
 use throughline_memory::store::Worth;
 use throughline_memory::store::rules::Steering;
 
-use super::book::Rulebook;
+use super::book::{Rulebook, add_folders};
 use super::files::{Found, folders_with_rules};
 use crate::app::memory::Memory;
 
@@ -78,9 +80,19 @@ impl Memory<'_> {
 
     /// Unlike a call, this looks through the whole checkout.
     pub fn rules(&self) -> Result<Listing> {
+        self.rules_of(&folders_with_rules(&self.root, &self.call.app.policy))
+    }
+
+    /// Enough of the rules to hold those with these `ids`, found without a look through the checkout.
+    pub fn rules_around<'i>(&self, ids: impl Iterator<Item = &'i str>) -> Result<Listing> {
+        let mut folders = self.call.app.rule_files.folders_read(&self.root);
+        add_folders(&mut folders, ids.filter_map(|id| Some(id.rsplit_once('/')?.0.to_owned())));
+        self.rules_of(&folders)
+    }
+
+    fn rules_of(&self, folders: &BTreeSet<String>) -> Result<Listing> {
         let app = self.call.app;
-        let Found { files, unread } =
-            app.rule_files.of(&self.root, &folders_with_rules(&self.root, &app.policy), &app.policy);
+        let Found { files, unread } = app.rule_files.of(&self.root, folders, &app.policy);
         let (steering, cited) = (self.rulebook().steering()?, self.cited_lines()?);
         let mut rules = Vec::new();
         for file in &files {

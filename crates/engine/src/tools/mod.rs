@@ -8,6 +8,7 @@ mod git_review;
 mod index_doc;
 pub mod index_repo;
 mod judge;
+mod links;
 pub(crate) mod list_tasks;
 mod memory_stats;
 pub mod outline;

@@ -8,6 +8,7 @@ use throughline_index::search::hit::Hit;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::model::Task;
 
+use super::links::{self, Spot};
 use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::past_work::Passage;
@@ -81,8 +82,23 @@ impl Tool for QueryMemory {
                 _ => {}
             }
         }
+        link_to(call, &found);
         Ok(text)
     }
+}
+
+fn link_to(call: &EngineCall, found: &Recall) {
+    let mut spots = Vec::new();
+    for item in &found.items {
+        match item {
+            Item::Place(hit) => {
+                spots.push(Spot { path: &hit.path, line: hit.snippet_line, page: hit.page, text: &hit.title })
+            }
+            Item::Insight(saved, _) => links::to_insight(call, saved),
+            Item::Task(..) => {}
+        }
+    }
+    links::to_files(call, &found.root, spots.into_iter());
 }
 
 /// How much of each item is shown.

@@ -44,6 +44,7 @@ impl Tool for Remember {
         let memory = call.memory_to_fill()?;
         let outcome = memory.save(fields, Author::Model, None, None)?;
         call.memo(|memo| memo.gate.saw(&outcome.insight));
+        super::links::to_insight(call, &outcome.insight);
         let head =
             format!("{} note {}.", if outcome.action == "created" { "Saved" } else { "Updated" }, outcome.insight.id);
         let fires = throughline_gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);

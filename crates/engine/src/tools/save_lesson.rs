@@ -71,6 +71,7 @@ impl Tool for SaveLesson {
         if outcome.action == "created" {
             call.memo(|memo| memo.gate.saw(&outcome.insight));
         }
+        super::links::to_insight(call, &outcome.insight);
         Ok(saved(&outcome))
     }
 }

@@ -17,7 +17,7 @@ use throughline_memory::insight::model::Insight;
 use throughline_shell::call::ParsedCall;
 pub use wording::not_held;
 
-use super::log::{Channel, Decision, Dropped, Record, Shadow, Spent};
+use super::log::{Audit, Channel, Decision, Dropped, Occasion, Record, Shadow, Spent};
 use super::pool::Pool;
 use super::pooled::{self, Match};
 use crate::human;
@@ -81,6 +81,28 @@ impl Session {
         let mut delivery = self.deliver(offer, settings);
         delivery.findings = Findings { first_shown: delivery.findings.first_shown, ..findings };
         delivery
+    }
+
+    /// Says in the audit log where `delivery` belongs. A held call and news of a task get a record even with no lesson.
+    pub fn note_occasion(&self, delivery: &mut Delivery, occasion: Occasion) {
+        let audit = delivery.records.iter_mut().find_map(|record| match record {
+            Record::Audit(audit) => Some(audit),
+            Record::Shadow(_) => None,
+        });
+        match audit {
+            Some(audit) => audit.occasion = occasion,
+            None if occasion.news.is_some() || delivery.held_call.is_some() => {
+                let (step, chars) = (self.step, delivery.text.chars().count());
+                delivery.records.push(Record::Audit(Audit {
+                    step,
+                    chars,
+                    budget: self.spent,
+                    occasion,
+                    ..Audit::default()
+                }))
+            }
+            None => {}
+        }
     }
 
     /// The history was summarised, so what it held may be gone and the caps start afresh.
@@ -152,6 +174,7 @@ impl Session {
                 reason,
                 remaining: None,
                 need: None,
+                rule: None,
             });
         }
         shadow.query = mask(&reading.hints.matched_terms.join(" ")).into();

@@ -6,7 +6,7 @@ use super::delivery::{Delivery, Findings};
 use super::state::{Seen, Session, Waiting};
 use super::wording;
 use crate::layer::FOR_ERROR;
-use crate::log::{Audit, Channel, Dropped, Injected, Record};
+use crate::log::{Audit, Channel, Dropped, Injected, Occasion, Record};
 use crate::pool::Pool;
 use crate::pooled::PooledInsight;
 use crate::settings::{BudgetLog, Settings};
@@ -58,14 +58,21 @@ impl Offer {
         let insight = &entry.insight;
         let chars = text.chars().count();
         self.labels.push(if channel == Channel::Hint { channel.to_string() } else { wording::kind(entry) });
-        self.rules.extend(entry.rule.iter().map(|(key, _)| key.clone()));
-        self.injected.push(Injected { id: insight.id.clone(), channel, why: mask(why).into(), chars });
+        let rule = entry.rule_key();
+        self.rules.extend(rule.clone());
+        self.injected.push(Injected { id: insight.id.clone(), channel, why: mask(why).into(), chars, rule });
         self.to_watch
             .extend(entry.names_an_error().then(|| (insight.id.clone(), entry.version, why.starts_with(FOR_ERROR))));
         self.items.push(text);
     }
 
-    fn leave_behind(&mut self, waiting: &mut Waiting, reason: &str, shortfall: Option<(usize, usize)>) {
+    fn leave_behind(
+        &mut self,
+        entry: &PooledInsight,
+        waiting: &mut Waiting,
+        reason: &str,
+        shortfall: Option<(usize, usize)>,
+    ) {
         if waiting.reason.replace(reason.into()).is_none_or(|earlier| earlier != reason) {
             let (remaining, need) = shortfall.unzip();
             self.dropped.push(Dropped {
@@ -74,6 +81,7 @@ impl Offer {
                 reason: reason.into(),
                 remaining,
                 need,
+                rule: entry.rule_key(),
             });
             self.left_behind = true;
         }
@@ -127,6 +135,7 @@ impl Session {
         if let Some(reason) = silence {
             offer.silence = silence.filter(|_| offer.items.is_empty());
             offer.leave_behind(
+                entry,
                 waiting,
                 if offer.items.is_empty() || offer.cooling_down { reason } else { "quota" },
                 None,
@@ -138,7 +147,7 @@ impl Session {
         // The room must hold that much of the insight itself, after the label that introduces it.
         let label = wording::label(entry, waiting.channel, &waiting.why).chars().count();
         if need > room && room < label + least {
-            offer.leave_behind(waiting, "budget", Some((room, need)));
+            offer.leave_behind(entry, waiting, "budget", Some((room, need)));
             return false;
         }
         let (cut, chars) = (need > room, need.min(room));
@@ -182,6 +191,7 @@ impl Session {
             dropped_total,
             budget: self.spent,
             silence: offer.silence.map(String::from),
+            occasion: Occasion::default(),
         });
         Delivery {
             text,

@@ -14,6 +14,7 @@ use throughline_index::usages::{Usage, UsageKind, Usages};
 
 use super::arguments::given;
 use super::is_unlimited;
+use super::links::{self, Spot};
 use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::usages::FoundUsages;
@@ -37,6 +38,8 @@ impl Tool for FindUsages {
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let found = call.usages(&self.symbol, given(&self.path))?;
+        let spots = found.usages.in_code().map(|(path, it)| Spot { path, line: it.line, page: None, text: &it.source });
+        links::to_files(call, &found.root, spots);
         Ok(render(call, &found, call.app.config.output_limit().min(ROOM)))
     }
 }

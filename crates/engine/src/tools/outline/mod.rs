@@ -10,6 +10,7 @@ use serde::Deserialize;
 use throughline_index::outline::Outline;
 
 use super::arguments::given;
+use super::links::{self, Spot};
 use super::tool::Tool;
 use crate::app::call::EngineCall;
 use crate::app::outline::FoundOutline;
@@ -32,7 +33,20 @@ impl Tool for GetOutline {
         for lesson in found.lessons.iter().filter(|lesson| text.contains(&lesson.id) && text.contains(&lesson.text)) {
             call.memo(|memo| memo.gate.saw(&lesson.insight));
         }
+        links::to_files(call, &found.root, spots_in(&found.outline).into_iter());
         Ok(text)
+    }
+}
+
+fn spots_in(outline: &Outline) -> Vec<Spot<'_>> {
+    let spot = |path, line, text| Spot { path, line, page: None, text };
+    match outline {
+        Outline::Project(_) | Outline::Folder(_) => Vec::new(),
+        Outline::File(file) => file.entries.iter().map(|entry| spot(&file.path, entry.line, &entry.title)).collect(),
+        Outline::Symbols { symbols } => {
+            let shown = symbols.iter().flat_map(|definitions| &definitions.shown);
+            shown.map(|it| spot(&it.path, it.source_line, it.entry.as_ref().map_or("", |entry| &entry.title))).collect()
+        }
     }
 }
 
