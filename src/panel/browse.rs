@@ -39,6 +39,7 @@ impl Endpoint for GetOutline {
             Outline::Project(_) => Vec::new(),
             Outline::Folder(folder) => vec![&folder.path],
             Outline::File(file) => vec![&file.path],
+            Outline::Pages(document) => vec![&document.path],
             Outline::Symbols { symbols } => symbols.iter().flat_map(|it| &it.shown).map(|it| &it.path).collect(),
         };
         Ok(CitedOutline { cited: files::cited(call, &root, paths), found })

@@ -51,7 +51,7 @@ function Body({ found: { outline, facts }, cited }: CitedOutline) {
     case 'pages':
       return (
         <section className="tl-card" aria-label={outline.path}>
-          <CopyPath path={outline.path} />
+          <FileLink file={cited[outline.path]} />
           <ul className="tl-entries">
             {outline.pages.map(({ number, headings }) => (
               <li key={number}>

@@ -41,7 +41,7 @@ impl Tool for GetOutline {
 fn spots_in(outline: &Outline) -> Vec<Spot<'_>> {
     let spot = |path, line, text| Spot { path, line, page: None, text };
     match outline {
-        Outline::Project(_) | Outline::Folder(_) => Vec::new(),
+        Outline::Project(_) | Outline::Folder(_) | Outline::Pages(_) => Vec::new(),
         Outline::File(file) => file.entries.iter().map(|entry| spot(&file.path, entry.line, &entry.title)).collect(),
         Outline::Symbols { symbols } => {
             let shown = symbols.iter().flat_map(|definitions| &definitions.shown);
