@@ -1,16 +1,19 @@
-// Every way in at once, on one project that keeps changing, while processes are killed.
+// Every way in at once, on two checkouts of a project that keep changing, while processes are killed.
 // THROUGHLINE_SOAK_SECONDS sets the length.
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { connectMcp } from './support/agents.js'
-import { createChurn, randomBelow, TOPICS } from './support/churn.js'
-import { startModel, textOf } from './support/model.js'
+import { connectMcp, hookedSession } from './support/agents.js'
+import { createChurn, createLog, randomBelow, TOPICS } from './support/churn.js'
+import { DRAIN } from './support/lessons.js'
+import { startModel } from './support/model.js'
 import { launch } from './support/process.js'
 import { createRig, query } from './support/rig.js'
+import { callEach, callsOf, createRecord, hookedWork, RULES, scriptOf } from './support/soak.js'
 import { diskUseOf, processesIn, usageOf } from './support/usage.js'
+import { eventually } from './support/waiting.js'
 
 const SECONDS = Number(process.env.THROUGHLINE_SOAK_SECONDS) || 600
 const skip = process.platform !== 'linux' && 'it reads /proc'
@@ -18,62 +21,12 @@ const skip = process.platform !== 'linux' && 'it reads /proc'
 const SLACK = { megabytes: 24, threads: 4, handles: 8, watches: 16, files: 40, kilobytes: 256 }
 /** The row, its history and the backup's copy of both. */
 const KILOBYTES_A_SAVE = 4
+/** A task with its record, and the backup's copy. */
+const KILOBYTES_A_TASK = 8
 /** SQLite's write-ahead log fills to about half of this, and is then reused. */
 const MAX_LOG_BYTES = 8 << 20
 
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1]
-const someTopic = () => `ledgerEntry${randomBelow(TOPICS)}`
-
-/** What the actors were told, and how much they did. */
-function createRecord(churn) {
-  const counts = {}
-  const count = (name, by = 1) => (counts[name] = (counts[name] ?? 0) + by)
-  const acknowledged = []
-  return {
-    counts,
-    count,
-    acknowledged,
-    newLesson: (actor) => ({ title: `Lesson ${count('saves tried')} of ${actor}` }),
-    saved({ title }, reply) {
-      assert.match(reply, /ins_\S+.*action=created/)
-      acknowledged.push(title)
-    },
-    answered(answer, askedAt) {
-      assert.doesNotMatch(answer, /were not searched/)
-      assert.match(answer, /^(1\. |No match)/m)
-      count('answers')
-      count('citations', churn.check(answer, askedAt).length)
-    },
-  }
-}
-
-/** The model's side of a turn that saves a lesson and asks a question. */
-function turnOf(actor, record) {
-  const lesson = record.newLesson(actor)
-  const resultIn = (request) => textOf(request.body.messages.findLast((message) => message.role === 'tool'))
-  let askedAt
-  return [
-    { tool: 'save_lesson', args: lesson },
-    (request) => {
-      record.saved(lesson, resultIn(request))
-      askedAt = performance.now()
-      return query(someTopic())
-    },
-    (request) => {
-      record.answered(resultIn(request), askedAt)
-      return 'Done.'
-    },
-  ]
-}
-
-async function saveAndAsk(actor, record, tool) {
-  const lesson = record.newLesson(actor)
-  record.saved(lesson, await tool('save_lesson', lesson))
-  for (let round = 0; round < 3; round++) {
-    const askedAt = performance.now()
-    record.answered(await tool('query_memory', { query: someTopic() }), askedAt)
-  }
-}
 
 /** Waits for a launched program, killing it at some moment within `ms` unless it has ended by then. */
 async function endOrKill({ child, done }, ms, record) {
@@ -97,34 +50,56 @@ function growthIn(samples) {
 }
 
 test(
-  `${SECONDS} s of dsh web, headless runs, MCP servers and commands on one changing project`,
+  `${SECONDS} s of dsh web, headless runs, MCP servers, hooks and commands on one changing project`,
   { skip },
   async (t) => {
     const [rig, headless] = [await createRig(t, { profile: 'web' }), await createRig(t)]
     const { env } = rig
     const cwd = rig.project()
     const cli = path.join(rig.packageDir, 'bin', 'throughline.js')
-    const churn = createChurn(cwd)
-    const record = createRecord(churn)
+    const churn = createChurn(cwd, RULES)
+    const worktree = churn.addWorktree(path.join(rig.dir, 'worktree'))
+    const growingLog = createLog(path.join(cwd, 'server.log'))
+    const record = createRecord()
+    const json = async (...args) => JSON.parse((await rig.cli(['--json', ...args], { cwd })).stdout)
+    await rig.save(cwd, DRAIN.title, DRAIN.trigger.when)
 
     const { model, dsh: web, call, say } = await rig.serve({ cwd })
     const server = await connectMcp(t, { cli, env, cwd, roots: [cwd] })
+    const worktreeServer = await connectMcp(t, { cli, env, cwd: worktree.root, roots: [worktree.root] })
+
+    function saveAndAsk(actor, checkout, tool) {
+      const { save, search, usages, outline } = callsOf(actor, checkout, record)
+      return callEach(tool, [save, search, usages, search, outline, search])
+    }
+
+    async function hookedConversation() {
+      const checkout = randomBelow(2) ? churn : worktree
+      const session = hookedSession({ cwd: checkout.root, session_id: `hooks ${record.tasks.length}` }, { cli, env })
+      const taskIdOf = async (request) =>
+        (await json('task', 'list')).tasks.find(({ title }) => `${title}.` === request).id
+      await hookedWork(session, record, taskIdOf)
+      await callEach(worktreeServer.tool, [callsOf('the worktree', worktree, record).resume])
+    }
+    await hookedConversation()
 
     let sessionId
     async function webTurn() {
-      if (record.count('web turns') % 20 === 1) ({ sessionId } = await call('session.create', { cwd }))
+      const { save, search, usages, outline, breakRule, change, resume } = callsOf('web', churn, record)
+      const isNew = record.count('web turns') % 20 === 1
+      if (isNew) ({ sessionId } = await call('session.create', { cwd }))
       model.requests.length = 0
-      const [save, ask, check] = turnOf('web', record)
-      const checkedLast = (request) => check(request) && query(someTopic())
-      await say(sessionId, 'Follow the script.', [save, ask, checkedLast])
+      const calls = [...(isNew ? [resume, breakRule] : []), save, search, change, randomBelow(2) ? usages : outline]
+      await say(sessionId, 'Follow the script.', scriptOf(calls, query('ledger')))
     }
 
     async function headlessRun() {
-      const steps = turnOf('headless', record)
+      const { save, search, breakRule, change } = callsOf('headless', churn, record)
+      const steps = scriptOf([save, change, breakRule, search], 'Done.')
       const doomed = record.count('headless runs') % 2 === 0
-      const killSoon = () => {
+      const killSoon = (request) => {
         setTimeout(() => run.child.kill('SIGKILL'), randomBelow(300))
-        return steps[0]
+        return steps[0](request)
       }
       const model = await startModel({ script: doomed ? [killSoon, ...steps.slice(1)] : steps })
       const run = headless.boot(model, ['Follow the script.'], { cwd, env: { THROUGHLINE_HOME: env.THROUGHLINE_HOME } })
@@ -141,7 +116,7 @@ test(
       let killed = false
       const timer = setTimeout(() => (killed = process.kill(client.transport.pid, 'SIGKILL')), randomBelow(3000))
       try {
-        for (;;) await saveAndAsk('a doomed server', record, tool).then(() => sleep(300))
+        for (;;) await saveAndAsk('a doomed server', churn, tool).then(() => sleep(300))
       } catch (error) {
         if (!killed || error instanceof assert.AssertionError) throw error
         record.count('kills')
@@ -153,31 +128,37 @@ test(
 
     async function commands() {
       const run = (ms, ...args) => endOrKill(launch(process.execPath, [cli, ...args], { cwd, env }), ms, record)
-      const lesson = record.newLesson('a command')
-      const reply = await run(1000, 'call', 'save_lesson', JSON.stringify(lesson))
-      if (reply) record.saved(lesson, reply)
-      const askedAt = performance.now()
-      const answer = await run(2000, 'search', someTopic())
-      if (answer) record.answered(answer, askedAt)
+      const { save, search, usages, outline } = callsOf('a command', churn, record)
+      for (const [ms, next] of [
+        [1000, save],
+        [2000, [search, usages, outline][randomBelow(3)]],
+      ]) {
+        const { tool, args, check } = next()
+        const answer = await run(ms, 'call', tool, JSON.stringify(args))
+        if (answer) check(answer)
+      }
       await run(1000, 'index', ...(randomBelow(4) ? [] : ['--reindex']))
       record.count('commands', 3)
     }
 
-    async function change() {
-      await churn.editMany()
+    async function change(checkout) {
+      await checkout.editMany()
       await sleep(randomBelow(3000))
-      await churn.switchBranch()
+      await checkout.switchBranch()
       record.count('mass edits and branch switches')
     }
 
     const samples = []
     function sample() {
       const [cache, data] = ['cache', 'data'].map((name) => diskUseOf(path.join(env.THROUGHLINE_HOME, name), '-wal'))
-      const log = fs.statSync(path.join(env.THROUGHLINE_HOME, 'data', 'memory.db-wal'), { throwIfNoEntry: false })
-      assert.ok((log?.size ?? 0) <= MAX_LOG_BYTES, `the write-ahead log has ${log?.size} bytes`)
+      for (const name of ['memory.db-wal', 'work/work.db-wal']) {
+        const log = fs.statSync(path.join(env.THROUGHLINE_HOME, 'data', name), { throwIfNoEntry: false })
+        assert.ok((log?.size ?? 0) <= MAX_LOG_BYTES, `${name} has ${log?.size} bytes`)
+      }
       samples.push({
         'dsh web': usageOf(web.child.pid),
         'MCP server': usageOf(server.client.transport.pid),
+        'MCP server of the worktree': usageOf(worktreeServer.client.transport.pid),
         cache,
         data,
       })
@@ -195,41 +176,63 @@ test(
     await Promise.all([
       repeat(3000, webTurn),
       repeat(15_000, headlessRun),
-      repeat(1500, () => saveAndAsk('the server', record, server.tool)),
+      repeat(1500, () => saveAndAsk('the server', churn, server.tool)),
+      repeat(4000, () => saveAndAsk('the worktree', worktree, worktreeServer.tool)),
+      repeat(8000, hookedConversation),
       repeat(6000, doomedServer),
       repeat(3000, commands),
-      repeat(4000, change),
+      repeat(4000, () => change(churn)),
+      repeat(9000, () => change(worktree)),
+      repeat(500, () => growingLog.grow()),
       repeat(500, sample),
     ])
     assert.ifError(failures[0])
     t.diagnostic(JSON.stringify({ ...record.counts, 'saves acknowledged': record.acknowledged.length }))
-    assert.ok(['citations', 'kills', 'web turns'].every((name) => record.counts[name] > 0))
+    for (const name of ['citations', 'usages', 'outlines', 'holds', 'resumes', 'kills', 'web turns'])
+      assert.ok(record.counts[name] > 0, `no ${name}`)
 
-    // At rest, the index has caught up with every file.
-    for (let topic = 0; topic < TOPICS; topic++) {
-      const askedAt = performance.now()
-      const [best] = churn.check(await server.tool('query_memory', { query: `ledgerEntry${topic}` }), askedAt)
-      assert.match(best?.path ?? '', new RegExp(`topic${topic}\\.`))
+    // At rest, both indexes have caught up with every file.
+    growingLog.grow('zeppelin landed\n')
+    await eventually(
+      async () => /server\.log.*zeppelin landed/s.test(await server.tool('query_memory', { query: 'zeppelin' })),
+      true,
+    )
+    for (const [checkout, { tool }] of [
+      [churn, server],
+      [worktree, worktreeServer],
+    ]) {
+      for (let topic = 0; topic < TOPICS; topic++) {
+        const askedAt = performance.now()
+        const [best] = checkout.check(await tool('query_memory', { query: `ledgerEntry${topic}` }), askedAt)
+        assert.match(best?.path ?? '', new RegExp(`topic${topic}\\.`))
+      }
     }
 
     web.child.kill('SIGKILL')
-    await Promise.all([web.done, server.client.close()])
+    await Promise.all([web.done, server.client.close(), worktreeServer.client.close()])
     for (let tries = 0; tries < 100 && processesIn(rig.dir).length > 0; tries++) await sleep(100)
     assert.deepEqual(processesIn(rig.dir), [], 'orphans')
 
-    const json = async (...args) => JSON.parse((await rig.cli(['--json', ...args], { cwd })).stdout)
     const kept = new Set((await json('insight', 'list')).items.map((item) => item.title))
     assert.deepEqual(
       record.acknowledged.filter((title) => !kept.has(title)),
       [],
       'lost saves',
     )
+    const tasks = new Set((await json('task', 'list', '--all')).tasks.map((task) => task.id))
+    assert.deepEqual(
+      record.tasks.filter(({ id }) => !tasks.has(id)),
+      [],
+      'lost tasks',
+    )
     assert.deepEqual((await json('doctor')).degraded, [])
 
     const growth = growthIn(samples)
     for (const { subject, figure, early, late } of growth) t.diagnostic(`${subject}, ${figure}: ${early} → ${late}`)
-    const earned = ({ subject, figure }) =>
-      subject === 'data' && figure === 'kilobytes' ? (kept.size / 2) * KILOBYTES_A_SAVE : 0
+    // Half of the run lies between the two quarters. Each hooked conversation leaves its state, and a lock for that.
+    const stored = (kept.size * KILOBYTES_A_SAVE + tasks.size * KILOBYTES_A_TASK) / 2
+    const allowances = { 'data kilobytes': stored, 'cache files': record.tasks.length }
+    const earned = ({ subject, figure }) => allowances[`${subject} ${figure}`] ?? 0
     // dsh 0.2.1 grows by as much without the plugin, so the engine's memory is judged in the MCP server.
     const isOurs = ({ subject, figure }) => subject !== 'dsh web' || figure !== 'megabytes'
     assert.deepEqual(

@@ -28,10 +28,23 @@ function fileOf(topic, edition) {
       ]
 }
 
-export function createChurn(root) {
+/** A repository at `root`, with the topics under `src/` and `otherFiles` that never change. */
+export function createChurn(root, otherFiles) {
+  writeFiles(root, otherFiles)
+  BRANCHES.forEach((branch, edition) => {
+    fs.rmSync(path.join(root, 'src'), { recursive: true, force: true })
+    writeFiles(root, Object.fromEntries(Array.from({ length: TOPICS }, (_, topic) => fileOf(topic, edition))))
+    git(commitAll(root), 'branch', branch)
+    git(root, 'checkout', '--quiet', '--detach')
+  })
+  return churnIn(root)
+}
+
+/** `root` is a checkout of the last branch. */
+function churnIn(root) {
+  let editions = Array(TOPICS).fill(BRANCHES.length - 1)
   /** The edition of each topic, from when its writing began until its replacement was done. */
-  const history = []
-  let editions = []
+  const history = [{ editions, from: 0, to: Infinity }]
 
   function write(next) {
     next.forEach((edition, topic) => {
@@ -52,16 +65,15 @@ export function createChurn(root) {
     editions = next
   }
 
-  BRANCHES.forEach((branch, edition) => {
-    const next = Array(TOPICS).fill(edition)
-    write(next)
-    editions = next
-    git(commitAll(root), 'branch', branch)
-    git(root, 'checkout', '--quiet', '--detach')
-  })
-  history.push({ editions, from: 0, to: Infinity })
-
   return {
+    root,
+
+    /** A second checkout, which changes in its own ways. */
+    addWorktree(folder) {
+      git(root, 'worktree', 'add', '--quiet', '--detach', folder, BRANCHES.at(-1))
+      return churnIn(folder)
+    },
+
     editMany() {
       const next = editions.map((edition) => (randomBelow(2) ? history.length + 1 : edition))
       return become(next, () => write(next))
@@ -71,15 +83,15 @@ export function createChurn(root) {
       const edition = randomBelow(BRANCHES.length)
       const run = (...args) => promisify(execFile)('git', args, { cwd: root })
       return become(Array(TOPICS).fill(edition), async () => {
-        await run('checkout', '--quiet', '--force', BRANCHES[edition])
-        await run('clean', '--quiet', '--force', '-d')
+        await run('checkout', '--quiet', '--force', '--ignore-other-worktrees', BRANCHES[edition])
+        await run('clean', '--quiet', '--force', '-d', 'src')
       })
     },
 
-    /** Asserts that each hit was true at some moment since `askedAt`, and returns the hits. */
-    check(answer, askedAt) {
+    /** Asserts that each hit in a topic was true at some moment since `askedAt`, and returns those hits. */
+    check(answer, askedAt, parse = parseHits) {
       const states = history.filter(({ to }) => to >= askedAt)
-      const hits = parseHits(answer)
+      const hits = parse(answer).filter((hit) => hit.path.startsWith('src/'))
       for (const hit of hits) {
         const topic = Number(/topic(\d+)/.exec(hit.path)[1])
         const holds = ({ editions }) => {
@@ -90,6 +102,31 @@ export function createChurn(root) {
         assert.ok(states.some(holds), `a wrong citation of ${hit.path} in:\n${answer}`)
       }
       return hits
+    },
+  }
+}
+
+/** The lines that an answer of `outline` or `find_usages` quotes, each under the file that it names above them. */
+export function parseListing(answer) {
+  const files = []
+  for (const row of answer.split('\n')) {
+    const [path] = /^src\/\S+?\.(?:js|md)\b/.exec(row) ?? []
+    if (path) files.push({ path, snippet: [] })
+    const [, line, text] = /^ ?(\d+)[^|]*\|(.*)$/.exec(row) ?? []
+    if (line) files.at(-1).snippet.push({ line: Number(line), text })
+  }
+  return files.filter(({ snippet }) => snippet.length > 0)
+}
+
+/** A log that git does not ignore. It grows from 2 to 3 MB, and is then cut back, so that the index need not grow. */
+export function createLog(file) {
+  const lines = (count) => Array.from({ length: count }, () => `GET /basket/${randomBelow(1000)}x served\n`).join('')
+  const start = lines(84_000)
+  fs.writeFileSync(file, start)
+  return {
+    grow(text = lines(200)) {
+      if (fs.statSync(file).size > 3 << 20) fs.writeFileSync(file, start)
+      fs.appendFileSync(file, text)
     },
   }
 }
