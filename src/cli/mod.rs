@@ -119,6 +119,7 @@ fn call_of<'a>(app: &'a App, args: &Args) -> Result<EngineCall<'a>> {
         named_root,
         read_only,
         patience: None,
+        wants_json: args.json,
         model_answer,
         ..EngineCall::new(app, conversation, Cancel::default())
     })

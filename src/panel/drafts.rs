@@ -4,6 +4,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_engine::app::call::EngineCall;
+use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Scope;
 
 use super::endpoint::Endpoint;
@@ -23,7 +24,7 @@ impl Endpoint for GetDrafts {
     type Reply = Drafts;
 
     fn answer(self, call: &EngineCall) -> Result<Drafts> {
-        let library = call.memory()?.insights.library()?;
+        let library = call.memory()?.insights.some(|catalog| catalog.keys(|card| card.state == State::Draft))?;
         let drafts = library.drafts();
         Ok(Drafts { count: drafts.len(), scope: drafts.first().map(|first| first.insight.scope).unwrap_or_default() })
     }

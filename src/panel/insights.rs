@@ -13,6 +13,7 @@ use throughline_engine::app::sharing::Sharing;
 use throughline_gate::{self as gate, Explanation};
 use throughline_index::search::query::MAX_QUERY_BYTES;
 use throughline_memory::anchor::Checked;
+use throughline_memory::insight::catalog::{Card, Cue};
 use throughline_memory::insight::library::{Library, State, StoredInsight};
 use throughline_memory::insight::model::{Content, Kind, Outcomes, Proposal, Scope};
 use throughline_memory::insight::recall::search;
@@ -58,14 +59,15 @@ enum Order {
 }
 
 impl Shelf {
-    fn holds(self, entry: &StoredInsight, checker: &Checker) -> bool {
-        match (self, entry.state()) {
+    /// The review shelf also asks that the code has changed.
+    fn may_hold(self, card: &Card) -> bool {
+        match (self, card.state) {
             (Shelf::Trash, state) => state == State::Trashed,
             (Shelf::Archived, state) => state == State::Archived,
-            (Shelf::Untrusted, _) => entry.awaits_approval() && !entry.is_put_away(),
+            (Shelf::Untrusted, _) => card.waits,
             (_, State::Trashed | State::Archived) => false,
             (Shelf::Current, _) => true,
-            (Shelf::Review, state) => state == State::Active && checker.check(&entry.insight).status.needs_review(),
+            (Shelf::Review, state) => state == State::Active,
             (Shelf::Drafts, state) => state == State::Draft,
         }
     }
@@ -173,27 +175,34 @@ impl Endpoint for ListInsights {
     fn answer(self, call: &EngineCall) -> Result<InsightPage> {
         ensure!(self.query.len() <= MAX_QUERY_BYTES, "The query is longer than the limit of 32 KB.");
         let memory = call.memory()?;
-        let (library, checker) = (memory.insights.library()?, memory.checker());
-        let is_of_kind = |entry: &StoredInsight| self.kind.is_none_or(|kind| entry.insight.content.kind == kind);
-        let shelved = library.entries().rev().filter(|entry| is_of_kind(entry) && self.shelf.holds(entry, &checker));
-        let mut listed: Vec<&StoredInsight> = shelved.collect();
+        let (catalog, checker) = (memory.insights.catalog()?, memory.checker());
+        let is_of_kind = |card: &Card| self.kind.is_none_or(|kind| card.kind == kind);
+        let mut shelved = catalog.select(|card| is_of_kind(card) && self.shelf.may_hold(card)).reversed();
+        if self.shelf == Shelf::Review {
+            let anchored = shelved.filed_under([Cue::anchored()]).into_iter().map(|at| shelved.card(at).key);
+            let library = memory.insights.read(&catalog, &Vec::from_iter(anchored))?;
+            let is_stale = |entry: &StoredInsight| checker.check(&entry.insight).status.needs_review();
+            shelved = shelved.filtered(|_, card| library.at(&[card.key]).any(is_stale));
+        }
+        let mut listed: Vec<&Card> = shelved.cards().collect();
         if !self.query.trim().is_empty() {
-            listed = search(&listed, &self.query);
+            let library = memory.insights.read(&catalog, &Vec::from_iter(shelved.keys()))?;
+            listed = search(&shelved, &library, &self.query).into_iter().filter_map(|key| catalog.card(key)).collect();
         }
         let [task, project, global] = [Scope::Task, Scope::Project, Scope::Global]
-            .map(|scope| listed.iter().filter(|entry| entry.insight.scope == scope).count());
-        listed.retain(|entry| entry.insight.scope == self.scope);
+            .map(|scope| listed.iter().filter(|card| card.scope == scope).count());
+        listed.retain(|card| card.scope == self.scope);
         if self.order == Order::MostUsed {
-            listed.sort_by_key(|entry| Reverse(entry.insight.hit_count));
+            listed.sort_by_key(|card| Reverse(card.hits));
         }
         if self.shelf == Shelf::Drafts {
-            listed.sort_by_key(|entry| Reverse(entry.insight.occurrences.max(1)));
+            listed.sort_by_key(|card| Reverse(card.occurrences.max(1)));
         }
         let page = self.page.min(listed.len().saturating_sub(1) / PAGE_SIZE);
-        let shown = listed.iter().skip(page * PAGE_SIZE).take(PAGE_SIZE);
-        let on = |shelf: Shelf| {
-            library.entries().filter(|entry| entry.insight.scope == self.scope && shelf.holds(entry, &checker)).count()
-        };
+        let keys: Vec<i64> = listed.iter().skip(page * PAGE_SIZE).take(PAGE_SIZE).map(|card| card.key).collect();
+        let library = memory.insights.read(&catalog, &keys)?;
+        let shown = library.at(&keys);
+        let on = |shelf: Shelf| catalog.cards().filter(|card| card.scope == self.scope && shelf.may_hold(card)).count();
         Ok(InsightPage {
             insights: shown.map(|entry| card(call, &memory, &library, &checker, entry)).collect(),
             page,
@@ -280,7 +289,7 @@ impl Endpoint for GetInsight {
 
     fn answer(self, call: &EngineCall) -> Result<InsightDetail> {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
-        let library = memory.insights.library()?;
+        let library = memory.insights.with_ids([&*self.id])?;
         let entry = library.get(&self.id)?;
         let history = entry.insight.history.iter().enumerate().rev().map(|(at, earlier)| Version {
             number: at + 1,

@@ -6,6 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_engine::app::call::EngineCall;
+use throughline_memory::insight::catalog::Cue;
 
 use super::digest::digest;
 use super::endpoint::Endpoint;
@@ -39,7 +40,7 @@ impl Endpoint for GetPulse {
 /// Changes with the shared files and the rules files, and with any file that an insight is anchored in.
 fn files_cursor(call: &EngineCall) -> Result<String> {
     let memory = call.memory()?;
-    let (library, folder) = (memory.insights.library()?, &memory.insights.folder);
+    let (library, folder) = (memory.insights.filed_under(Cue::anchored())?, &memory.insights.folder);
     let anchored: BTreeSet<&String> =
         library.entries().flat_map(|entry| &entry.insight.anchors).map(|anchor| &anchor.file).collect();
     Ok(digest(&(folder.digest, memory.rulebook().digest(), &folder.problems, files::stamp_of(&memory.root, anchored))))

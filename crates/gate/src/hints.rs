@@ -1,16 +1,20 @@
 //! Decides which of the insights that have no trigger are close enough to a message to be offered.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Analyzer, Run, fold, runs};
 use throughline_memory::insight::model::Content;
-use throughline_memory::insight::ranking::{Hit, Ranked, Terms, rank, short_phrases};
+use throughline_memory::insight::ranking::{self, Hit, Ranked, short_phrases};
 
 use super::log::{Candidate, Channel, Decision};
+use crate::cues::Sign;
+use crate::lessons::Lessons;
 use crate::pooled::PooledInsight;
 use crate::settings::Settings;
+use crate::trigger::Facts;
 
 /// Ranked insights that are judged and logged. No step has room for more.
 const MAX_CANDIDATES: usize = 16;
@@ -22,12 +26,6 @@ const SMALL_TALK: &str = "thank thanks work works help want need just also again
 
 /// A pair of characters with one of these in it spans two words.
 const PARTICLES: [char; 11] = ['的', '了', '吗', '呢', '吧', '啊', '是', '我', '你', '把', '被'];
-
-pub struct HintIndex {
-    /// Of every insight, since each counts towards how common a term is, whether or not it can be a hint.
-    insights: Vec<Terms>,
-    small_talk: Vec<String>,
-}
 
 #[derive(Default)]
 pub struct Ranking<'a> {
@@ -88,47 +86,49 @@ fn terms(text: &str, analyzer: &mut Analyzer) -> Vec<Term> {
     terms
 }
 
-impl HintIndex {
-    pub fn new(entries: &[PooledInsight]) -> Self {
-        let mut analyzer = Analyzer::default();
-        let insights = entries.iter().map(|entry| Terms::of(&entry.insight.content, &mut analyzer)).collect();
-        HintIndex { insights, small_talk: analyzer.terms(SMALL_TALK) }
+/// A title like that is matched by one word of a message.
+pub fn is_one_word(title: &str) -> bool {
+    count_words(&terms(title, &mut Analyzer::default())) <= 1.0
+}
+
+/// With `facts`, only the hints whose guards hold for them are ranked.
+pub fn rank<'a>(text: &str, lessons: &'a Lessons, facts: Option<&Facts>, settings: &Settings) -> Ranking<'a> {
+    static SMALL_TALK_TERMS: LazyLock<Vec<String>> = LazyLock::new(|| Analyzer::default().terms(SMALL_TALK));
+    let mut analyzer = Analyzer::default();
+    let mut query = terms(text, &mut analyzer);
+    let mut distinct = FxHashSet::default();
+    query.retain(|term| distinct.insert(term.text.clone()) && !SMALL_TALK_TERMS.contains(&term.text));
+    let weighted: Vec<(&str, f32)> = query.iter().map(|term| (term.text.as_str(), 1.0)).collect();
+    // Every insight counts towards how common a term is, whether or not it can be a hint.
+    let Ranked { mut hits, weights } = ranking::rank(&lessons.selection, &weighted);
+    let [hints, guarded, terse] =
+        [Sign::Hint, Sign::GuardedHint, Sign::TerseHint].map(|sign| lessons.selection.filed_under([sign.cue()]));
+    hits.retain(|hit| hints.binary_search(&hit.at).is_ok());
+    if let Some(facts) = facts {
+        let in_doubt: Vec<usize> =
+            hits.iter().map(|hit| hit.at).filter(|at| guarded.binary_search(at).is_ok()).collect();
+        let barred = lessons.at(&in_doubt).into_iter().filter(|(_, entry)| !entry.trigger.guard.hold_for(facts));
+        let barred: FxHashSet<usize> = barred.map(|(at, _)| at).collect();
+        hits.retain(|hit| !barred.contains(&hit.at));
     }
+    let total = hits.len();
 
-    pub fn rank<'a>(
-        &self,
-        text: &str,
-        entries: &'a [PooledInsight],
-        is_eligible: impl Fn(&PooledInsight) -> bool,
-        settings: &Settings,
-    ) -> Ranking<'a> {
-        let mut analyzer = Analyzer::default();
-        let mut query = terms(text, &mut analyzer);
-        let mut distinct = FxHashSet::default();
-        query.retain(|term| distinct.insert(term.text.clone()) && !self.small_talk.contains(&term.text));
-        let weighted: Vec<(&str, f32)> = query.iter().map(|term| (term.text.as_str(), 1.0)).collect();
-        let Ranked { mut hits, weights } = rank(&Vec::from_iter(&self.insights), &weighted);
-        hits.retain(|hit| is_eligible(&entries[hit.at]));
-        let total = hits.len();
+    let is_lenient = settings.relevance_min.is_some() || settings.hint_min_matched < 2;
+    let is_promising =
+        hits.iter().any(|hit| is_lenient || hit.shared.len() >= 2 || terse.binary_search(&hit.at).is_ok());
+    hits.truncate(MAX_CANDIDATES);
 
-        let is_lenient = settings.relevance_min.is_some() || settings.hint_min_matched < 2;
-        let has_enough = |hit: &Hit| {
-            let title = &entries[hit.at].insight.content.title;
-            is_lenient || hit.shared.len() >= 2 || count_words(&terms(title, &mut analyzer)) <= 1.0
-        };
-        let is_promising = hits.iter().any(has_enough);
-        hits.truncate(MAX_CANDIDATES);
-
-        let message = RankedMessage::new(&query, &weights, hits.first().map_or(1.0, |best| best.score));
-        let mut candidates = Vec::new();
-        let mut matched = BTreeSet::new();
-        for hit in &hits {
-            candidates.push((&entries[hit.at], message.judge(hit, &entries[hit.at], &mut analyzer, settings)));
-            matched.extend(hit.shared.iter().map(|shared| shared.term));
-        }
-        let matched_terms = matched.into_iter().take(32).map(|term| query[term].text.clone()).collect();
-        Ranking { candidates, total, matched_terms, is_promising }
+    let message = RankedMessage::new(&query, &weights, hits.first().map_or(1.0, |best| best.score));
+    let entries = lessons.at(&Vec::from_iter(hits.iter().map(|hit| hit.at)));
+    let mut candidates = Vec::new();
+    let mut matched = BTreeSet::new();
+    for hit in &hits {
+        let Some((_, entry)) = entries.iter().find(|(at, _)| *at == hit.at) else { continue };
+        candidates.push((*entry, message.judge(hit, entry, &mut analyzer, settings)));
+        matched.extend(hit.shared.iter().map(|shared| shared.term));
     }
+    let matched_terms = matched.into_iter().take(32).map(|term| query[term].text.clone()).collect();
+    Ranking { candidates, total, matched_terms, is_promising }
 }
 
 /// A message, with what the ranker found out about its terms.

@@ -1,25 +1,26 @@
-//! A set of insights or rules, indexed so that a step costs a few lookups.
+//! Matches an event against a set of insights or rules, at the cost of a few lookups.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::{clip, one_line};
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::model::Kind;
 use throughline_shell::call::{Host, ParsedCall, Write};
 use throughline_shell::paths::resolve;
 use throughline_shell::{Op, read_small};
 
 use super::failure::{self, Exit, Outline};
-use super::hints::{HintIndex, Ranking};
+use super::hints::{self, Ranking};
 use super::human::{Message, Phrase};
 use super::trigger::{Invocation, PathPattern, Target};
 use crate::conditions::Situation;
+use crate::cues::{self, Sign};
+use crate::lessons::Lessons;
 use crate::pooled::{Match, PooledInsight};
 use crate::progress::{is_in, is_prose};
 use crate::settings::Settings;
 use crate::trigger::{Compiled, Facts, Tightened};
-use crate::word_index::WordIndex;
 
 /// How the reason begins when a lesson comes for its error.
 pub(super) const FOR_ERROR: &str = "error:";
@@ -32,67 +33,20 @@ pub(super) struct Reading<'a> {
     pub hints: Ranking<'a>,
 }
 
-#[derive(Default)]
-pub(super) struct Layer {
-    entries: Vec<PooledInsight>,
-    by_id: FxHashMap<String, usize>,
-    by_op: BTreeMap<Op, Vec<usize>>,
-    by_program: FxHashMap<String, WordIndex>,
-    by_written_name: WordIndex,
-    /// The rules of `after_changing`, which would otherwise all be tried at every commit.
-    by_changed_name: WordIndex,
-    with_errors: Vec<usize>,
-    by_added_word: WordIndex,
-    always: Vec<usize>,
-    /// Each phrase leads to an index into `intents`.
-    phrases: FxHashMap<String, Vec<(Phrase, usize)>>,
-    intents: Vec<(usize, String)>,
-    /// Built for the first message, so that a process that only sees calls never pays for it.
-    hint_index: OnceLock<HintIndex>,
+/// Each entry comes with its number, which gives their order.
+pub(super) trait Layer {
+    /// False only if nothing is filed under it.
+    fn may_have(&self, sign: Sign) -> bool;
+
+    /// In order, each once.
+    fn filed_under(&self, cues: Vec<Cue>) -> Vec<(usize, &PooledInsight)>;
+
+    fn get(&self, id: &str) -> Option<(usize, &PooledInsight)>;
 }
 
-impl Layer {
-    pub fn add(&mut self, mut entry: PooledInsight) {
-        let (at, trigger) = (self.entries.len(), &mut entry.trigger);
-        self.by_id.entry(entry.insight.id.clone()).or_insert(at);
-        self.with_errors.extend((!trigger.errors.is_empty()).then_some(at));
-
-        self.always.extend(trigger.always.then_some(at));
-        // An insight's paths also match through links and from folders above them, so no name is sure to be there.
-        let is_a_rule = entry.rule.is_some();
-        for pattern in &trigger.writes {
-            self.by_written_name.add(if is_a_rule { pattern.key() } else { "" }, at);
-        }
-        if trigger.guard.after_changing.is_empty() || trigger.guard.unless_ran.is_empty() || !is_a_rule {
-            trigger.ops.iter().for_each(|op| self.by_op.entry(*op).or_default().push(at));
-        } else {
-            trigger.guard.after_changing.iter().for_each(|pattern| self.by_changed_name.add(pattern.key(), at));
-        }
-        for command in &trigger.commands {
-            self.by_program.entry(command.program.clone()).or_default().add(command.key(), at);
-        }
-        for text in &trigger.adds {
-            self.by_added_word.add(text.key(), at);
-        }
-        for (text, phrase) in trigger.intents.drain(..) {
-            for phrase in phrase.turned_round().into_iter().chain([phrase]) {
-                self.phrases.entry(phrase.key().into()).or_default().push((phrase, self.intents.len()));
-            }
-            self.intents.push((at, text));
-        }
-        self.entries.push(entry);
-    }
-
-    pub fn entries(&self) -> &[PooledInsight] {
-        &self.entries
-    }
-
-    pub fn always(&self) -> impl Iterator<Item = &PooledInsight> {
-        self.always.iter().map(|&at| &self.entries[at])
-    }
-
-    pub(super) fn get(&self, id: &str) -> Option<&PooledInsight> {
-        self.by_id.get(id).map(|&at| &self.entries[at])
+impl dyn Layer + '_ {
+    pub(super) fn with_any<'s>(&self, signs: impl IntoIterator<Item = Sign<'s>>) -> Vec<(usize, &PooledInsight)> {
+        self.filed_under(signs.into_iter().map(Sign::cue).collect())
     }
 
     /// The insights that `call` triggers, and those of `guarded` (id and reason) whose guard it satisfies.
@@ -100,30 +54,30 @@ impl Layer {
         let call = situation.call;
         let facts = Facts::new(&call.root, &call.writes, &call.hosts);
         let mut found = Found { layer: self, matches: BTreeMap::new() };
-        for command in &call.commands {
-            let Some(index) = self.by_program.get(&command.program) else { continue };
+        for command in call.commands.iter().filter(|command| self.may_have(Sign::Program(&command.program))) {
             let invocation = Invocation::new(command);
-            for at in index.candidates(invocation.operands()) {
-                let mut patterns = self.entries[at].trigger.commands.iter();
+            let signs = invocation.operands().chain([""]).map(|operand| Sign::Command(&command.program, operand));
+            for (at, entry) in self.with_any(signs) {
+                let mut patterns = entry.trigger.commands.iter();
                 if let Some(pattern) =
                     patterns.find(|pattern| pattern.program == command.program && pattern.matches(&invocation))
                 {
-                    found.add(at, true, || format!("command:{}", pattern.source));
+                    found.add(at, entry, true, || format!("command:{}", pattern.source));
                 }
             }
         }
         found.add_ops_and_writes(&call.ops, &facts);
-        if !self.by_changed_name.is_empty() && call.ops.iter().any(|op| op.is_specific()) {
-            for at in self.by_changed_name.candidates(situation.changed().iter().flat_map(|(target, _)| target.names()))
-            {
-                if let Some(op) = self.entries[at].trigger.ops.iter().find(|op| call.ops.contains(op)) {
-                    found.add(at, true, || format!("op:{op}"));
+        if self.may_have(Sign::AnyChanged) && call.ops.iter().any(|op| op.is_specific()) {
+            let names = situation.changed().iter().flat_map(|(target, _)| target.names());
+            for (at, entry) in self.with_any(names.chain([""]).map(Sign::Changed)) {
+                if let Some(op) = entry.trigger.ops.iter().find(|op| call.ops.contains(op)) {
+                    found.add(at, entry, true, || format!("op:{op}"));
                 }
             }
         }
         for (id, why) in guarded {
-            if let Some(&at) = self.by_id.get(id) {
-                found.add(at, false, || why.clone());
+            if let Some((at, entry)) = self.get(id) {
+                found.add(at, entry, false, || why.clone());
             }
         }
         found.sorted().filter(|found| found.entry.trigger.guard.hold_for(&facts)).collect()
@@ -132,9 +86,9 @@ impl Layer {
     /// Those whose text an edit of `call` leaves more of than it found.
     pub(super) fn match_edits(&self, call: &ParsedCall) -> Vec<Match<'_>> {
         let mut found = Found { layer: self, matches: BTreeMap::new() };
-        for edit in call.edits.iter().filter(|_| !self.by_added_word.is_empty()) {
+        for edit in call.edits.iter().filter(|_| self.may_have(Sign::AnyAdded)) {
             let added = Tightened::new(&edit.added);
-            let candidates = self.by_added_word.candidates(added.words());
+            let candidates = self.with_any(added.words().chain([""]).map(Sign::Added));
             if candidates.is_empty() {
                 continue;
             }
@@ -144,8 +98,8 @@ impl Layer {
             let part = if edit.added.contains("#[test]") { "/test" } else { "" };
             let facts =
                 Facts::new(&call.root, &[Write { path: edit.path.clone() + part, recursive: false }], &call.hosts);
-            for at in candidates {
-                let (entry, Compiled { adds, guard, .. }) = (&self.entries[at], &self.entries[at].trigger);
+            for (at, entry) in candidates {
+                let Compiled { adds, guard, .. } = &entry.trigger;
                 // A rule about code says nothing of the documents that speak of that code.
                 let is_covered =
                     |folder| is_in(folder, &edit.path) && !(is_prose(&edit.path) && guard.paths.is_empty());
@@ -153,21 +107,24 @@ impl Layer {
                 if let Some(pattern) =
                     pattern.filter(|_| entry.folder().is_none_or(is_covered) && guard.hold_for(&facts))
                 {
-                    found.add(at, false, || format!("adds:{}", pattern.source));
+                    found.add(at, entry, false, || format!("adds:{}", pattern.source));
                 }
             }
         }
         found.sorted().collect()
     }
+}
 
+impl Lessons<'_> {
     /// The insights that name an error in the output of a failed `call`.
     pub(super) fn match_failure(&self, call: &ParsedCall, exit: &Exit) -> Vec<Match<'_>> {
-        if self.with_errors.is_empty() {
+        if !self.may_have(Sign::AnyError) {
             return Vec::new();
         }
         let (facts, output) = (Facts::new(&call.root, &call.writes, &call.hosts), failure::own_output(call, exit));
         let outline = Outline::of(&output);
-        let entries = self.with_errors.iter().map(|&at| &self.entries[at]);
+        let cues = cues::of_output(&outline, self.may_have(Sign::LiteralError));
+        let entries = self.filed_under(cues).into_iter().map(|(_, entry)| entry);
         let matched = entries.filter(|entry| entry.trigger.guard.hold_for(&facts)).filter_map(|entry| {
             let pattern = entry.trigger.errors.iter().find(|pattern| pattern.is_in(&outline))?;
             Some(Match::new(entry, format!("{FOR_ERROR}{}", clip(&one_line(&pattern.source), 60)), false))
@@ -187,13 +144,17 @@ impl Layer {
             });
             Some((insight.id.clone(), touched.map(|(path, _)| *path).collect()))
         };
-        self.entries.iter().filter_map(named).collect()
+        let candidates = self.filed_under(cues::of_targets(targets.iter().map(|(_, target)| target)));
+        candidates.into_iter().filter_map(|(_, entry)| named(entry)).collect()
     }
 
     pub(super) fn match_message(&self, text: &str, settings: &Settings) -> Reading<'_> {
-        let index = self.hint_index.get_or_init(|| HintIndex::new(&self.entries));
-        if self.entries.is_empty() || !Message::may_trigger(text, &self.phrases) {
-            let hints = index.rank(text, &self.entries, |entry| entry.may_hint, settings);
+        let has_a_phrase = |stems: &FxHashSet<&str>| {
+            let intents = self.with_phrases_of(stems).into_iter().flat_map(|(_, entry)| &entry.trigger.intents);
+            intents.into_iter().any(|(_, phrase)| phrase.is_among(stems))
+        };
+        if self.selection.is_empty() || !Message::may_trigger(text, has_a_phrase) {
+            let hints = hints::rank(text, self, None, settings);
             if !hints.is_promising {
                 return Reading { triggered: Vec::new(), guarded: Vec::new(), hints };
             }
@@ -204,9 +165,18 @@ impl Layer {
             message.writes.iter().map(|path| Write { path: path.clone(), recursive: false }).collect();
         let facts = Facts::new("", &writes, &hosts);
         let mut found = Found { layer: self, matches: BTreeMap::new() };
-        for intent in message.find(&self.phrases) {
-            let (at, text) = &self.intents[intent];
-            found.add(*at, false, || format!("intent:{text}"));
+        let (mut phrases, mut intents) = (FxHashMap::<String, Vec<(Phrase, usize)>>::default(), Vec::new());
+        for (at, entry) in self.with_phrases_of(&message.stems()) {
+            for (text, phrase) in &entry.trigger.intents {
+                for phrase in phrase.turned_round().into_iter().chain([phrase.clone()]) {
+                    phrases.entry(phrase.key().into()).or_default().push((phrase, intents.len()));
+                }
+                intents.push((at, entry, text));
+            }
+        }
+        for intent in message.find(&phrases) {
+            let (at, entry, text) = intents[intent];
+            found.add(at, entry, false, || format!("intent:{text}"));
         }
         let by_intent: BTreeSet<&str> = found.matches.values().map(|found| found.entry.insight.id.as_str()).collect();
         found.add_ops_and_writes(&message.ops, &facts);
@@ -215,43 +185,48 @@ impl Layer {
         // A call can speak for its own ops and paths. It also cannot undo what `not_paths` has ruled out.
         guarded
             .retain(|found| by_intent.contains(&*found.entry.insight.id) && !found.entry.trigger.guard.exclude(&facts));
-        let is_eligible = |entry: &PooledInsight| entry.may_hint && entry.trigger.guard.hold_for(&facts);
         let query = format!("{}\n{}", message.subject, message.writes.join("\n"));
-        Reading { triggered, guarded, hints: index.rank(&query, &self.entries, is_eligible, settings) }
+        Reading { triggered, guarded, hints: hints::rank(&query, self, Some(&facts), settings) }
+    }
+
+    /// Those that may have a phrase that is made of `stems`.
+    fn with_phrases_of(&self, stems: &FxHashSet<&str>) -> Vec<(usize, &PooledInsight)> {
+        self.filed_under(stems.iter().map(|stem| Sign::Intent(stem).cue()).collect())
     }
 }
 
 struct Found<'a> {
-    layer: &'a Layer,
+    layer: &'a dyn Layer,
     matches: BTreeMap<usize, Match<'a>>,
 }
 
 impl<'a> Found<'a> {
     /// The first reason stands, unless a later one would stop the call.
-    fn add(&mut self, at: usize, holds: bool, why: impl FnOnce() -> String) {
+    fn add(&mut self, at: usize, entry: &'a PooledInsight, holds: bool, why: impl FnOnce() -> String) {
         if self.matches.get(&at).is_none_or(|earlier| holds && !earlier.holds) {
-            self.matches.insert(at, Match::new(&self.layer.entries[at], why(), holds));
+            self.matches.insert(at, Match::new(entry, why(), holds));
         }
     }
 
     fn add_ops_and_writes(&mut self, ops: &BTreeSet<Op>, facts: &Facts) {
         let layer = self.layer;
         for &op in ops {
-            for &at in layer.by_op.get(&op).into_iter().flatten() {
-                self.add(at, layer.entries[at].trigger.holds_on(op), || format!("op:{op}"));
+            for (at, entry) in layer.with_any([Sign::Op(op)]) {
+                self.add(at, entry, entry.trigger.holds_on(op), || format!("op:{op}"));
             }
         }
         if facts.targets.is_empty() {
             return;
         }
-        for at in layer.by_written_name.candidates(facts.targets.iter().flat_map(Target::names)) {
-            let entry = &layer.entries[at];
+        let mut cues = cues::of_targets(facts.targets.iter());
+        cues.extend(cues::of_links(facts, |sign| layer.may_have(sign)));
+        for (at, entry) in layer.filed_under(cues) {
             let is_written = |pattern: &&PathPattern| match entry.folder() {
                 Some(folder) => facts.edit(pattern, folder),
                 None => facts.touch(pattern),
             };
             if let Some(pattern) = entry.trigger.writes.iter().find(is_written) {
-                self.add(at, true, || format!("write:{}", pattern.source));
+                self.add(at, entry, true, || format!("write:{}", pattern.source));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The gate: a lesson arrives before the action it is about, and otherwise nothing does.
 //!
-//! Compile a [`Pool`] whenever the insights or the [`project_tags`] change, keep a [`Session`] for each
+//! Make a [`Pool`] of the insights that are served and the [`project_tags`], keep a [`Session`] for each
 //! conversation, and tell the session what happens:
 //!
 //! | When | Call | Then |
@@ -25,13 +25,15 @@
 //!
 //! [`check`] and [`describe`] explain a trigger to its author, [`replay`] is the work behind `gate ops` and
 //! `gate replay`. The gate has no clock, and the only files
-//! it opens are manifests, git's `HEAD`, a file that a call is about to replace, and its logs.
+//! it opens are manifests, git's `HEAD`, a file that a call is about to replace, the folders that triggers name, and its logs.
 
 mod conditions;
+mod cues;
 mod failure;
 mod hints;
 mod human;
 mod layer;
+mod lessons;
 pub mod log;
 mod pool;
 mod pooled;
@@ -41,9 +43,9 @@ pub mod rules;
 mod session;
 mod settings;
 mod trigger;
-mod word_index;
 
 pub use conditions::places;
+pub use cues::{error_cues, trigger_cues};
 pub use failure::{Verdict, has_failed, own_output, verdict};
 pub use pool::{Pool, Rules};
 pub use pooled::Rule;

@@ -30,7 +30,6 @@ pub(super) struct PooledInsight {
     /// Changes with the text that the model would read.
     pub version: u64,
     pub(crate) trigger: Compiled,
-    pub(crate) may_hint: bool,
     /// Of a rule, its key and its folder.
     pub(crate) rule: Option<(String, String)>,
     /// Read when the trigger first fires.
@@ -61,13 +60,8 @@ impl PooledInsight {
     }
 
     pub fn new(insight: &Arc<Insight>, settings: &Settings) -> PooledInsight {
-        let content = &insight.content;
-        let mut trigger = content.trigger.as_ref().map(|trigger| Compiled::new(trigger, settings)).unwrap_or_default();
-        let may_hint = !trigger.can_fire() && content.kind != Kind::Procedure;
-        // Only now, so that a note with a quoted error can still come as a hint.
-        trigger.errors = errors_of(content);
-        let (insight, version) = (insight.clone(), version(content));
-        PooledInsight { insight, version, trigger, may_hint, rule: None, remedies: OnceLock::new() }
+        let (version, (trigger, _)) = (version(&insight.content), compile(&insight.content, settings));
+        PooledInsight { insight: insight.clone(), version, trigger, rule: None, remedies: OnceLock::new() }
     }
 
     /// One entry for each trigger. They share the id, so reading the rule once does for all.
@@ -77,7 +71,7 @@ impl PooledInsight {
                 Content { title: hidden::reveal(&rule.quote), trigger: Some(trigger.clone()), ..Content::default() };
             let insight = Arc::new(Insight { id: rule.id.clone(), content, ..Insight::default() });
             let rule = Some((rule.key.clone(), folder.to_owned()));
-            PooledInsight { rule, may_hint: false, ..PooledInsight::new(&insight, &Settings::default()) }
+            PooledInsight { rule, ..PooledInsight::new(&insight, &Settings::default()) }
         })
     }
 
@@ -105,6 +99,15 @@ impl PooledInsight {
         is_in(self.folder().unwrap_or_default(), path)
             && ((names(writes) && !names(&guard.not_paths)) || (has_steps && calls_for_them))
     }
+}
+
+/// The trigger of `content`, and whether it may come as a hint.
+pub(super) fn compile(content: &Content, settings: &Settings) -> (Compiled, bool) {
+    let mut trigger = content.trigger.as_ref().map(|trigger| Compiled::new(trigger, settings)).unwrap_or_default();
+    let may_hint = !trigger.can_fire() && content.kind != Kind::Procedure;
+    // Only now, so that a note with a quoted error can still come as a hint.
+    trigger.errors = errors_of(content);
+    (trigger, may_hint)
 }
 
 pub(super) fn version(content: &Content) -> u64 {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use throughline_base::MARK;
 use throughline_base::text::one_line;
 use throughline_gate::log::News;
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::task::card;
 use throughline_memory::task::handoff::MAX_CARD_CHARS;
 
@@ -81,7 +82,7 @@ fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Op
         memory.show_steps(&task.steps);
     }
     call.memo(|memo| memo.shown.open_tasks = true);
-    let library = memory.insights.library()?;
+    let library = memory.insights.filed_under(Cue::task(&task.id))?;
     let insights = insights_of(&task, &library);
     let AutoContext { card: settings, gate } = &call.app.config.auto_context;
     let is_news = memory.mark_shown(&task, &insights);

@@ -70,7 +70,7 @@ impl EngineCall<'_> {
 
     /// False also when it cannot be told.
     fn insight_is(&self, id: &str, test: fn(&StoredInsight) -> bool) -> bool {
-        let library = self.memory().and_then(|memory| memory.insights.library());
+        let library = self.memory().and_then(|memory| memory.insights.with_ids([id]));
         library.is_ok_and(|library| library.find(id).is_some_and(test))
     }
 }

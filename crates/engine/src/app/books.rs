@@ -67,7 +67,10 @@ impl Memory<'_> {
             LateWrite::Draft { lesson, error } => {
                 // It may be the first thing that is ever stored.
                 store.project(&self.root)?;
-                self.call.memory()?.insights.propose(lesson, |known| gate::names_error(known, error))
+                self.call
+                    .memory()?
+                    .insights
+                    .propose(lesson, &gate::error_cues(error), |known| gate::names_error(known, error))
             }
             LateWrite::Preference { words } => {
                 let fields = Fields { title: Some(words.clone()), always: Some(true), ..Fields::default() };

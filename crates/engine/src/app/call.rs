@@ -31,6 +31,8 @@ pub struct EngineCall<'a> {
     pub read_only: bool,
     /// The agent reports its calls and prompts, without which no trigger can fire.
     pub has_hooks: bool,
+    /// The answer is for a program, and so is not cut into pages.
+    pub wants_json: bool,
     pub peers: Peers,
     pub effects: RefCell<Effects>,
 }
@@ -92,6 +94,7 @@ impl<'a> EngineCall<'a> {
             model_answer: None,
             read_only: false,
             has_hooks: true,
+            wants_json: false,
             peers: Peers::default(),
             effects: RefCell::default(),
         }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use throughline_base::panics::lock;
 use throughline_base::project::paths;
 use throughline_base::text::{clip, masked, secrets};
 use throughline_gate::log::{Call, News, Occasion};
@@ -21,22 +20,26 @@ const MAX_LOGGED_CALL_CHARS: usize = 300;
 pub struct Gate<'a> {
     memory: &'a Memory<'a>,
     settings: &'a Settings,
-    pool: Pool,
+    pool: Pool<'a>,
 }
 
 impl Memory<'_> {
     pub fn gate(&self) -> Result<Gate<'_>> {
-        let (app, library) = (self.call.app, self.insights.library()?);
+        let (app, catalog) = (self.call.app, self.insights.catalog()?);
         let settings = &app.config.auto_context.gate;
         let tags = self.call.memo(|memo| memo.tags.get_or_insert_with(|| gate::project_tags(&self.root)).clone());
-        let audience = (self.project, self.bound_task()?.map(|task| task.id), tags);
-        let cached = lock(&app.pools.0).get(&audience).filter(|(edition, _)| *edition == library.edition).cloned();
-        let pool = cached.map(|(_, pool)| pool).unwrap_or_else(|| {
-            let served: Vec<_> = library.served(audience.1.as_deref()).map(|entry| entry.insight.clone()).collect();
-            let pool = Pool::new(&served, settings, &audience.2);
-            lock(&app.pools.0).put(audience, (library.edition, pool.clone()));
-            pool
-        });
+        let task = self.bound_task()?.map(|task| task.id);
+        let served = catalog.served(task.as_deref());
+        let read = move |keys: &[i64]| {
+            let library = self.insights.read(&catalog, keys);
+            let library =
+                library.inspect_err(|error| app.health.report("gate", &format!("{error:#}"))).unwrap_or_default();
+            // It may have changed since the catalog was made.
+            let if_served =
+                |key| library.at(&[key]).find(|entry| entry.is_served(task.as_deref())).map(|it| it.insight.clone());
+            keys.iter().copied().map(if_served).collect()
+        };
+        let pool = Pool::of(served, Box::new(read), settings, &tags);
         Ok(Gate { memory: self, settings, pool })
     }
 }
@@ -86,7 +89,7 @@ impl Gate<'_> {
     }
 
     /// Most calls only read, and so need no look at the rules files.
-    fn with_rules_for(&self, call: &gate::ParsedCall) -> Pool {
+    fn with_rules_for(&self, call: &gate::ParsedCall) -> Pool<'_> {
         if call.commands.is_empty() && call.writes.is_empty() {
             return self.with_waiting_rules();
         }
@@ -95,7 +98,7 @@ impl Gate<'_> {
     }
 
     /// With the rules, if one of them is still to be delivered.
-    fn with_waiting_rules(&self) -> Pool {
+    fn with_waiting_rules(&self) -> Pool<'_> {
         let folders = self.memory.call.memo(|memo| memo.gate.owes_something().then(|| memo.gate.folders().clone()));
         self.pool.with_rules(folders.map(|folders| self.memory.rulebook().in_force(&folders)).unwrap_or_default())
     }
@@ -111,7 +114,9 @@ impl Gate<'_> {
         occasion.owner.clone_from(&call.conversation.parent_id);
         occasion.owner_turn = occasion.owner.as_ref().and_then(|owner| call.app.memos.with(owner, |memo| memo.turn));
         call.memo(|memo| memo.gate.note_occasion(&mut delivery, Occasion { turn: memo.turn, ..occasion }));
-        if let Some(library) = (!delivery.ids.is_empty()).then(|| insights.library().ok()).flatten() {
+        if !delivery.ids.is_empty()
+            && let Ok(library) = insights.with_ids(delivery.ids.iter().map(String::as_str))
+        {
             let sent = delivery.ids.iter().filter_map(|id| library.find(id));
             delivery.text += &self.memory.status_lines(sent.map(|entry| &*entry.insight));
         }

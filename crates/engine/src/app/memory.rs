@@ -51,7 +51,7 @@ impl<'a> Memory<'a> {
         let to_fill = to_fill || !folder.files.is_empty();
         let project = if to_fill { app.store.project(&root)? } else { app.store.find_project(&root)? };
         let insights =
-            Insights { store: &app.store, libraries: &app.libraries, settings: &app.config.insight, project, folder };
+            Insights { store: &app.store, catalogs: &app.catalogs, settings: &app.config.insight, project, folder };
         if let Err(error) = insights.take_in_shared() {
             app.health.report("shared insights", &format!("{error:#}"));
         }
@@ -123,7 +123,7 @@ impl<'a> Memory<'a> {
         author: Author,
         still_fits: impl Fn(&Content) -> Result<()>,
     ) -> Result<Outcome> {
-        derive_trigger(&mut fields, &self.insights.library()?.get(id)?.insight.content);
+        derive_trigger(&mut fields, &self.insights.with_ids([id])?.get(id)?.insight.content);
         self.with_own_files(fields, |fields| self.insights.edit(id, fields, author, still_fits))
     }
 

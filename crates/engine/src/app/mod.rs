@@ -18,7 +18,6 @@ pub mod past_work;
 pub mod peers;
 mod planning;
 mod planning_memo;
-mod pools;
 pub mod project_facts;
 mod purging;
 pub mod recall;
@@ -44,7 +43,7 @@ use throughline_base::project::home::Home;
 use throughline_base::project::policy::Policy;
 use throughline_index::{Index, Indexes};
 use throughline_memory::anchor::Outlines;
-use throughline_memory::insight::library::Libraries;
+use throughline_memory::insight::catalog::Catalogs;
 use throughline_memory::insight::shared::Folders;
 use throughline_memory::store::{Store, checkouts};
 
@@ -68,11 +67,10 @@ pub struct Shared {
     pub policy: Policy,
     pub health: Arc<Health>,
     pub indexes: Indexes,
-    pub libraries: Libraries,
+    pub catalogs: Catalogs,
     pub outlines: Outlines,
     pub shared_folders: Folders,
     pub memos: Memos,
-    pub pools: pools::Pools,
     pub rule_files: RuleFiles,
     unsettled: Unsettled,
     pub home: Home,
@@ -93,11 +91,10 @@ impl App {
         let shared = Shared {
             switches: Switches::new(home),
             indexes: Indexes::new(home, &config.index, &policy.exclude),
-            libraries: Libraries::default(),
+            catalogs: Catalogs::new(home, throughline_gate::trigger_cues),
             outlines: Outlines::default(),
             shared_folders: Folders::default(),
             memos: Memos::default(),
-            pools: Default::default(),
             rule_files: RuleFiles::default(),
             unsettled: Unsettled::default(),
             home: home.clone(),

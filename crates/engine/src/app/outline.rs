@@ -14,6 +14,7 @@ use throughline_index::snapshot::Snapshot;
 use throughline_index::usages::Name;
 use throughline_index::{Freshness, Index};
 use throughline_memory::anchor::{Sighting, Status};
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::model::Insight;
 
 use super::call::EngineCall;
@@ -116,7 +117,8 @@ impl EngineCall<'_> {
             return Ok(Vec::new());
         }
         let memory = self.memory()?;
-        let (library, task, checker) = (memory.insights.library()?, memory.bound_task()?, memory.checker());
+        let library = memory.insights.filed_under(Cue::anchored())?;
+        let (task, checker) = (memory.bound_task()?, memory.checker());
         // By name first, since checking where an anchor is now reads its file.
         let may_be_shown = |symbol: &str| entries().any(|(_, entry)| symbol.split('.').any(|part| part == entry.name));
         let is_shown = |anchor: &Sighting| {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, one_line, pattern};
 use throughline_index::search::query::Query;
+use throughline_memory::insight::catalog::Card;
 use throughline_memory::insight::model::{Insight, Kind};
 use throughline_memory::task::model::Task;
 use throughline_memory::task::moment::{Moment, MomentKind};
@@ -78,7 +79,8 @@ impl Memory<'_> {
     }
 
     pub fn decisions(&self, since: Timestamp, limit: usize) -> Result<Vec<Arc<Insight>>> {
-        let (library, bound) = (self.insights.library()?, self.bound_task()?);
+        let is_recent = |card: &Card| card.kind == Kind::Decision && card.last_active >= since.as_second();
+        let (library, bound) = (self.insights.some(|catalog| catalog.keys(is_recent))?, self.bound_task()?);
         let served = library.served(bound.as_ref().map(|task| &*task.id)).map(|entry| entry.insight.clone());
         let mut decisions: Vec<_> =
             served.filter(|it| it.content.kind == Kind::Decision && it.updated_at >= since).collect();

@@ -14,8 +14,9 @@ use throughline_index::search::hit::Hit;
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
 use throughline_index::search::{Files, Scope, Search};
 use throughline_memory::anchor::{Checked, Sighting, Status};
+use throughline_memory::insight::library::StoredInsight;
 use throughline_memory::insight::model::{Insight, Kind};
-use throughline_memory::insight::recall::{Recalled, recall};
+use throughline_memory::insight::recall::recall;
 use throughline_memory::task::model::Task;
 use throughline_memory::task::period;
 
@@ -172,23 +173,26 @@ impl EngineCall<'_> {
         let memory = self.memory()?;
         let is_aside = question.layer == Layer::All;
         if question.layer != Layer::Task {
-            let (library, bound) = (memory.insights.library()?, memory.bound_task()?);
-            let served = library.served(question.task.or(bound.as_ref().map(|task| task.id.as_str())));
-            let entries: Vec<_> = served
-                .filter(|entry| question.layer != Layer::Experience || entry.insight.content.kind == Kind::Experience)
-                .collect();
+            let (catalog, bound) = (memory.insights.catalog()?, memory.bound_task()?);
+            let mut entries = catalog.served(question.task.or(bound.as_ref().map(|task| task.id.as_str())));
+            if question.layer == Layer::Experience {
+                entries = entries.filtered(|_, card| card.kind == Kind::Experience);
+            }
             found.searched.push(count(entries.len(), "insight"));
             let best = recall(&entries, queries).into_iter().take(question.limit);
             let (leading, mut trailing): (Vec<_>, Vec<_>) =
                 best.partition(|recalled| !is_aside || recalled.coverage >= LEADING_COVERAGE);
             trailing.truncate(ASIDE_LIMIT);
-            let ids = leading.iter().chain(&trailing).map(|recalled| recalled.entry.insight.id.clone()).collect();
-            memory.keep(LateWrite::Hits { ids });
+            let [leading, trailing] = [leading, trailing].map(|list| Vec::from_iter(list.iter().map(|it| it.key)));
+            let keys = [&leading[..], &trailing[..]].concat();
+            let library = memory.insights.read(&catalog, &keys)?;
+            // So that counting the hits need not copy the catalog.
+            drop((catalog, entries));
+            memory.keep(LateWrite::Hits { ids: library.at(&keys).map(|entry| entry.insight.id.clone()).collect() });
             let checker = memory.checker();
-            let item =
-                |Recalled { entry, .. }: &Recalled| Item::Insight(entry.insight.clone(), checker.check(&entry.insight));
-            found.items.splice(0..0, leading.iter().map(item));
-            found.items.extend(trailing.iter().map(item));
+            let item = |entry: &StoredInsight| Item::Insight(entry.insight.clone(), checker.check(&entry.insight));
+            found.items.splice(0..0, library.at(&leading).map(item));
+            found.items.extend(library.at(&trailing).map(item));
         }
         if is_aside || question.layer == Layer::Task {
             search_tasks(&memory, &queries[0], question, found)?;

@@ -111,7 +111,7 @@ fn fields(words: &mut Words) -> Result<Fields> {
 }
 
 fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &StoredInsight) -> String) -> Result<Reply> {
-    let view = View::of(memory)?;
+    let view = View::onto(memory, memory.insights.with_ids([id])?);
     let entry = view.library.get(id)?;
     Ok(Reply { text: text(&view, entry), json: view.json(entry) })
 }
@@ -139,18 +139,22 @@ fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool)
     let all = words.flag("--all") || words.take_word("all");
     let (offset, limit): (usize, Option<usize>) = (words.take().unwrap_or(0), words.take());
     words.end()?;
-    let view = View::of(memory)?;
-    let (library, problems) = (&view.library, &memory.insights.folder.problems);
-    let in_scope = || library.entries().rev().filter(|entry| scope.is_none_or(|scope| entry.insight.scope == scope));
-    let in_state = |state| in_scope().filter(|entry| entry.state() == state).count();
-    let listed: Vec<&StoredInsight> = in_scope()
-        .filter(|entry| match entry.state() {
+    let (catalog, problems) = (memory.insights.catalog()?, &memory.insights.folder.problems);
+    let in_scope = || catalog.cards().rev().filter(|card| scope.is_none_or(|scope| card.scope == scope));
+    let in_state = |state| in_scope().filter(|card| card.state == state).count();
+    let listed: Vec<i64> = in_scope()
+        .filter(|card| match card.state {
             State::Trashed => in_trash,
             State::Active | State::Untrusted => !in_trash,
             State::Draft | State::Archived => !in_trash && all,
         })
+        .map(|card| card.key)
         .collect();
-    let page = |most: usize| listed.iter().skip(offset).take(limit.unwrap_or(most));
+    // A program is given them all, and a person one page.
+    let most = limit.unwrap_or(if memory.call.wants_json { usize::MAX } else { PAGE });
+    let keys: Vec<i64> = listed.iter().copied().skip(offset).take(most).collect();
+    let view = View::onto(memory, memory.insights.read(&catalog, &keys)?);
+    let page = |most: usize| view.library.at(&keys).take(limit.unwrap_or(most));
 
     let mut head = format!("{}{}.", count(listed.len(), "insight"), if in_trash { " in the trash" } else { "" });
     let (waiting, hidden) = (in_state(State::Untrusted), in_state(State::Draft) + in_state(State::Archived));
@@ -170,7 +174,7 @@ fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool)
     let unread = problems.iter().take(PAGE).map(ToString::to_string);
     let mut lines: Vec<String> =
         [head].into_iter().chain(unread).chain(page(PAGE).map(|entry| view.line(entry))).collect();
-    let next = offset + page(PAGE).len();
+    let next = offset + keys.len().min(limit.unwrap_or(PAGE));
     if next < listed.len() {
         let scope = scope.map(|scope| format!(" {scope}")).unwrap_or_default();
         lines.push(format!(

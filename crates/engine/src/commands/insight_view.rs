@@ -1,7 +1,5 @@
 //! An insight as its owner sees it, whatever its state.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_base::text::{ago, clip, count, one_line};
@@ -15,13 +13,17 @@ use crate::app::memory::Memory;
 
 pub struct View<'a> {
     memory: &'a Memory<'a>,
-    pub library: Arc<Library>,
+    pub library: Library,
     pub checker: Checker<'a>,
 }
 
 impl<'a> View<'a> {
     pub fn of(memory: &'a Memory<'a>) -> Result<View<'a>> {
-        Ok(View { memory, library: memory.insights.library()?, checker: memory.checker() })
+        Ok(View::onto(memory, memory.insights.library()?))
+    }
+
+    pub fn onto(memory: &'a Memory<'a>, library: Library) -> View<'a> {
+        View { memory, library, checker: memory.checker() }
     }
 
     pub fn line(&self, entry: &StoredInsight) -> String {

@@ -65,7 +65,12 @@ impl Tool for Forget {
 pub fn forget(memory: &Memory, id_or_query: &str) -> Result<Forgotten> {
     let asked = id_or_query.trim();
     ensure!(!asked.is_empty() && asked.len() <= MAX_QUERY_BYTES, "Give an insight's id, or up to 32 KB of its words.");
-    let (library, bound) = (memory.insights.library()?, memory.bound_task()?);
+    let (catalog, bound) = (memory.insights.catalog()?, memory.bound_task()?);
+    let (exact, near) = match catalog.with_id(asked) {
+        named if !named.is_empty() => (named, Vec::new()),
+        _ => holding_all(&catalog.served(bound.as_ref().map(|task| task.id.as_str())), Query::parse(asked)),
+    };
+    let library = memory.insights.read(&catalog, &[&exact[..], &near[..]].concat())?;
     let (exact, near) = match library.find(asked) {
         Some(entry) => {
             let state = entry.state();
@@ -75,10 +80,7 @@ pub fn forget(memory: &Memory, id_or_query: &str) -> Result<Forgotten> {
             );
             (vec![entry], Vec::new())
         }
-        None => holding_all(
-            &library.served(bound.as_ref().map(|task| task.id.as_str())).collect::<Vec<_>>(),
-            Query::parse(asked),
-        ),
+        None => (library.at(&exact).collect(), library.at(&near).collect()),
     };
     Ok(match exact.as_slice() {
         [only] => Forgotten::Trashed(Box::new(memory.insights.forget(&only.insight.id)?)),

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use throughline_base::text::clip;
 use throughline_base::text::terms::fold;
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::handoff::MAX_CARD_CHARS;
 use throughline_memory::task::model::Task;
@@ -80,7 +81,7 @@ fn readable(memory: &Memory, id: Option<&str>) -> Result<Task> {
 }
 
 fn resumed(memory: &Memory, task: &Task, root: Option<&str>) -> Result<String> {
-    let library = memory.insights.library()?;
+    let library = memory.insights.filed_under(Cue::task(&task.id))?;
     let insights = insights_of(task, &library);
     memory.mark_shown(task, &insights);
     memory.call.memo(|memo| memo.shown.record_of = Some(task.id.clone()));

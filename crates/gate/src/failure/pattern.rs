@@ -123,6 +123,16 @@ impl<'a> Outline<'a> {
     pub fn of(source: &'a str) -> Outline<'a> {
         Outline { source, words: Words::without_values(source), with_values: Default::default() }
     }
+
+    /// With repeats. Only a literal pattern matches the words that `with_values` adds.
+    pub fn words(&self, with_values: bool) -> impl Iterator<Item = &str> {
+        let literal = if with_values { &self.with_values().text } else { "" };
+        self.words.text.split_whitespace().chain(literal.split_whitespace())
+    }
+
+    fn with_values(&self) -> &Words {
+        self.with_values.get_or_init(|| Words::with_values(self.source))
+    }
 }
 
 pub struct ErrorPattern {
@@ -130,7 +140,7 @@ pub struct ErrorPattern {
     /// What stands between its wildcards.
     pieces: Vec<String>,
     /// It has little but a number to go by, as `HTTP 429` has, so the number counts.
-    is_literal: bool,
+    pub is_literal: bool,
     /// So `Cannot find module './a'` matches another path, and not the name of a package.
     ends_in_value: bool,
     /// How many of its words are particular to it, not counting values.
@@ -158,11 +168,14 @@ impl ErrorPattern {
         Ok(ErrorPattern { source: source.into(), pieces, is_literal, ends_in_value, strength })
     }
 
+    /// One of the [`Outline::words`] of whatever it is in.
+    pub fn longest_word(&self) -> &str {
+        let words = self.pieces.iter().flat_map(|piece| piece.split_whitespace());
+        words.max_by_key(|word| (!listed(COMMON, word), word.len())).unwrap_or_default()
+    }
+
     pub fn is_in(&self, output: &Outline) -> bool {
-        let words = match self.is_literal {
-            true => output.with_values.get_or_init(|| Words::with_values(output.source)),
-            false => &output.words,
-        };
+        let words = if self.is_literal { output.with_values() } else { &output.words };
         let text = words.text.as_bytes();
         // Each piece ends on the space that the next may begin with.
         let follow = |at: usize, piece: &String| {

@@ -67,7 +67,7 @@ fn a_note_gives_the_error_that_it_quotes() {
 }
 
 struct Talk {
-    pool: Pool,
+    pool: Pool<'static>,
     session: Session,
 }
 

@@ -34,17 +34,18 @@ pub struct Message {
 }
 
 impl Message {
-    /// Whether reading `text` could give an op, a file or one of `phrases`. Most messages have none, and this
+    /// Whether reading `text` could give an op, a file or a phrase. Most messages have none, and this
     /// spares a hook's process the 15 ms that it takes to compile the patterns.
-    pub fn may_trigger<T>(text: &str, phrases: &FxHashMap<String, Vec<(Phrase, T)>>) -> bool {
+    pub fn may_trigger(text: &str, has_a_phrase: impl FnOnce(&FxHashSet<&str>) -> bool) -> bool {
         let text = fold(text);
         let lower = text.to_ascii_lowercase();
         let tokens = phrase::tokens(&lower, &lower);
         let stems: FxHashSet<&str> = tokens.iter().map(|token| token.stem.as_str()).collect();
-        let mut candidates = stems.iter().filter_map(|stem| phrases.get(*stem)).flatten();
-        candidates.any(|(phrase, _)| phrase.is_among(&stems))
-            || requests::may_name_an_op(&lower)
-            || !quoted::file_names(&text).is_empty()
+        has_a_phrase(&stems) || requests::may_name_an_op(&lower) || !quoted::file_names(&text).is_empty()
+    }
+
+    pub fn stems(&self) -> FxHashSet<&str> {
+        self.tokens.iter().map(|token| token.stem.as_str()).collect()
     }
 
     /// The values of the phrases that the message holds. `phrases` is keyed by [`Phrase::key`].

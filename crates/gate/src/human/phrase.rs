@@ -91,6 +91,11 @@ impl Phrase {
         &self.tokens[0].stem
     }
 
+    /// Likely the one that the fewest messages have.
+    pub fn longest_stem(&self) -> &str {
+        self.tokens.iter().map(|token| &*token.stem).max_by_key(|stem| stem.len()).unwrap_or_default()
+    }
+
     pub fn is_among(&self, stems: &FxHashSet<&str>) -> bool {
         self.tokens.iter().all(|token| stems.contains(&*token.stem))
     }

@@ -51,7 +51,7 @@ pub struct Guards {
 pub struct Facts<'a> {
     pub targets: Vec<Target>,
     pub hosts: &'a BTreeSet<Host>,
-    pub(super) root: String,
+    pub root: String,
     pub(super) links: Links,
 }
 
@@ -84,10 +84,9 @@ impl Guards {
         self.not_paths.iter().any(|pattern| facts.targets.iter().any(|target| pattern.covers(target)))
     }
 
-    /// A project with no tags passes, since nothing is known against it.
-    pub fn admit(&self, project_tags: &[String]) -> bool {
-        let is_shared = |tag: &String| project_tags.iter().any(|own| own.eq_ignore_ascii_case(tag));
-        self.tags.is_empty() || project_tags.is_empty() || self.tags.iter().any(is_shared)
+    /// Whether [`Guards::hold_for`] can be false.
+    pub fn depend_on_facts(&self) -> bool {
+        !self.paths.is_empty() || !self.not_paths.is_empty() || self.hosts.is_some()
     }
 }
 

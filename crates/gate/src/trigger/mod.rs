@@ -13,7 +13,7 @@ pub use check::{Action, Explanation, check, describe, explain, explain_trigger};
 pub use command::{CommandPattern, Invocation};
 pub use compiled::{Compiled, Facts, Guards, errors_of, names_error};
 pub use exception::{Exception, as_command};
-pub use path::{PathPattern, Target};
+pub use path::{Head, PathPattern, Target, folded};
 pub use step::Gist;
 pub use tags::project_tags;
 pub use text::{GAP, TextPattern, Tightened};

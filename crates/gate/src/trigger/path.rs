@@ -3,7 +3,7 @@
 use throughline_base::text::terms::fold;
 use throughline_shell::Links;
 use throughline_shell::call::Write;
-use throughline_shell::paths::{has_drive, relative, resolve, wildcard};
+use throughline_shell::paths::{UNKNOWN, has_drive, relative, resolve, wildcard};
 
 use crate::progress::is_in;
 
@@ -13,14 +13,14 @@ pub struct Target {
     path: String,
     absolute: String,
     recursive: bool,
-    is_glob: bool,
+    pub is_glob: bool,
     /// In the temporary folder, while the project is not.
     is_scratch: bool,
     /// As the call gave it.
     pub given: String,
 }
 
-fn folded(path: &str) -> String {
+pub fn folded(path: &str) -> String {
     fold(path).to_lowercase().replace('\\', "/")
 }
 
@@ -49,6 +49,19 @@ impl Target {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.absolute.split('/').chain(self.path.split('/'))
     }
+
+    /// Its names with `/` before and after, if everything below it changes.
+    pub fn whole_folders(&self) -> impl Iterator<Item = &str> {
+        [&*self.path, &*self.absolute].into_iter().filter(|_| self.recursive)
+    }
+}
+
+/// Where the part of a pattern before any star lies, in which a link may stand.
+pub enum Head {
+    None,
+    /// Folded, with `/` before and after.
+    InProject(String),
+    Elsewhere,
 }
 
 pub struct PathPattern {
@@ -93,20 +106,37 @@ impl PathPattern {
     /// The same pattern for where its start leads, if that is a link: a lesson on `CLAUDE.md` is also about the
     /// `AGENTS.md` that it points to.
     pub fn through_links(&self, root: &str, links: &Links) -> Vec<PathPattern> {
-        let first_star = self.source.find('*');
-        let head_len = first_star.map_or(self.source.len(), |star| self.source[..star].rfind('/').unwrap_or(0));
-        let (head, rest) = self.source.split_at(head_len);
+        let (head, rest) = self.source.split_at(self.head_len());
         let mut heads = vec![resolve(root, head.trim_start_matches('/'))];
         if self.anchored {
             heads.push(resolve("", head));
         }
         let mut patterns = Vec::new();
-        for head in heads.iter().filter(|_| head_len > 0) {
+        for head in heads.iter().filter(|_| self.head_len() > 0) {
             let others = links.names_of(head, true).into_iter().filter(|name| name != relative(root, head));
             let sources = others.map(|name| if name == "." { rest.into() } else { format!("/{name}{rest}") });
             patterns.extend(sources.filter_map(|source| PathPattern::new(&source).ok()));
         }
         patterns
+    }
+
+    pub fn head(&self) -> Head {
+        let head = resolve("", &self.source[..self.head_len()]);
+        if self.head_len() == 0 {
+            Head::None
+        } else if self.anchored || head.is_empty() || ["..", "~", UNKNOWN].iter().any(|start| head.starts_with(start)) {
+            Head::Elsewhere
+        } else {
+            Head::InProject(enclosed(&head))
+        }
+    }
+
+    fn head_len(&self) -> usize {
+        self.source.find('*').map_or(self.source.len(), |star| self.source[..star].rfind('/').unwrap_or(0))
+    }
+
+    pub fn enclosed(&self) -> &str {
+        &self.enclosed
     }
 
     /// One of the [`Target::names`] of whatever it covers, or nothing if each has a star.

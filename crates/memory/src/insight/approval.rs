@@ -35,47 +35,51 @@ impl StoredInsight {
 impl Library {
     /// The shared file that waits to replace `entry`.
     pub fn successor_of(&self, entry: &StoredInsight) -> Option<&StoredInsight> {
-        let successor = self.successors.get(&entry.key).and_then(|key| self.entries.get(key))?;
+        let successor = self.shared.successors.get(&entry.key).and_then(|key| self.shared.entries.get(key))?;
         if successor.state() == State::Untrusted { Some(successor) } else { None }
     }
 
     /// The insight that the shared file `entry` would replace.
     pub fn predecessor_of(&self, entry: &StoredInsight) -> Option<&StoredInsight> {
-        let (key, _) = self.successors.iter().find(|(_, successor)| **successor == entry.key)?;
-        self.entries.get(key).map(AsRef::as_ref)
+        let (key, _) = self.shared.successors.iter().find(|(_, successor)| **successor == entry.key)?;
+        self.shared.entries.get(key).map(AsRef::as_ref)
     }
 }
 
 impl Insights<'_> {
     /// Approves, as they read now, the waiting insights and changes that `chosen` picks.
     pub fn trust(&self, chosen: impl Fn(&Library, &StoredInsight) -> bool) -> Result<Vec<Outcome>> {
-        self.write(Worth::Precious, |connection, library| {
-            let mut approved = Vec::new();
-            for entry in library.entries().filter(|entry| entry.awaits_approval() && chosen(library, entry)) {
-                let mut row = entry.to_row();
-                let insight = &mut row.insight;
-                let mut replaced = None;
-                if row.trust != Trust::Everywhere {
-                    row.trust = Trust::Everywhere;
-                    replaced = library.predecessor_of(entry).map(StoredInsight::stored);
-                    if let Some(earlier) = replaced {
-                        insight.succeed(earlier);
+        self.write(
+            Worth::Precious,
+            |catalog| catalog.keys(|_| true),
+            |connection, library| {
+                let mut approved = Vec::new();
+                for entry in library.entries().filter(|entry| entry.awaits_approval() && chosen(library, entry)) {
+                    let mut row = entry.to_row();
+                    let insight = &mut row.insight;
+                    let mut replaced = None;
+                    if row.trust != Trust::Everywhere {
+                        row.trust = Trust::Everywhere;
+                        replaced = library.predecessor_of(entry).map(StoredInsight::stored);
+                        if let Some(earlier) = replaced {
+                            insight.succeed(earlier);
+                        }
+                    } else if let Some(proposal) = entry.insight.next_proposal(self.project) {
+                        insight.accept(proposal);
+                        replaced = Some(entry.stored());
                     }
-                } else if let Some(proposal) = entry.insight.next_proposal(self.project) {
-                    insight.accept(proposal);
-                    replaced = Some(entry.stored());
+                    let mut notes = Vec::new();
+                    if let Some(earlier) = replaced.filter(|earlier| earlier.content != insight.content) {
+                        let (version, lost) =
+                            (Some(insight.history.len()), lost_between(&earlier.content, &insight.content));
+                        notes.push(Note::Replaced { id: insight.id.clone(), version, lost });
+                    }
+                    rows::put(connection, self.project, &row)?;
+                    approved.push(Outcome { insight: row.insight, action: "trusted", notes });
                 }
-                let mut notes = Vec::new();
-                if let Some(earlier) = replaced.filter(|earlier| earlier.content != insight.content) {
-                    let (version, lost) =
-                        (Some(insight.history.len()), lost_between(&earlier.content, &insight.content));
-                    notes.push(Note::Replaced { id: insight.id.clone(), version, lost });
-                }
-                rows::put(connection, self.project, &row)?;
-                approved.push(Outcome { insight: row.insight, action: "trusted", notes });
-            }
-            Ok(approved)
-        })
+                Ok(approved)
+            },
+        )
     }
 }
 

@@ -16,7 +16,7 @@ use crate::store::Worth;
 impl Insights<'_> {
     /// Returns the insight as this project then sees it.
     fn change(&self, id: &str, change: impl Fn(&mut Row, &StoredInsight) -> Result<()>) -> Result<Insight> {
-        self.write(Worth::Precious, |connection, library| {
+        self.write_one(id, |connection, library| {
             let entry = library.get(id)?;
             let mut row = entry.to_row();
             change(&mut row, entry)?;
@@ -117,17 +117,18 @@ impl Insights<'_> {
         if self.store.purge_unreadable::<Insight>("insights", self.project, id)? {
             return Ok(());
         }
-        self.write(Worth::Precious, |connection, library| {
-            let (entry, stored) = (library.get(id)?, self.libraries.current(connection, self.project)?);
+        self.write_one(id, |connection, library| {
+            let (entry, stored) = (library.get(id)?, self.catalog_in(connection)?.versions_of(connection, id)?);
             let is_a_version =
                 |other: &StoredInsight| other.insight.mirrors.is_some() || other.insight.scope == entry.insight.scope;
-            for other in stored.entries() {
+            for other in stored.entries().chain([entry]) {
                 if other.key == entry.key || (other.insight.id == id && is_a_version(other)) {
                     rows::erase(connection, other.key)?;
                 }
             }
             Ok(())
         })?;
+        self.catalogs.forget_saved();
         self.store.scrub()
     }
 
@@ -166,25 +167,30 @@ impl Insights<'_> {
 
     /// A move keeps the id, hits, dates and history. It touches no other insight, and only names those that are alike.
     fn relocate(&self, id: &str, relocate: impl Fn(&mut Insight) -> Result<()>) -> Result<Outcome> {
-        self.write(Worth::Precious, |connection, library| {
-            let entry = library.get(id)?;
-            let mut row = self.own_row(connection, entry)?;
-            relocate(&mut row.insight)?;
-            let id_is_taken = library.entries().any(|other| other.key != entry.key && other.insight.id == id);
-            if id_is_taken {
-                row.insight.id = format!("{id}_{}", entry.key);
-            }
-            // Moving it is the user's own act, but no approval of text that came with a repository.
-            if row.trust != Trust::Waiting {
-                row.trust = Trust::Everywhere;
-            }
-            rows::put(connection, self.project, &row)?;
-            let is_there = |other: &&StoredInsight| other.key != entry.key && other.insight.scope == row.insight.scope;
-            let compared = |other| (other, entry.subject().compare(StoredInsight::subject(other), self.settings));
-            let neighbours = library.entries().filter(is_there).map(compared).collect();
-            let notes = neighbour_notes(neighbours, row.insight.task_id.as_deref());
-            Ok(Outcome { insight: row.insight, action: "moved", notes })
-        })
+        self.write(
+            Worth::Precious,
+            |catalog| catalog.keys(|_| true),
+            |connection, library| {
+                let entry = library.get(id)?;
+                let mut row = self.own_row(connection, entry)?;
+                relocate(&mut row.insight)?;
+                let id_is_taken = library.entries().any(|other| other.key != entry.key && other.insight.id == id);
+                if id_is_taken {
+                    row.insight.id = format!("{id}_{}", entry.key);
+                }
+                // Moving it is the user's own act, but no approval of text that came with a repository.
+                if row.trust != Trust::Waiting {
+                    row.trust = Trust::Everywhere;
+                }
+                rows::put(connection, self.project, &row)?;
+                let is_there =
+                    |other: &&StoredInsight| other.key != entry.key && other.insight.scope == row.insight.scope;
+                let compared = |other| (other, entry.subject().compare(StoredInsight::subject(other), self.settings));
+                let neighbours = library.entries().filter(is_there).map(compared).collect();
+                let notes = neighbour_notes(neighbours, row.insight.task_id.as_deref());
+                Ok(Outcome { insight: row.insight, action: "moved", notes })
+            },
+        )
     }
 
     /// Notes that these insights reached a model, which keeps them from decaying.
@@ -192,12 +198,16 @@ impl Insights<'_> {
         if ids.is_empty() {
             return Ok(());
         }
-        self.write(Worth::Bookkeeping, |connection, library| {
-            ids.iter().filter_map(|id| library.find(id)).try_for_each(|entry| {
-                let mut row = entry.to_row();
-                row.insight.count_hit(Timestamp::now());
-                rows::put(connection, self.project, &row)
-            })
-        })
+        self.write(
+            Worth::Bookkeeping,
+            |catalog| ids.iter().flat_map(|id| catalog.with_id(id)).collect(),
+            |connection, library| {
+                ids.iter().filter_map(|id| library.find(id)).try_for_each(|entry| {
+                    let mut row = entry.to_row();
+                    row.insight.count_hit(Timestamp::now());
+                    rows::put(connection, self.project, &row)
+                })
+            },
+        )
     }
 }

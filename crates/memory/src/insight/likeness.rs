@@ -6,6 +6,7 @@ use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Run, fold, runs, stem};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::catalog::{Cue, Selection};
 use super::model::{Content, Kind};
 use super::settings::Settings;
 use super::wording::Wording;
@@ -78,6 +79,21 @@ impl Subject {
         if self.titled || self.situation.is_empty() { &self.title } else { &self.situation }
     }
 
+    /// The keys of those among `known` that may be anything but [`Likeness::Unrelated`] to it.
+    pub fn candidates(&self, known: &Selection, settings: &Settings) -> Vec<i64> {
+        let mut found = known.filed_under([title_cue(&self.title)]);
+        for wording in [&self.title, &self.situation] {
+            // The overlap counts the words of the shorter of two wordings, which may be either.
+            let mut most_shared = vec![0; known.len()];
+            for (word, times) in wording.counted_words() {
+                known.weighed(word_cue(word)).for_each(|(at, theirs)| most_shared[at] += times.max(theirs));
+            }
+            let (length, least) = (wording.says().0.len().max(1) as f32, least_overlap(settings));
+            found.extend((0..known.len()).filter(|&at| most_shared[at] as f32 / length >= least));
+        }
+        found.into_iter().map(|at| known.card(at).key).collect()
+    }
+
     pub fn compare(&self, old: &Subject, settings: &Settings) -> Likeness {
         let both_situated = !self.situation.is_empty() && !old.situation.is_empty();
         let (heading, old_heading) = if both_situated && !(self.titled && old.titled) {
@@ -87,7 +103,7 @@ impl Subject {
         };
         let is_namesake = self.title.says() == old.title.says();
         let overlap = heading.overlap(old_heading).max(self.situation.overlap(&old.situation));
-        if !is_namesake && overlap < settings.reinforce_band.min(settings.dedup_overlap) {
+        if !is_namesake && overlap < least_overlap(settings) {
             return Likeness::Unrelated;
         }
         if heading.opposes(old_heading) && heading.says() != old_heading.says() {
@@ -176,6 +192,26 @@ impl Subject {
         is_opposed(&self.situation, &old.situation)
             || self.advice.iter().any(|advice| old.advice.iter().any(|other| is_opposed(advice, other)))
     }
+}
+
+/// Below this, only namesakes are related.
+fn least_overlap(settings: &Settings) -> f32 {
+    settings.reinforce_band.min(settings.dedup_overlap)
+}
+
+/// What [`Subject::candidates`] finds an insight by.
+pub fn cues_of(content: &Content) -> Vec<(Cue, u32)> {
+    let (title, situation) = (Wording::of(&content.title), Wording::of(&situation_of(content)));
+    let words = title.counted_words().into_iter().chain(situation.counted_words());
+    words.map(|(word, times)| (word_cue(word), times)).chain([(title_cue(&title), 0)]).collect()
+}
+
+fn title_cue(title: &Wording) -> Cue {
+    Cue::new("title", Vec::from_iter(title.says().0.iter().flat_map(|word| word.to_le_bytes())))
+}
+
+fn word_cue(word: u64) -> Cue {
+    Cue::new("subject", word.to_le_bytes())
 }
 
 fn both_filled<'a>(new: &'a [Wording], old: &'a [Wording]) -> impl Iterator<Item = (&'a Wording, &'a Wording)> {

@@ -1,6 +1,7 @@
 //! Lessons, decisions, procedures and notes: saving, recalling and looking after them.
 
 mod approval;
+pub mod catalog;
 pub mod fields;
 mod imported;
 mod insights;

@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::catalog::{Catalog, Cue};
 use super::fields::Fields;
 use super::insights::Insights;
 use super::library::{Library, State, StoredInsight};
@@ -37,9 +39,10 @@ impl Insights<'_> {
         if shown.is_empty() && came_back.is_empty() {
             return Ok(());
         }
-        self.write(Worth::Bookkeeping, |connection, library| {
-            let ids: BTreeSet<&String> = shown.iter().chain(came_back).collect();
-            ids.into_iter().filter_map(|id| library.find(id)).try_for_each(|entry| {
+        let ids: BTreeSet<&String> = shown.iter().chain(came_back).collect();
+        let pick = |catalog: &Arc<Catalog>| ids.iter().flat_map(|id| catalog.with_id(id)).collect();
+        self.write(Worth::Bookkeeping, pick, |connection, library| {
+            ids.iter().filter_map(|id| library.find(id)).try_for_each(|entry| {
                 let mut row = entry.to_row();
                 let Insight { id, outcomes, .. } = &mut row.insight;
                 outcomes.shown += u32::from(shown.contains(id));
@@ -50,22 +53,26 @@ impl Insights<'_> {
     }
 
     /// Saves a draft, unless an insight `covers` its error. If that is a draft, the failure has recurred; if the user
-    /// has put it away, it is not proposed again.
-    pub fn propose(&self, fields: &Fields, covers: impl Fn(&Content) -> bool) -> Result<()> {
+    /// has put it away, it is not proposed again. Whatever covers it is filed under one of `cues`.
+    pub fn propose(&self, fields: &Fields, cues: &[Cue], covers: impl Fn(&Content) -> bool) -> Result<()> {
         fields.check()?;
         let content = fields.laid_over(&Content::default())?;
-        self.write(Worth::Bookkeeping, |connection, library| {
-            let mut known = library.entries().filter(|entry| entry.trusted && covers(&entry.insight.content));
-            let mut row = match known.next_back() {
-                Some(draft) if draft.state() == State::Draft => draft.to_row(),
-                Some(_) => return Ok(()),
-                None => {
-                    let save = Save { fields, author: Author::Failure, scope: Scope::Project, task: None };
-                    self.create(content.clone(), &save, Timestamp::now())
-                }
-            };
-            row.insight.occurrences += 1;
-            rows::put(connection, self.project, &row)
-        })
+        self.write(
+            Worth::Bookkeeping,
+            |catalog| catalog.filed_under(cues.iter().copied()),
+            |connection, library| {
+                let mut known = library.entries().filter(|entry| entry.trusted && covers(&entry.insight.content));
+                let mut row = match known.next_back() {
+                    Some(draft) if draft.state() == State::Draft => draft.to_row(),
+                    Some(_) => return Ok(()),
+                    None => {
+                        let save = Save { fields, author: Author::Failure, scope: Scope::Project, task: None };
+                        self.create(content.clone(), &save, Timestamp::now())
+                    }
+                };
+                row.insight.occurrences += 1;
+                rows::put(connection, self.project, &row)
+            },
+        )
     }
 }

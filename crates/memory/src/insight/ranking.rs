@@ -1,14 +1,13 @@
 //! The one ranker of insights, BM25 over their text. Recall, hints and the panel's search differ only in how they
 //! read a query and in which of the matches they keep.
 
-use rustc_hash::FxHashMap;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Analyzer, stem};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::catalog::{Cue, Selection};
 use super::model::Content;
 
-const TITLE_WEIGHT: f32 = 3.0;
+const TITLE_WEIGHT: u32 = 3;
 const K1: f32 = 1.2;
 const B: f32 = 0.6;
 /// Short words that make no phrase with their neighbour.
@@ -61,47 +60,40 @@ pub fn short_phrases(text: &str) -> Vec<String> {
     phrases
 }
 
-struct Held {
-    hash: u64,
-    count: f32,
-    in_headline: bool,
-}
-
-/// An insight's terms, sorted by their hashes.
-pub struct Terms {
-    held: Vec<Held>,
-    length: f32,
+/// An insight's terms.
+pub(super) struct Terms {
+    /// The weight of each is twice its count, plus one if it stands in the headline.
+    pub cues: Vec<(Cue, u32)>,
+    pub length: u32,
 }
 
 impl Terms {
     pub fn of(content: &Content, analyzer: &mut Analyzer) -> Terms {
-        let (mut held, mut length, mut words) = (Vec::new(), 0.0, String::new());
+        let (mut cues, mut length, mut words) = (Vec::new(), 0, String::new());
         for (place, text) in texts_of(content) {
-            let (count, in_headline) =
-                (if place == Place::Title { TITLE_WEIGHT } else { 1.0 }, place != Place::Elsewhere);
-            let mut hold = |term: &str| held.push(Held { hash: xxh3_64(term.as_bytes()), count, in_headline });
+            let count = if place == Place::Title { TITLE_WEIGHT } else { 1 };
+            let weight = count * 2 + u32::from(place != Place::Elsewhere);
             words.clear();
             analyzer.append(text, &mut words);
             for word in words.split_terminator(' ') {
-                hold(word);
-                length += 1.0;
+                cues.push((cue_of(word), weight));
+                length += 1;
             }
-            for phrase in short_phrases(text) {
-                hold(&phrase);
-            }
+            cues.extend(short_phrases(text).iter().map(|phrase| (cue_of(phrase), weight)));
         }
-        held.sort_unstable_by_key(|term| term.hash);
-        held.dedup_by(|repeat, kept| {
-            let is_repeat = repeat.hash == kept.hash;
-            if is_repeat {
-                kept.count += repeat.count;
-                kept.in_headline |= repeat.in_headline;
+        cues.sort_unstable();
+        cues.dedup_by(|(cue, repeat), (kept_cue, kept)| {
+            if cue == kept_cue {
+                *kept = (*kept / 2 + *repeat / 2) * 2 + (*kept | *repeat) % 2;
             }
-            is_repeat
+            cue == kept_cue
         });
-        held.shrink_to_fit();
-        Terms { held, length }
+        Terms { cues, length }
     }
+}
+
+fn cue_of(term: &str) -> Cue {
+    Cue::new("term", term)
 }
 
 /// A term of the query that an insight has.
@@ -114,7 +106,7 @@ pub struct Shared {
 }
 
 pub struct Hit {
-    /// The index of the insight.
+    /// The number of the insight in its selection.
     pub at: usize,
     pub score: f32,
     /// In the order of the query.
@@ -129,32 +121,30 @@ pub struct Ranked {
 }
 
 /// `query` is distinct terms, each with its weight.
-pub fn rank(insights: &[&Terms], query: &[(&str, f32)]) -> Ranked {
-    let asked: FxHashMap<u64, usize> =
-        query.iter().enumerate().map(|(term, (text, _))| (xxh3_64(text.as_bytes()), term)).collect();
-    let (mut hits, mut holders) = (Vec::new(), vec![0_u32; query.len()]);
-    for (at, terms) in insights.iter().enumerate() {
-        let mut shared = Vec::new();
-        for held in &terms.held {
-            if let Some(&term) = asked.get(&held.hash) {
-                holders[term] += 1;
-                shared.push(Shared { term, in_headline: held.in_headline, count: held.count });
-            }
-        }
-        if !shared.is_empty() {
-            shared.sort_unstable_by_key(|shared| shared.term);
-            hits.push(Hit { at, score: 0.0, shared });
-        }
-    }
-
+pub fn rank(insights: &Selection, query: &[(&str, f32)]) -> Ranked {
     let total = insights.len() as f32;
-    let mut weights = Vec::new();
-    for ((_, weight), holders) in query.iter().zip(holders) {
+    let (mut held, mut weights) = (Vec::new(), Vec::new());
+    for (term, (text, weight)) in query.iter().enumerate() {
+        let before = held.len();
+        held.extend(insights.weighed(cue_of(text)).map(|(at, weight)| (at, term, weight)));
+        let holders = held.len() - before;
         weights.push(if holders == 0 { None } else { Some(weight * (1.0 + total / (holders as f32 + 0.5)).ln()) });
     }
-    let mean_length = (insights.iter().map(|terms| terms.length).sum::<f32>() / total).max(1.0);
+    // Each list is nearly in order, which a stable sort makes use of.
+    held.sort_by_key(|(at, ..)| *at);
+    let mut hits = Vec::new();
+    for terms in held.chunk_by(|a, b| a.0 == b.0) {
+        let shared = |&(_, term, weight): &(_, usize, u32)| Shared {
+            term,
+            in_headline: weight % 2 == 1,
+            count: (weight / 2) as f32,
+        };
+        hits.push(Hit { at: terms[0].0, score: 0.0, shared: terms.iter().map(shared).collect() });
+    }
+
+    let mean_length = ((0..insights.len()).map(|at| insights.length(at)).sum::<f32>() / total).max(1.0);
     for hit in &mut hits {
-        let damping = K1 * (1.0 - B + B * insights[hit.at].length / mean_length);
+        let damping = K1 * (1.0 - B + B * insights.length(hit.at) / mean_length);
         for Shared { term, count, .. } in &hit.shared {
             hit.score += weights[*term].unwrap_or(0.0) * count * (K1 + 1.0) / (count + damping);
         }

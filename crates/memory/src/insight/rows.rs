@@ -4,8 +4,9 @@ use anyhow::Result;
 use rusqlite::{Connection, Params};
 use serde::{Deserialize, Serialize};
 
+use super::library::StoredInsight;
 use super::likeness::gist;
-use super::model::{Insight, Scope};
+use super::model::{BESIDE_OWN, Insight, Scope};
 use crate::store::projects::{GLOBAL, ProjectId};
 use crate::store::{json_column, json_text, meta};
 
@@ -45,15 +46,56 @@ pub fn put(connection: &Connection, project: ProjectId, row: &Row) -> Result<()>
 
 /// The rows that match an SQL condition, each with the project that owns it.
 pub fn select(connection: &Connection, condition: &str, params: impl Params) -> Result<Vec<(ProjectId, Row)>> {
+    let mut found = Vec::new();
+    each(connection, condition, params, |row| {
+        let owner = row.get("project")?;
+        found.extend(parsed(row)?.map(|row| (owner, row)));
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// Gives `take` the key of each row that matches, and its insight unless `project` has no sight of it.
+pub(super) fn each_seen_by(
+    connection: &Connection,
+    project: ProjectId,
+    condition: &str,
+    params: impl Params,
+    mut take: impl FnMut(i64, Option<StoredInsight>),
+) -> Result<()> {
+    each(connection, condition, params, |row| {
+        let key = row.get("key")?;
+        let seen = if [project, GLOBAL].contains(&row.get("project")?) { parsed(row)? } else { None };
+        let entry = seen.map(|Row { trust, mut insight, .. }| {
+            if insight.mirrors.is_some() {
+                // The first release stored a mirror under the id that it was listed by.
+                insight.id.truncate(insight.id.trim_end_matches(BESIDE_OWN).len());
+            }
+            StoredInsight::new(key, trust, project, insight.into())
+        });
+        take(key, entry);
+        Ok(())
+    })
+}
+
+fn each(
+    connection: &Connection,
+    condition: &str,
+    params: impl Params,
+    mut take: impl FnMut(&rusqlite::Row) -> Result<()>,
+) -> Result<()> {
     let mut select =
         connection.prepare_cached(&format!("SELECT key, project, trust, data FROM insights WHERE {condition}"))?;
-    let (mut rows, mut found) = (select.query(params)?, Vec::new());
+    let mut rows = select.query(params)?;
     while let Some(row) = rows.next()? {
-        if let (Some(trust), Some(insight)) = (json_column(row, "trust")?, json_column(row, "data")?) {
-            found.push((row.get("project")?, Row { key: row.get("key")?, trust, insight }));
-        }
+        take(row)?;
     }
-    Ok(found)
+    Ok(())
+}
+
+fn parsed(row: &rusqlite::Row) -> Result<Option<Row>> {
+    let (Some(trust), Some(insight)) = (json_column(row, "trust")?, json_column(row, "data")?) else { return Ok(None) };
+    Ok(Some(Row { key: row.get("key")?, trust, insight }))
 }
 
 pub fn erase(connection: &Connection, key: i64) -> Result<()> {

@@ -1,12 +1,14 @@
 //! Saving and editing: what becomes of new text beside what is already known.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use throughline_base::text::{clip, one_line};
 
+use super::catalog::Catalog;
 use super::fields::Fields;
 use super::insights::Insights;
 use super::library::{State, StoredInsight};
@@ -83,7 +85,10 @@ impl Insights<'_> {
         );
         let content = save.fields.laid_over(&Content::default())?;
         let subject = Subject::of(&content);
-        self.write(Worth::Precious, |connection, library| {
+        let pick = |catalog: &Arc<Catalog>| {
+            [subject.candidates(&catalog.select(|_| true), self.settings), self.may_make_way(catalog)].concat()
+        };
+        self.write(Worth::Precious, pick, |connection, library| {
             let now = Timestamp::now();
             let compared = library.entries().filter(|entry| is_compared(entry, save.author));
             let mut neighbours: Vec<_> =
@@ -117,7 +122,8 @@ impl Insights<'_> {
         still_fits: impl Fn(&Content) -> Result<()>,
     ) -> Result<Outcome> {
         fields.check()?;
-        self.write(Worth::Precious, |connection, library| {
+        let pick = |catalog: &Arc<Catalog>| [catalog.with_id(id), self.may_make_way(catalog)].concat();
+        self.write(Worth::Precious, pick, |connection, library| {
             let entry = library.get(id)?;
             still_fits(&entry.stored().content)?;
             let state = entry.state();

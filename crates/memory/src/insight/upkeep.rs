@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::Connection;
 
+use super::catalog::{Card, Catalog};
 use super::insights::Insights;
 use super::library::{Library, State, StoredInsight};
 use super::model::Scope;
@@ -14,6 +15,21 @@ use super::save::Author;
 const SECONDS_A_DAY: f64 = 86_400.0;
 
 impl Insights<'_> {
+    /// The keys of the insights that [`Insights::keep_up`] has to be given.
+    pub(super) fn may_make_way(&self, catalog: &Catalog) -> Vec<i64> {
+        // A day early, so that none is missed that decays while the save waits.
+        let (days, now) = (self.settings.decay_days, Timestamp::now().as_second());
+        let may_decay = |card: &Card| {
+            days > 0.0 && !card.has_trigger && (now - card.last_active) as f64 / SECONDS_A_DAY > days - 1.0
+        };
+        catalog.keys(|card| match card.scope {
+            _ if card.state != State::Active => false,
+            Scope::Task => false,
+            Scope::Project => self.settings.max_project > 0 || may_decay(card),
+            Scope::Global => self.settings.max_global_procedures > 0,
+        })
+    }
+
     /// Archives what has to make way now that `written` is stored, which `library` does not yet show.
     pub(super) fn keep_up(
         &self,

@@ -13,7 +13,6 @@ use super::model::{Content, Insight, Proposal, Scope};
 use super::note::{Lost, Note};
 use super::rows::{self, Row, Trust};
 use super::save::{Author, Outcome};
-use crate::store::Worth;
 
 const MAX_QUOTED_CHARS: usize = 200;
 
@@ -55,7 +54,7 @@ impl Insights<'_> {
         version: Option<usize>,
         still_fits: impl Fn(&StoredInsight) -> Result<()>,
     ) -> Result<Outcome> {
-        self.write(Worth::Precious, |connection, library| {
+        self.write_one(id, |connection, library| {
             let entry = library.get(id)?;
             still_fits(entry)?;
             let mut row = self.own_row(connection, entry)?;

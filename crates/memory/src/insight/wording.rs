@@ -158,6 +158,13 @@ impl Wording {
         self.words.is_empty()
     }
 
+    /// Each word once, with how often it comes.
+    pub fn counted_words(&self) -> Vec<(u64, u32)> {
+        let mut words = self.words.clone();
+        words.sort_unstable();
+        words.chunk_by(u64::eq).map(|same| (same[0], same.len() as u32)).collect()
+    }
+
     /// Shared words, as a share of the longer wording.
     pub fn overlap(&self, other: &Wording) -> f32 {
         let (short, long) = if self.words.len() < other.words.len() { (self, other) } else { (other, self) };

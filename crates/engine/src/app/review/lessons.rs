@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use throughline_base::text::{clip, one_line};
 use throughline_memory::anchor::{Checked, Status};
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::model::{Insight, Kind, Scope};
 
 use super::{Change, cut, is_zero};
@@ -51,8 +52,13 @@ struct Stale {
 impl Memory<'_> {
     pub(super) fn known_about<'a>(&self, change: &Change<'a>) -> Result<Known<'a>> {
         let changed = &change.paths;
-        let (library, task, checker) = (self.insights.library()?, self.bound_task()?, self.checker());
+        let (task, checker) = (self.bound_task()?, self.checker());
         let mut by_trigger = self.gate()?.triggered_by(changed);
+        let library = self.insights.some(|catalog| {
+            let mut keys = catalog.filed_under(changed.iter().flat_map(|path| with_folders(path)).map(Cue::file));
+            keys.extend(by_trigger.keys().flat_map(|id| catalog.with_id(id)));
+            keys
+        })?;
         let mut known = Known::default();
         let served = || library.served(task.as_ref().map(|task| task.id.as_str()));
         let anchored: BTreeSet<&str> =
@@ -99,6 +105,10 @@ impl Memory<'_> {
         }
         Ok(known)
     }
+}
+
+fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
 }
 
 fn at_or_below<'a>(paths: &BTreeSet<&'a str>, place: &str) -> Vec<&'a str> {

@@ -20,14 +20,16 @@ const CONFIDENCE: f64 = 0.8;
 impl Insights<'_> {
     /// Mirrors the files that are new to the store.
     pub fn take_in_shared(&self) -> Result<()> {
-        let library = self.library()?;
+        let shared = self.catalog()?.shared.clone();
         let waits = |entry: &StoredInsight| entry.insight.mirrors.is_some() && entry.is_due_for_approval();
         let always = |connection: &Connection| projects::trusts_always(connection, self.project);
-        if !library.unmirrored.is_empty() {
-            self.write(Worth::Bookkeeping, |connection, library| {
-                let (stored, mut waiting) = (self.libraries.current(connection, self.project)?, 0);
-                for file in &library.unmirrored {
-                    let row = mirror(file, &stored, always(connection)?);
+        if !shared.unmirrored.is_empty() {
+            self.store.write(Worth::Bookkeeping, |connection| {
+                let (catalog, mut rows, mut waiting) = (self.catalog_in(connection)?, Vec::new(), 0);
+                for file in &catalog.shared.unmirrored {
+                    rows.push(mirror(file, &catalog.versions_of(connection, &file.document.id)?, always(connection)?));
+                }
+                for row in rows {
                     // A file that the store refuses must not keep the others out.
                     let stored = all_or_nothing(connection, || rows::put(connection, self.project, &row))?;
                     waiting += usize::from(stored.is_ok() && row.trust == Trust::Waiting);
@@ -43,7 +45,7 @@ impl Insights<'_> {
             })?;
         }
         // One that was on another branch when the user chose to trust always.
-        if library.shared().any(waits) && self.store.read(always)? {
+        if shared.of_files().any(waits) && self.store.read(always)? {
             self.trust(|_, entry| waits(entry))?;
         }
         Ok(())
@@ -80,7 +82,7 @@ impl Insights<'_> {
         id: &str,
         write: impl Fn(&Document, Option<&SharedFile>) -> Result<String>,
     ) -> Result<String> {
-        self.write(Worth::Precious, |connection, library| {
+        self.write_one(id, |connection, library| {
             let entry = library.get(id)?;
             let state = entry.state();
             ensure!(state == State::Active, "Insight {id} is {state}; only one that is in use can be shared.");
@@ -111,9 +113,10 @@ impl Insights<'_> {
     }
 }
 
+/// `stored` are the insights that have the id of `file`.
 fn mirror(file: &SharedFile, stored: &Library, trusts_always: bool) -> Row {
     let Document { id, content, anchors } = &file.document;
-    let versions: Vec<_> = stored.entries.values().filter(|entry| entry.insight.id == *id).collect();
+    let versions: Vec<_> = stored.entries.values().collect();
     let earlier = || versions.iter().map(|entry| entry.as_ref());
     // New fingerprints are no new text.
     let names = |anchors: &[crate::anchor::Anchor]| {

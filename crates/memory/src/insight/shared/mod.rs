@@ -16,3 +16,4 @@ mod view;
 
 pub use document::Document;
 pub use folder::{FOLDER, FileProblem, Folder, Folders, SharedFile};
+pub(super) use view::View;

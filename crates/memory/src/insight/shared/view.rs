@@ -1,29 +1,52 @@
 //! Which of a project's private insights and mirrors one checkout sees.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::folder::{Folder, SharedFile};
 use crate::insight::library::{Library, StoredInsight};
 use crate::insight::model::{BESIDE_OWN, Scope};
 
+/// How the insights that have to do with shared files stand in one checkout.
+#[derive(Default)]
+pub struct View {
+    /// Those of them that it sees, by key.
+    pub entries: BTreeMap<i64, Arc<StoredInsight>>,
+    /// The keys of the others.
+    hidden: FxHashSet<i64>,
+    /// The checkout's shared files, by the key of the entry that stands for each.
+    files: BTreeMap<i64, Arc<SharedFile>>,
+    /// For an entry whose shared file has changed and is not approved, the key of that file's entry.
+    pub successors: BTreeMap<i64, i64>,
+    /// The shared files for which there is no entry yet.
+    pub unmirrored: Vec<Arc<SharedFile>>,
+}
+
 impl Library {
     pub fn file_of(&self, entry: &StoredInsight) -> Option<&SharedFile> {
-        self.files.get(&entry.key).map(Arc::as_ref)
+        self.shared.files.get(&entry.key).map(Arc::as_ref)
+    }
+}
+
+impl View {
+    pub fn shows(&self, key: i64) -> bool {
+        !self.hidden.contains(&key)
     }
 
-    pub(super) fn shared(&self) -> impl Iterator<Item = &StoredInsight> {
+    /// The entries that stand for the files.
+    pub(super) fn of_files(&self) -> impl Iterator<Item = &StoredInsight> {
         self.files.keys().filter_map(|key| self.entries.get(key)).map(Arc::as_ref)
     }
 
-    pub(in crate::insight) fn seen_with(&self, folder: &Folder) -> Library {
-        let mut seen = self.clone();
-        seen.edition.epoch ^= folder.digest as i64;
+    /// `stored` are all mirrors, and all insights that have the id of a file in `folder`.
+    pub fn new(stored: &BTreeMap<i64, Arc<StoredInsight>>, folder: &Folder) -> View {
+        let mut seen = View { entries: stored.clone(), ..View::default() };
         seen.entries.retain(|_, entry| entry.insight.mirrors.is_none());
         let mut by_id: FxHashMap<&str, Vec<&Arc<StoredInsight>>> =
             folder.files.iter().map(|file| (file.document.id.as_str(), Vec::new())).collect();
-        for entry in self.entries.values() {
+        for entry in stored.values() {
             if let Some(versions) = by_id.get_mut(entry.insight.id.as_str()) {
                 versions.push(entry);
             }
@@ -61,6 +84,7 @@ impl Library {
                 }
             }
         }
+        seen.hidden = stored.keys().copied().filter(|key| !seen.entries.contains_key(key)).collect();
         seen
     }
 }
