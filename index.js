@@ -43,7 +43,7 @@ function mount(ctx, config) {
   const report = engine.report.bind(engine)
   ctx.effect(() => () => bridge.close())
 
-  const { tools, commands, guidance } = engine.describe()
+  const { tools, guidance } = engine.describe()
   engine.notify({ method: 'start', conversation: { cwd: process.cwd() } })
   forwardObservedFiles(ctx, engine)
   joinLoop(ctx, bridge)
@@ -51,7 +51,7 @@ function mount(ctx, config) {
   provideReviewMemory(ctx, bridge, report)
   const offered = engineTools((request, exec) => bridge.ask(request, exec), tools, report)
   registerTools(ctx, withDeferral(ctx, offered, report), report)
-  registerCommands(ctx, (request, exec) => bridge.ask(request, exec), commands, report)
+  registerCommands(ctx, (request, exec) => bridge.ask(request, exec), engine)
   servePanel(ctx, bridge, report)
   const section = { name, order: 500, text: guidance }
   registerLast(ctx, 'systemPrompt', (prompt) => prompt.section(section), report.bind(null, 'system prompt'))

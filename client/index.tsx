@@ -3,10 +3,12 @@ import { showHolds } from './chat/HeldRow'
 import { TOOLS, ToolView } from './chat/ToolView'
 import { TurnTail } from './chat/TurnTail'
 import { connect } from './host/channel'
-import { openFromCommands } from './host/commands'
+import { answerCommands } from './host/commands'
+import { shareLanguage } from './host/language'
 import { joinSidebar, TAB_ID } from './host/sidebar'
 import type { Context, Services, SlotOptions } from './host/types'
 import { SettingsCard, SettingsPage } from './SettingsCard'
+import { CommandAnswer } from './shell/CommandAnswer'
 import { Overlay } from './shell/Overlay'
 import { SidebarButton } from './shell/SidebarButton'
 import { SidebarTab, SidebarTabTitle } from './shell/SidebarTab'
@@ -29,8 +31,9 @@ export function apply(ctx: Context) {
   contained(() => ctx.effect(installStyles))
   withService('connection', (connection, scope) => scope.effect(() => connect(connection)))
   withService('locale', (locale, scope) => scope.effect(() => followLocale(locale)))
+  withService('connection', (_connection, scope) => scope.effect(() => shareLanguage(scope)))
   withService('slots', fillSlots)
-  openFromCommands(withService)
+  answerCommands(withService)
   contained(() =>
     ctx.inject(['slots', 'layout', 'sidebarRight', 'sidebarRightTabs'], (scope) =>
       contained(() => {
@@ -51,6 +54,7 @@ function fillSlots(slots: Services['slots']) {
   const fill = fillerOf(slots)
   fill({ name: 'shell.overlay', id: name }, Overlay)
   fill({ name: 'sidebar.footer.action', id: name }, SidebarButton)
+  fill({ name: 'conversation.input.dock', id: 'throughline-answer' }, CommandAnswer)
   // A host has one of these two, and never calls back for the other.
   fill({ name: 'settings.plugin.item', key: name }, SettingsCard)
   fill({ name: 'plugins.bundle.config', key: 'dsh-throughline' }, SettingsPage)

@@ -653,7 +653,7 @@ export type Note =
   /** Decay or a cap archived others; `ids` are the first few. */
   | { kind: 'retired'; count: number; ids: Array<string>; reason: string }
   | { kind: 'outsideFiles'; files: Array<string> }
-  /** In English only, such as why a symbol could not be anchored. */
+  /** Such as why a symbol could not be anchored. */
   | { kind: 'detail'; text: string }
 
 export type Op =
@@ -770,7 +770,7 @@ export type Reference = {
   page?: number | null
 }
 
-/** Why a request was not carried out. The panel words all but `failed` in the user's language. */
+/** Why a request was not carried out. The panel acts on the first four, and words them itself. */
 export type Refusal =
   | { code: 'conflict' }
   | { code: 'readOnly' }

@@ -15,7 +15,7 @@ import { packageFor, PLATFORMS } from './platforms.js'
  * @typedef {{ cancel(): void }} NativeCancel
  *
  * @typedef {object} NativeEngine
- * @property {() => string} describe
+ * @property {(language?: string) => string} describe
  * @property {(question: string) => string} decide
  * @property {(request: string, cancel?: NativeCancel, others?: NativeEngine[]) => Promise<string>} request
  * @property {() => Promise<void>} close

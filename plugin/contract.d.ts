@@ -76,6 +76,7 @@ export namespace Sent {
   export type CommandRequest = {
     name: string
     input?: string
+    language?: Language
   }
 
   export type Conversation = {
@@ -154,6 +155,8 @@ export namespace Sent {
     outputTokens?: number
   }
 
+  export type Language = 'en' | 'zh'
+
   /** The judge has found a rule in the user's words. */
   export type LessonCaptured = {
     lesson: string
@@ -224,6 +227,7 @@ export namespace Sent {
   export type PanelRequest = {
     endpoint: string
     arguments?: unknown
+    language?: Language
   }
 
   export type ReadRequest = {
@@ -523,7 +527,7 @@ export namespace Received {
     afterMs: number
   }
 
-  /** Why a request was not carried out. The panel words all but `failed` in the user's language. */
+  /** Why a request was not carried out. The panel acts on the first four, and words them itself. */
   export type Refusal =
     | { code: 'conflict' }
     | { code: 'readOnly' }

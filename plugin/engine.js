@@ -41,9 +41,12 @@ export class EngineClient {
     this.native = new this.#addon.Engine(encode(options))
   }
 
-  /** @returns {Received.Description} */
-  describe() {
-    return JSON.parse(this.native.describe())
+  /**
+   * @param {Sent.Language} [language] of the commands' descriptions
+   * @returns {Received.Description}
+   */
+  describe(language) {
+    return JSON.parse(this.native.describe(language))
   }
 
   /**

@@ -43,7 +43,7 @@ export interface Services {
     stat(target: unknown, signal?: AbortSignal): Promise<{ type: string; size?: number } | undefined>
     readText(target: unknown, signal?: AbortSignal): Promise<string>
   }
-  commands: { register(command: CommandDefinition): unknown }
+  commands: { register(command: CommandDefinition): () => void }
   systemPrompt: { section(section: { name: string; order: number; text: string }): unknown }
   connection: {
     /** From 0.1.5. */

@@ -1,5 +1,6 @@
 import { isReadOnly } from './conversation.js'
 import { messageOf, tellUser } from './failures.js'
+import { adoptLanguage, languageOf } from './language.js'
 import { openChannel } from './panel-channel.js'
 import { offerSettingsCard } from './panel-settings.js'
 
@@ -27,12 +28,21 @@ export function servePanel(ctx, bridge, report) {
    */
   async function answer(payload, signal) {
     try {
-      const { endpoint, arguments: args, sessionId, workspaceId } = Object(payload)
+      const { endpoint, arguments: args, sessionId, workspaceId, language: tag } = Object(payload)
+      const language = languageOf(tag)
+      if (endpoint === 'language') return { value: adoptLanguage(language) }
       const place = lookUp(ctx, sessionId, workspaceId)
       if (!place && !PLACELESS.includes(endpoint)) return { error: { code: 'unknownPlace' } }
       const { session, ...where } = place ?? { conversation: { cwd: '' } }
       const reply = await bridge.ask(
-        { method: 'panel', endpoint: String(endpoint), arguments: args, readOnly: isReadOnly(ctx, session), ...where },
+        {
+          method: 'panel',
+          endpoint: String(endpoint),
+          arguments: args,
+          language,
+          readOnly: isReadOnly(ctx, session),
+          ...where,
+        },
         { agent: session && { session }, signal },
       )
       return 'error' in reply ? { error: reply.error } : { value: reply.value }

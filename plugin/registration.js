@@ -13,7 +13,7 @@ import { messageOf, tellUser } from './failures.js'
  * @template {keyof Services} Name
  * @param {Context} ctx
  * @param {Name} service
- * @param {(service: Services[Name]) => unknown} register
+ * @param {(service: Services[Name], scope: Context) => unknown} register
  * @param {(problem: string) => unknown} report
  */
 export function registerLast(ctx, service, register, report) {
@@ -22,7 +22,7 @@ export function registerLast(ctx, service, register, report) {
     scope.effect(() => () => {
       unloaded = true
     })
-    const run = () => unloaded || register(/** @type {Pick<Services, Name>} */ (scope)[service])
+    const run = () => unloaded || register(/** @type {Pick<Services, Name>} */ (scope)[service], scope)
     // Not awaited, because the loader is waiting for us too. It rejects when some other plugin fails to load.
     Promise.resolve(ctx.get('loader')?.await())
       .then(run, run)

@@ -4,4 +4,5 @@ pub mod bindings;
 mod cli;
 mod contract;
 mod host;
+mod language;
 mod panel;

@@ -1,4 +1,5 @@
 import type { Endpoints, Refusal } from '../protocol'
+import { currentLanguage } from '../text'
 import type { RpcResult, Services } from './types'
 
 /** Whose project a request is about. The host looks the folder up; a page never names one. */
@@ -41,12 +42,22 @@ export async function ask<N extends Name>(
 ): Promise<Outcome<Reply<N>>> {
   try {
     const deadline = AbortSignal.timeout(TIMEOUT_MS)
-    const result = await send({ ...place, endpoint, arguments: args }, AbortSignal.any([deadline, signal ?? deadline]))
+    const request = { ...place, endpoint, arguments: args, language: currentLanguage() }
+    const result = await send(request, AbortSignal.any([deadline, signal ?? deadline]))
     if (!result.ok) throw new Error(result.error.message)
     return result.value as Outcome<Reply<N>>
   } catch (error) {
     return { error: { code: 'unreachable', message: error instanceof Error ? error.message : String(error) } }
   }
+}
+
+/** Has the commands answer, and describe themselves, in this page's language. Resolves to whether dsh heard. */
+export function announceLanguage() {
+  const request = { endpoint: 'language', language: currentLanguage() }
+  return send(request, AbortSignal.timeout(TIMEOUT_MS)).then(
+    ({ ok }) => ok,
+    () => false,
+  )
 }
 
 async function send(request: object, signal: AbortSignal): Promise<RpcResult> {

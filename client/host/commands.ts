@@ -1,7 +1,13 @@
+import { answers, showAnswer } from '../state/answers'
 import { openPanel } from '../state/panel'
 import { currentText, type Text } from '../text'
 import { ask } from './channel'
-import type { Context, MenuSource, WithService } from './types'
+import { meantCommand } from './mistyped'
+import type { CommandResult, Context, MenuSource, WithService } from './types'
+
+/** These declare no input, so that one Enter runs them. The host would send one with arguments to the model. */
+const WITHOUT_INPUT = ['tasks', 'budget', 'budget-full']
+const COMMANDS = [...WITHOUT_INPUT, 'task', 'insight', 'budget-set']
 
 const MENU: { value: string; label(text: Text): string; open(): void }[] = [
   { value: 'tasks', label: (text) => text.views.tasks, open: () => openPanel('tasks') },
@@ -31,34 +37,57 @@ const menuGroup: MenuSource = {
   },
 }
 
-/** `/tasks` declares no input, so that one Enter runs it. The host would send `/tasks <verb>` to the model. */
-function claimTaskVerbs(ctx: Context): MenuSource['matchEnter'] {
-  return async ({ sessionId }, line) => {
-    const [token] = /^\/tasks\s(?=\s*\S)/.exec(line) ?? []
+/** Takes the lines that are meant for us, and that the host would send to the model. */
+function claimStrayLines(ctx: Context): MenuSource['matchEnter'] {
+  return async ({ sessionId }, draft) => {
+    const line = draft.trim()
+    const [, name = '', input = ''] = /^\/(\S+)(.*)$/s.exec(line) ?? []
     const commands = ctx.get('remote.commands')
-    if (!token || !commands) return undefined
-    const submit = async (verb: string) => {
-      const answer = await commands.execute(sessionId, token + verb, [])
-      if (!answer.ok) return { kind: 'error', text: answer.error.message }
-      // An empty conversation draws no row, so the composer has to show a refusal.
-      return answer.value?.result.kind === 'error' ? answer.value.result : { kind: 'success' }
+    if (commands && input && WITHOUT_INPUT.includes(name)) {
+      const submit = async () => {
+        const answer = await commands.execute(sessionId, `/${name} ${input.trim()}`, [])
+        if (!answer.ok) return { kind: 'error', text: answer.error.message }
+        const result = answer.value?.result ?? { kind: 'error', text: currentText().commands.unknown(name) }
+        show(sessionId, name, result, line)
+        return { kind: 'success' }
+      }
+      return { claim: { token: `/${name} `, submit } }
     }
-    return { claim: { token, submit } }
+
+    const meant = await meantCommand(ctx, sessionId, name)
+    if (!meant) return undefined
+    const text = currentText().commands.mistyped(name, meant)
+    showAnswer(sessionId, { line, name, text, failed: true, meant: `/${meant}${input}` })
+    return 'handled'
   }
 }
 
-/** Opens the panel from `/tasks`, `/budget`, a bare `/insight` and the `/` menu. */
-export function openFromCommands(withService: WithService) {
+function show(sessionId: string, name: string, { kind, text = '' }: CommandResult, line?: string) {
+  showAnswer(sessionId, { line, name, text, failed: kind === 'error' })
+}
+
+/** The view that a command is answered with, if it came without arguments. The host's event does not carry them. */
+async function viewFor(sessionId: string, name: string) {
+  if (name === 'tasks' || name === 'budget') return name
+  return name === 'insight' && (await ask({ sessionId }, 'summons', {})).value?.byCommand ? 'memory' : undefined
+}
+
+/** Answers each command above the composer, or with the panel: `/tasks`, `/budget`, a bare `/insight` and the `/` menu. */
+export function answerCommands(withService: WithService) {
   withService('inputTriggers', (triggers, scope) =>
-    scope.effect(() => triggers.registerSource({ ...menuGroup, matchEnter: claimTaskVerbs(scope) })),
+    scope.effect(() => triggers.registerSource({ ...menuGroup, matchEnter: claimStrayLines(scope) })),
   )
 
-  // The event also fires in an empty conversation, where no command row is drawn. It does not carry the arguments.
   withService('commandUi', (_commands, scope) =>
-    scope.on('command/executed', async (sessionId, name) => {
-      if (name === 'tasks') openPanel('tasks')
-      if (name === 'budget') openPanel('budget')
-      if (name === 'insight' && (await ask({ sessionId }, 'summons', {})).value?.byCommand) openPanel('memory')
+    scope.on('command/executed', async (sessionId, name, result) => {
+      if (!COMMANDS.includes(name)) return
+      // Shown first, so that a slow question about the view cannot put this answer over a later one.
+      show(sessionId, name, result)
+      const shown = answers.get()[sessionId]
+      const view = result.kind === 'error' ? undefined : await viewFor(sessionId, name)
+      if (!view || answers.get()[sessionId] !== shown) return
+      showAnswer(sessionId, undefined)
+      openPanel(view)
     }),
   )
 

@@ -7,6 +7,7 @@ export interface Context {
   effect(setUp: () => () => void): unknown
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   on(event: 'command/executed', listener: (sessionId: string, name: string, result: CommandResult) => void): unknown
+  on(event: 'connection/reset', listener: () => void): unknown
 }
 
 export type WithService = <Name extends keyof Services>(
@@ -31,6 +32,7 @@ export interface Services {
   commandUi: { decorate(decoration: { name: string; available(): boolean; ui: object }): () => void }
   'remote.commands': {
     execute(sessionId: string, line: string, attachments: []): Promise<RpcResult<{ result: CommandResult } | undefined>>
+    list(sessionId: string): Promise<RpcResult<{ name: string }[]>>
   }
   layout: { selectPanel(panel: null): void }
   sidebarRight: {
@@ -39,6 +41,7 @@ export interface Services {
     openTab(kind: string): void
   }
   sidebarRightTabs: { register(type: TabType): () => void }
+  'remote.skills': { list(request: { sessionId: string }): Promise<RpcResult<{ skills: { name: string }[] }>> }
   /** Only its presence matters. */
   configForms: object
 }
@@ -114,7 +117,15 @@ export interface MenuSource {
   order: number
   candidates(session: unknown, request: { query: string; position: string }): Promise<MenuItem[]>
   onPick(pick: { candidate: MenuItem }): { text: string }
-  matchEnter?(session: { sessionId: string }, line: string): Promise<{ claim: Claim } | undefined>
+  matchEnter?(session: { sessionId: string }, line: string): Promise<{ claim: Claim } | 'handled' | undefined>
+}
+
+/** What the slots around the composer pass. */
+export interface ComposerProps {
+  sessionId: string
+  session: { running: boolean }
+  input: { draft: string; phase: string }
+  inputActions: { setDraft(text: string): void }
 }
 
 interface Claim {

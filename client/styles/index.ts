@@ -1,3 +1,4 @@
+import answer from './answer.css'
 import base from './base.css'
 import budget from './budget.css'
 import controls from './controls.css'
@@ -9,7 +10,7 @@ import views from './views.css'
 export function installStyles() {
   const sheet = document.createElement('style')
   sheet.dataset.plugin = 'dsh-throughline'
-  sheet.textContent = [base, controls, shell, views, story, budget, looks].join('\n')
+  sheet.textContent = [base, controls, shell, views, story, budget, answer, looks].join('\n')
   document.head.append(sheet)
   return () => sheet.remove()
 }

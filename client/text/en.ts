@@ -67,6 +67,14 @@ export const en = {
   locale: 'en',
   views: { tasks: 'Tasks', memory: 'Memory', search: 'Search', activity: 'Activity', budget: 'Budget' },
   menu: { project: 'Project Memory', global: 'Global Memory' },
+  commands: {
+    answer: 'Answer to the command',
+    edit: 'Edit',
+    correct: 'Correct it',
+    unknown: (name: string) => `There is no command /${name} in this profile.`,
+    mistyped: (name: string, meant: string) =>
+      `There is no command /${name}, so nothing was sent. Did you mean /${meant}?`,
+  },
   shell: {
     sidebar: 'Tasks and memory',
     about: 'Tasks, memory, rules and search',

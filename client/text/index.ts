@@ -17,6 +17,12 @@ export function currentText() {
   return language.get().text
 }
 
+export function currentLanguage() {
+  return currentText() === zh ? 'zh' : 'en'
+}
+
+export const onLanguageChange = language.subscribe
+
 export function useText() {
   return useStore(language, ({ text }) => text)
 }

@@ -53,6 +53,13 @@ export const zh: Text = {
   locale: 'zh-CN',
   views: { tasks: '任务', memory: '记忆', search: '搜索', activity: '动态', budget: '预算' },
   menu: { project: '项目记忆', global: '全局记忆' },
+  commands: {
+    answer: '命令的结果',
+    edit: '修改',
+    correct: '改正',
+    unknown: (name) => `当前配置中没有 /${name} 这个命令。`,
+    mistyped: (name, meant) => `没有 /${name} 这个命令，因此没有发送。你是不是想输入 /${meant}？`,
+  },
   shell: {
     sidebar: '任务与记忆',
     about: '任务、记忆、规则与搜索',

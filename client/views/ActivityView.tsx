@@ -52,10 +52,10 @@ function Troubles({ activity: { degraded, config } }: { activity: Activity }) {
       {degraded.map(({ feature, problem, at }, index) => (
         <Callout key={index} tone="warn">
           <div className="tl-row tl-spread">
-            <strong lang="en">{feature}</strong>
+            <strong>{feature}</strong>
             <Ago time={at} />
           </div>
-          <p lang="en">{problem}</p>
+          <p>{problem}</p>
         </Callout>
       ))}
       {config.length > 0 && (
@@ -63,9 +63,7 @@ function Troubles({ activity: { degraded, config } }: { activity: Activity }) {
           <h3>{words.config}</h3>
           <Callout>
             {config.map((remark, index) => (
-              <p key={index} lang="en">
-                {remark}
-              </p>
+              <p key={index}>{remark}</p>
             ))}
           </Callout>
         </>

@@ -30,7 +30,7 @@ function mount(ctx, config) {
   const report = engine.report.bind(engine)
   ctx.effect(() => () => engine.close())
   offerEngine(ctx, 'throughlineBudget', engine)
-  const { tools, commands } = describeRow(engine, name)
+  const { tools } = describeRow(engine, name)
 
   /** @type {WeakMap<Session, Feed>} */
   const feeds = new WeakMap()
@@ -80,7 +80,7 @@ function mount(ctx, config) {
     }
     return output
   }
-  registerCommands(ctx, command, commands, report)
+  registerCommands(ctx, command, engine)
 
   /**
    * @param {{ method: 'callTool' } & Sent.ToolRequest} request

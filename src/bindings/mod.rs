@@ -13,6 +13,7 @@ use throughline_index::paged;
 
 use crate::cli;
 use crate::host::{self, REQUEST_STACK_BYTES, row};
+use crate::language::Language;
 
 fn contained<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Result<T> {
     contain(work).map_err(|error| Error::from_reason(format!("{error:#}")))
@@ -77,8 +78,11 @@ impl Engine {
     }
 
     #[napi]
-    pub fn describe(&self) -> Result<String> {
-        contained(|| Ok(serde_json::to_string(&self.0.describe())?))
+    pub fn describe(&self, language: Option<String>) -> Result<String> {
+        contained(|| {
+            let language: Language = language.map_or(Ok(Language::English), |tag| serde_plain::from_str(&tag))?;
+            Ok(language.catalogue().to_json(&self.0.describe())?.to_string())
+        })
     }
 
     #[napi]

@@ -80,13 +80,13 @@ pub enum Command {
         arguments: Option<String>,
     },
     /// List, resume, edit and archive tasks
-    #[command(after_help = commands::task::HELP)]
+    #[command(after_help = commands::task::help().to_string())]
     Task(TaskVerb),
     /// List, edit, approve and delete insights
-    #[command(after_help = commands::insight::HELP)]
+    #[command(after_help = commands::insight::help().to_string())]
     Insight(InsightVerb),
     /// Show the rules read from AGENTS.md and its kin, and mute or correct one
-    #[command(after_help = commands::rules::HELP)]
+    #[command(after_help = commands::rules::help().to_string())]
     Rules {
         /// A verb and its arguments [default: list]
         #[arg(value_name = "VERB")]

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
+use throughline_base::message::Message;
 use throughline_base::project::paths;
 use throughline_base::text::{count, one_line};
 use throughline_engine::app::call::EngineCall;
@@ -65,11 +66,17 @@ fn check(call: &EngineCall) -> Result<Reply> {
     for insight in &triggered {
         let problems = gate::check(&insight.content, &call.app.config.auto_context.gate);
         if !problems.is_empty() {
-            lines.push(format!("{} {}\n  {}", insight.id, one_line(&insight.content.title), problems.join("\n  ")));
+            lines.push(format!(
+                "{} {}\n  {}",
+                insight.id,
+                one_line(&insight.content.title),
+                Message::joined(&problems, "\n  ")
+            ));
             items.push(json!({"id": insight.id, "title": insight.content.title, "problems": problems}));
         }
     }
     lines.insert(0, format!("Checked {}: {} with a problem.", count(triggered.len(), "trigger"), items.len()));
+    lines.extend(call.app.config.caveat_on_triggers().map(|caveat| caveat.to_string()));
     Ok(Reply { text: lines.join("\n"), json: json!({"checked": triggered.len(), "items": items}) })
 }
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
+use throughline_base::message::{Message, Usage};
 use throughline_base::text::one_line;
 use throughline_engine::app::call::EngineCall;
-use throughline_engine::commands::{Reply, Usage};
+use throughline_engine::commands::Reply;
 use throughline_judge::provider::Record;
 use throughline_judge::{Files, HOW_TO_SET_UP, Host, Judge, Mode, Point, ledger, points};
 
@@ -131,7 +132,7 @@ pub(super) fn run(call: &EngineCall, command: &Command) -> Result<Printed> {
 }
 
 fn ask(call: &EngineCall, given: &Questions) -> Result<Printed> {
-    let usage = |message: String| anyhow!(Usage(message));
+    let usage = |message: String| anyhow!(Usage(Message::Verbatim(message)));
     let stdin = Path::new("-");
     let file_of = |inline: &Option<String>, file: &Option<PathBuf>| match inline.as_deref() {
         Some("-") => Some(stdin.to_owned()),

@@ -29,6 +29,7 @@ use printed::Printed;
 use serde_json::{Value, json};
 pub use setup::Package;
 use throughline_base::cancel::Cancel;
+use throughline_base::message::{ToMessage, Usage};
 use throughline_base::project::home::Home;
 use throughline_base::project::{paths, root};
 use throughline_engine::app::App;
@@ -36,7 +37,7 @@ use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::conversation::Conversation;
 use throughline_engine::app::model::Answer;
 use throughline_engine::app::recall::Question;
-use throughline_engine::commands::{self, Reply, Usage, Words};
+use throughline_engine::commands::{self, Reply, Words};
 use throughline_engine::tools::{self, query_memory};
 use throughline_index::paged;
 use throughline_memory::task::rows::COMMAND_LINE;
@@ -153,7 +154,7 @@ fn execute(call: &EngineCall, args: &Args) -> Result<Printed> {
                 Some("-") => Value::String(input::read("-".as_ref())?),
                 given => given.map_or(Value::Null, Value::from),
             };
-            let tool = tools::find(tool).map_err(|unknown| anyhow!(Usage(unknown.to_string())))?;
+            let tool = tools::find(tool).map_err(|unknown| anyhow!(Usage(unknown.to_message())))?;
             let output = tool.call(call, arguments).map_err(anyhow::Error::msg)?;
             Printed { failed: output.failed, reply: Reply { json: json!(output), text: output.text } }
         }

@@ -69,7 +69,7 @@ impl Engine for BudgetRow {
         let offers_read_many = settings.enabled && settings.read_many.enabled;
         Description {
             tools: if offers_read_many { vec![tools::read_many::DEFINITION] } else { Vec::new() },
-            commands: commands::budget::COMMANDS,
+            commands: commands::budget::definitions(),
             remarks: settings.remarks.clone(),
             ..Description::default()
         }
@@ -144,9 +144,10 @@ struct BudgetCommandReply {
     restore_tools: bool,
 }
 
-fn command(caller: &Caller, CommandRequest { name, input }: CommandRequest) -> Result<BudgetCommandReply> {
-    let output = Output::of(commands::budget::run(&caller.row.budget, &caller.conversation.id, &name, &input));
-    Ok(BudgetCommandReply { output, restore_tools: name == commands::budget::RESTORES_TOOLS })
+fn command(caller: &Caller, CommandRequest { name, input, language }: CommandRequest) -> Result<BudgetCommandReply> {
+    let reply = commands::budget::run(&caller.row.budget, &caller.conversation.id, &name, &input);
+    let output = language.output(reply.map(|text| language.catalogue().word(&text)));
+    Ok(BudgetCommandReply { restore_tools: name == commands::budget::RESTORES_TOOLS && !output.failed, output })
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::cancel::Cancel;
+use throughline_base::message::Message;
 use throughline_base::panics::contain;
 use throughline_base::project::paths;
 use throughline_engine::agent::memory::{react, unasked};
@@ -74,7 +75,7 @@ struct Reply {
 
 impl Engine for App {
     fn describe(&self) -> Description {
-        let (tools, commands) = (tools::TOOLS.to_vec(), commands::COMMANDS);
+        let (tools, commands) = (tools::TOOLS.to_vec(), commands::definitions());
         Description { tools, commands, guidance: tools::GUIDANCE, remarks: Vec::new() }
     }
 
@@ -120,13 +121,13 @@ fn call_tool(call: &EngineCall, ToolRequest { name, arguments }: ToolRequest) ->
     tools::find(&name)?.call(call, arguments).map_err(anyhow::Error::msg)
 }
 
-fn command(call: &EngineCall, CommandRequest { name, input }: CommandRequest) -> Result<Output> {
+fn command(call: &EngineCall, CommandRequest { name, input, language }: CommandRequest) -> Result<Output> {
     call.memo(|memo| memo.last_command_was_bare = input.trim().is_empty());
-    let Output { text, failed } =
-        Output::of(commands::run(call, &name, commands::Words::of_line(&input)).map(|reply| reply.text));
-    let mut lines = call.app.store.take_notices();
-    lines.push(text);
-    Ok(Output { text: lines.join("\n"), failed })
+    let catalogue = language.catalogue();
+    let reply = commands::run(call, &name, commands::Words::of_line(&input));
+    let Output { text, failed } = language.output(reply.map(|reply| reply.worded(catalogue).text));
+    let notices = call.app.store.take_notices().into_iter().map(Message::Kept);
+    Ok(Output { text: catalogue.word(&Message::lines(notices.chain([Message::Verbatim(text)]))), failed })
 }
 
 /// What the git row has found.

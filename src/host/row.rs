@@ -15,6 +15,7 @@ use throughline_engine::app::peers::Peers;
 use throughline_engine::{commands, tools};
 
 use crate::contract::Nothing;
+use crate::language::Language;
 
 pub trait Engine: Send + Sync {
     fn describe(&self) -> Description;
@@ -36,7 +37,7 @@ pub trait Engine: Send + Sync {
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Description {
     pub tools: Vec<tools::Definition>,
-    pub commands: &'static [commands::Definition],
+    pub commands: Vec<commands::Definition>,
     /// Fixed text for the system prompt.
     pub guidance: &'static str,
     /// What is wrong with the row's config.
@@ -87,6 +88,8 @@ pub struct CommandRequest {
     pub name: String,
     #[serde(default)]
     pub input: String,
+    #[serde(default)]
+    pub language: Language,
 }
 
 /// The reply of a tool that may need the host's services.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_base::health::Problem;
 use throughline_base::jsonl::Stamp;
+use throughline_base::message::serialize_all_kept;
 use throughline_engine::app::call::EngineCall;
 use throughline_gate::log;
 use throughline_memory::insight::library::StoredInsight;
@@ -29,6 +30,7 @@ pub struct Activity {
     injecting: bool,
     logging: bool,
     degraded: Vec<Problem>,
+    #[serde(serialize_with = "serialize_all_kept")]
     config: Vec<String>,
 }
 

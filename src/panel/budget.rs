@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::message;
 use throughline_context::budget::overrides::Change;
 use throughline_context::budget::report::{FeatureName, Report};
 use throughline_engine::app::call::EngineCall;
@@ -33,7 +34,7 @@ impl Endpoint for SwitchBudget {
     type Reply = ();
 
     fn answer(self, call: &EngineCall) -> Result<()> {
-        let budget = call.peers.budget.as_ref().context("The row throughline-budget is disabled.")?;
+        let budget = call.peers.budget.as_ref().with_context(|| message!("The row throughline-budget is disabled."))?;
         let key = self.feature.map_or("enabled", FeatureName::switch);
         budget.set(&[Change { key: key.into(), value: self.on.into() }]).map(drop)
     }

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_engine::app::anchoring::Checker;
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::memory::Memory;
@@ -112,10 +114,10 @@ struct InsightCard {
     replaces: Option<Wording>,
     /// Absent if it has no trigger that can fire.
     fires: Option<Explanation>,
-    trigger_notes: Vec<String>,
+    trigger_notes: Vec<Message>,
     task_title: Option<String>,
     source: String,
-    archived_because: Option<String>,
+    archived_because: Option<Message>,
     hits: u64,
     #[schemars(with = "Option<String>")]
     last_hit_at: Option<Timestamp>,
@@ -173,7 +175,7 @@ impl Endpoint for ListInsights {
     type Reply = InsightPage;
 
     fn answer(self, call: &EngineCall) -> Result<InsightPage> {
-        ensure!(self.query.len() <= MAX_QUERY_BYTES, "The query is longer than the limit of 32 KB.");
+        ensure!(self.query.len() <= MAX_QUERY_BYTES, message!("The query is longer than the limit of 32 KB."));
         let memory = call.memory()?;
         let (catalog, checker) = (memory.insights.catalog()?, memory.checker());
         let is_of_kind = |card: &Card| self.kind.is_none_or(|kind| card.kind == kind);
@@ -238,7 +240,7 @@ fn card(
         trigger_notes: gate::check(&insight.content, settings),
         task_title: insight.task_id.as_ref().and_then(|id| Some(memory.tasks.get(id).ok()?.task.title)),
         source: insight.source.clone(),
-        archived_because: insight.archived_because.clone(),
+        archived_because: insight.archived_because.as_ref().map(Message::kept),
         hits: insight.hit_count,
         last_hit_at: insight.last_hit_at,
         created_at: insight.created_at,

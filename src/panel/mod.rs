@@ -27,18 +27,21 @@ use endpoint::Endpoint;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use throughline_base::message;
 use throughline_base::panics::contain;
 use throughline_base::text::masked::HoldsSecret;
-use throughline_base::text::secrets;
 use throughline_engine::app::call::EngineCall;
+use throughline_engine::app::ids::{OF_A_TASK, OF_AN_INSIGHT};
 use throughline_engine::app::sharing::ReadOnly;
 use throughline_engine::tools::parse;
 use throughline_memory::store::Conflict;
 use throughline_memory::task::steps::RepeatedStep;
 
+use crate::language::Language;
+
 struct Definition {
     name: &'static str,
-    answer: fn(&EngineCall, Value) -> Result<Value>,
+    answer: fn(&EngineCall, Value, Language) -> Result<Value>,
     /// Of the arguments and the reply.
     #[cfg(test)]
     schemas: fn(&mut schemars::SchemaGenerator) -> [schemars::Schema; 2],
@@ -47,7 +50,7 @@ struct Definition {
 const fn define<T: Endpoint>() -> Definition {
     Definition {
         name: T::NAME,
-        answer: |call, arguments| Ok(serde_json::to_value(parse::<T>(arguments)?.answer(call)?)?),
+        answer: |call, arguments, language| Ok(language.catalogue().to_json(&parse::<T>(arguments)?.answer(call)?)?),
         #[cfg(test)]
         schemas: |generator| [generator.subschema_for::<T>(), generator.subschema_for::<T::Reply>()],
     }
@@ -89,7 +92,7 @@ const ENDPOINTS: &[Definition] = &[
     define::<settings::SetSwitch>(),
 ];
 
-/// Why a request was not carried out. The panel words all but `failed` in the user's language.
+/// Why a request was not carried out. The panel acts on the first four, and words them itself.
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "code", rename_all = "camelCase")]
 pub enum Refusal {
@@ -100,14 +103,14 @@ pub enum Refusal {
     Failed { message: String },
 }
 
-impl From<anyhow::Error> for Refusal {
-    fn from(error: anyhow::Error) -> Refusal {
+impl Refusal {
+    fn of(error: &anyhow::Error, language: Language) -> Refusal {
         match error.downcast_ref::<HoldsSecret>() {
             Some(secret) => Refusal::Secret { field: secret.field.clone() },
             None if error.is::<Conflict>() => Refusal::Conflict,
             None if error.is::<ReadOnly>() => Refusal::ReadOnly,
             None if error.is::<RepeatedStep>() => Refusal::RepeatedStep,
-            None => Refusal::Failed { message: secrets::mask(&format!("{error:#}")).into() },
+            None => Refusal::Failed { message: language.error(error) },
         }
     }
 }
@@ -118,6 +121,8 @@ pub struct PanelRequest {
     endpoint: String,
     #[serde(default)]
     arguments: Value,
+    #[serde(default)]
+    language: Language,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,15 +132,27 @@ pub enum PanelReply {
     Error(Refusal),
 }
 
-pub fn answer(call: &EngineCall, PanelRequest { endpoint, arguments }: PanelRequest) -> PanelReply {
+pub fn answer(call: &EngineCall, PanelRequest { endpoint, arguments, language }: PanelRequest) -> PanelReply {
     let outcome = contain(|| {
         let known = ENDPOINTS.iter().find(|known| known.name == endpoint);
-        (known.context("This page belongs to another release of Throughline. Reload it.")?.answer)(call, arguments)
+        let known =
+            known.with_context(|| message!("This page belongs to another release of Throughline. Reload it."))?;
+        (known.answer)(call, with_whole_id(call, arguments)?, language)
     });
     match outcome {
         Ok(value) => PanelReply::Value(value),
-        Err(error) => PanelReply::Error(error.into()),
+        Err(error) => PanelReply::Error(Refusal::of(&error, language)),
     }
+}
+
+/// Every endpoint that is about one task or insight calls it `id`.
+fn with_whole_id(call: &EngineCall, mut arguments: Value) -> Result<Value> {
+    if let Some(Value::String(id)) = arguments.get_mut("id")
+        && (id.starts_with(OF_A_TASK) || id.starts_with(OF_AN_INSIGHT))
+    {
+        *id = call.memory()?.any_id(id)?;
+    }
+    Ok(arguments)
 }
 
 #[cfg(test)]

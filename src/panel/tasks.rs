@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::message;
 use throughline_base::text::hidden;
 use throughline_engine::app::call::EngineCall;
 use throughline_memory::insight::library::{State, StoredInsight};
@@ -194,7 +195,7 @@ impl Endpoint for ChangeTask {
 
     fn answer(self, call: &EngineCall) -> Result<()> {
         let binds = matches!(self, ChangeTask::Start { .. } | ChangeTask::Resume { .. });
-        ensure!(!binds || !call.conversation.id.is_empty(), "Open a conversation to take up a task.");
+        ensure!(!binds || !call.conversation.id.is_empty(), message!("Open a conversation to take up a task."));
         let memory = if matches!(self, ChangeTask::Start { .. }) { call.memory_to_fill()? } else { call.memory()? };
         match self {
             ChangeTask::Start { title } => memory.start_named_task(&title).map(drop),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use throughline_base::message::Message;
 use throughline_base::project::paths;
 use throughline_engine::app::call::EngineCall;
 use throughline_gate::{self as gate, Action, Explanation, GateDecision, Op, Pool, Session, Settings};
@@ -153,7 +154,7 @@ enum SampleKind {
 #[serde(rename_all = "camelCase")]
 pub struct Trial {
     fires: Option<Explanation>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     /// Absent for a blank sample.
     outcome: Option<TrialOutcome>,
     /// What the gate takes the sample call to do.

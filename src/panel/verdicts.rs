@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_base::jsonl;
+use throughline_base::message;
 use throughline_engine::app::call::EngineCall;
 use throughline_judge::ledger::LedgerRecord;
 use throughline_judge::{FailureKind, Mode, Point, Source, Usage};
@@ -75,8 +76,7 @@ impl Endpoint for GetVerdicts {
     fn answer(self, call: &EngineCall) -> Result<Verdicts> {
         let Some(judge) = &call.peers.judge else { return Ok(Verdicts::default()) };
         let file = judge.ledger_file();
-        let entries: Vec<LedgerRecord> =
-            jsonl::read(&file).with_context(|| format!("{} cannot be read", file.display()))?;
+        let entries: Vec<LedgerRecord> = jsonl::read(&file).with_context(|| message!("{file} cannot be read", file))?;
         let own = entries.into_iter().rev().filter(|entry| entry.session == call.conversation.id);
         let verdicts: Vec<VerdictCard> = own.map(VerdictCard::from).collect();
         Ok(Verdicts {

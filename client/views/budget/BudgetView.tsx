@@ -37,7 +37,7 @@ function Report({ report }: { report: BudgetReport }) {
     <>
       {report.remarks.map((remark) => (
         <Callout key={remark} tone="warn">
-          <p lang="en">{remark}</p>
+          <p>{remark}</p>
         </Callout>
       ))}
       {isRecorded ? (

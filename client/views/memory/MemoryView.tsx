@@ -159,7 +159,7 @@ function List({ filters, onFilter, onEdit }: ListProps) {
               <Callout tone="warn">
                 <p>{text.sharing.unreadable}</p>
                 {shown.problems.map(({ file, line, problem }) => (
-                  <p key={file} lang="en">{`${file}:${line}: ${problem}`}</p>
+                  <p key={file}>{`${file}:${line}: ${problem}`}</p>
                 ))}
               </Callout>
             )}

@@ -75,7 +75,7 @@ export function TriggerNotes({ notes }: { notes: string[] }) {
   if (notes.length === 0) return null
   return (
     <Callout tone="warn">
-      {text.trigger.flawed} <span lang="en">{notes.join(' ')}</span>
+      {text.trigger.flawed} <span>{notes.join(' ')}</span>
     </Callout>
   )
 }

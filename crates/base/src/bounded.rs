@@ -3,6 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
+use crate::message;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Bounded<const MIN: usize, const MAX: usize>(pub usize);
 
@@ -12,6 +14,8 @@ impl<'de, const MIN: usize, const MAX: usize> Deserialize<'de> for Bounded<MIN, 
         number
             .filter(|number| number.fract() == 0.0 && (MIN as f64..=MAX as f64).contains(number))
             .map(|number| Bounded(number as usize))
-            .ok_or_else(|| de::Error::custom(format!("expected a whole number from {MIN} to {MAX}")))
+            .ok_or_else(|| {
+                de::Error::custom(message!("expected a whole number from {min} to {max}", min = MIN, max = MAX))
+            })
     }
 }

@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 
+use crate::message::phrase;
+
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
@@ -18,7 +20,7 @@ impl Cancel {
     }
 
     pub fn check(&self) -> Result<()> {
-        ensure!(!self.is_cancelled(), "Cancelled.");
+        ensure!(!self.is_cancelled(), phrase("Cancelled."));
         Ok(())
     }
 }

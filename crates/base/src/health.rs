@@ -9,6 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::message::serialize_kept;
 use crate::panics::lock;
 use crate::project::home::{Home, create_private_dir};
 use crate::text::{clip, secrets};
@@ -18,7 +19,9 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Problem {
+    #[serde(serialize_with = "serialize_kept")]
     pub feature: String,
+    #[serde(serialize_with = "serialize_kept")]
     pub problem: String,
     #[schemars(with = "String")]
     pub at: Timestamp,

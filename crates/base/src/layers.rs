@@ -4,6 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::message;
+use crate::message::{Message, invalid};
+
 /// Settings whose default, as JSON, has every key that a user may set.
 pub trait Layered: Default + Serialize + DeserializeOwned {
     /// Keys that are accepted for parts that do not exist.
@@ -23,7 +26,15 @@ struct Reader {
     remarks: Vec<String>,
 }
 
+fn ignored(key: &str, problem: Message) -> Message {
+    message!("{key} is ignored: {problem}.", key, problem)
+}
+
 impl Reader {
+    fn remark(&mut self, remark: Message) {
+        self.remarks.push(remark.to_string());
+    }
+
     /// Recurses no deeper than the settings are nested.
     fn set<T: Layered>(&mut self, path: &[&str], given: &Value) {
         let key = if path.is_empty() { "The config".to_owned() } else { path.join(".") };
@@ -31,13 +42,13 @@ impl Reader {
         match (path.iter().try_fold(&mut tried, |value, name| value.get_mut(name)), given) {
             (_, Value::Null) => {}
             (None, _) if T::WITHOUT_EFFECT.contains(&key.as_str()) => {
-                self.remarks.push(format!("{key} has no effect."))
+                self.remark(message!("{key} has no effect.", key))
             }
-            (None, _) => self.remarks.push(format!("{key} is not a known key.")),
+            (None, _) => self.remark(message!("{key} is not a known key.", key)),
             (Some(Value::Object(_)), Value::Object(members)) => {
                 members.iter().for_each(|(name, member)| self.set::<T>(&[path, &[name]].concat(), member));
             }
-            (Some(Value::Object(_)), _) => self.remarks.push(format!("{key} is ignored: it is not a mapping.")),
+            (Some(Value::Object(_)), _) => self.remark(ignored(&key, message!("it is not a mapping"))),
             (Some(Value::Array(_)), Value::Array(entries)) => self.set_list::<T>(path, entries),
             (Some(slot), _) => {
                 *slot = if slot.is_array() && given.is_string() {
@@ -47,7 +58,7 @@ impl Reader {
                 };
                 match T::deserialize(&tried) {
                     Ok(_) => self.values = tried,
-                    Err(error) => self.remarks.push(format!("{key} is ignored: {error}.")),
+                    Err(error) => self.remark(ignored(&key, invalid::value(&error))),
                 }
             }
         }
@@ -68,8 +79,11 @@ impl Reader {
                 let is_good = |entry: &&Value| with_list(std::slice::from_ref(entry)).is_ok();
                 let good: Vec<Value> = entries.iter().filter(is_good).cloned().collect();
                 let salvaged = with_list(&good).ok().filter(|_| !good.is_empty());
-                let extent = if salvaged.is_some() { "partly ignored" } else { "ignored" };
-                self.remarks.push(format!("{} is {extent}: {error}.", path.join(".")));
+                let (key, problem) = (path.join("."), invalid::value(&error));
+                self.remark(match salvaged {
+                    Some(_) => message!("{key} is partly ignored: {problem}.", key, problem),
+                    None => ignored(&key, problem),
+                });
                 self.values = salvaged.unwrap_or_else(|| self.values.take());
             }
         }

@@ -9,6 +9,7 @@ pub mod health;
 pub mod in_use;
 pub mod jsonl;
 pub mod layers;
+pub mod message;
 pub mod panics;
 pub mod project;
 pub mod text;

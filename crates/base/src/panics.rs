@@ -6,6 +6,8 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::{Result, anyhow};
 
+use crate::message;
+
 thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };
 }
@@ -35,7 +37,7 @@ pub struct Panicked(String);
 
 impl std::fmt::Display for Panicked {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "internal error: {}", self.0)
+        message!("internal error: {error}", error = self.0).fmt(out)
     }
 }
 

@@ -6,6 +6,8 @@ use std::{env, fs, io};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::message::phrase;
+
 pub const SESSIONS: &str = "sessions";
 /// More than a save needs, so that a disk with its last few blocks free counts as full.
 const PROBE_BYTES: usize = 256 * 1024;
@@ -97,11 +99,11 @@ pub fn why_unwritable(folder: &Path) -> Option<String> {
 /// Why a write failed, to follow the name of the file or folder.
 pub fn in_plain_words(error: &io::Error) -> String {
     match error.kind() {
-        ErrorKind::StorageFull => "its disk is full".into(),
-        ErrorKind::QuotaExceeded => "your share of its disk is full".into(),
-        ErrorKind::ReadOnlyFilesystem => "its disk is read-only".into(),
-        ErrorKind::PermissionDenied => "it is read-only for this user (permission denied)".into(),
-        ErrorKind::NotADirectory => "a file stands where its folder should be".into(),
+        ErrorKind::StorageFull => phrase("its disk is full").into(),
+        ErrorKind::QuotaExceeded => phrase("your share of its disk is full").into(),
+        ErrorKind::ReadOnlyFilesystem => phrase("its disk is read-only").into(),
+        ErrorKind::PermissionDenied => phrase("it is read-only for this user (permission denied)").into(),
+        ErrorKind::NotADirectory => phrase("a file stands where its folder should be").into(),
         _ => error.to_string(),
     }
 }

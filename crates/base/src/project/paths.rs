@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 use super::windows;
+use crate::message;
 use crate::text::pattern;
 
 /// `path` with a leading `~` replaced by the home folder.
@@ -21,7 +22,7 @@ pub fn expand_home(path: &str) -> PathBuf {
 /// The absolute form of a typed path, without looking at the disk.
 pub fn absolute(typed: &str, base: &Path) -> Result<PathBuf> {
     if cfg!(not(windows)) && windows::is_absolute(typed) {
-        bail!("{typed} is a Windows path, and this is not Windows. Under WSL, C:\\ is /mnt/c/.");
+        bail!(message!("{typed} is a Windows path, and this is not Windows. Under WSL, C:\\ is /mnt/c/.", typed));
     }
     let on_a_drive = windows::from_git_bash(typed).filter(|_| cfg!(windows));
     let mut clean = PathBuf::new();

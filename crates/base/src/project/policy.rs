@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::paths::{expand_home, is_within, resolved};
 use super::private;
+use crate::message;
+use crate::message::Message;
 
 const SYSTEM_FOLDERS: &str = "/tmp /var/tmp /dev/shm /usr /usr/local /opt /opt/homebrew /opt/local /etc /var /bin /sbin \
     /dev /proc /sys /run /System /Library /Applications /private /nix /home /Users /home/linuxbrew/.linuxbrew";
@@ -81,31 +83,42 @@ impl Policy {
     /// `path` must be absolute and resolved.
     pub fn check_not_excluded(&self, path: &Path) -> Result<()> {
         if let Some(problem) = &self.unreadable_lists {
-            bail!("It is not known which folders `roots` keeps out, until this is repaired: {problem}.");
+            bail!(message!(
+                "It is not known which folders `roots` keeps out, until this is repaired: {problem}.",
+                problem = Message::kept(problem)
+            ));
         }
         let listed = self.private.iter().find(|(private, _)| is_within(path, private));
         let private = listed.map(|(private, reason)| (&**private, *reason)).or_else(|| private::named_above(path));
         if let Some((private, reason)) = private {
-            bail!("{} is refused: {} is private and never indexed, as {reason}.", path.display(), private.display());
+            bail!(message!(
+                "{path} is refused: {private} is private and never indexed, as {reason}.",
+                path,
+                private,
+                reason = Message::kept(reason)
+            ));
         }
         match self.exclude.iter().find(|excluded| is_within(path, excluded)) {
-            Some(excluded) => bail!("{} is refused: roots.exclude lists {}.", path.display(), excluded.display()),
+            Some(excluded) => bail!(message!("{path} is refused: roots.exclude lists {excluded}.", path, excluded)),
             None => Ok(()),
         }
     }
 
     pub fn check_root(&self, root: &Path) -> Result<()> {
         self.check_not_excluded(root)?;
-        let shown = root.display();
         if has(&self.deny, root) {
-            bail!("{shown} is refused as a project: roots.deny lists it.");
+            bail!(message!("{path} is refused as a project: roots.deny lists it.", path = root));
         } else if root.parent().is_none() {
-            bail!("{shown} is refused as a project: it is the root of the file system. Use a project folder.");
+            bail!(message!(
+                "{path} is refused as a project: it is the root of the file system. Use a project folder.",
+                path = root
+            ));
         } else if self.is_too_broad(root) {
-            bail!(
-                "{shown} is refused as a project: a home, temporary or system folder is an unsafe root. \
-                 Use a project folder, or list this one under roots.allow."
-            );
+            bail!(message!(
+                "{path} is refused as a project: a home, temporary or system folder is an unsafe root. \
+                 Use a project folder, or list this one under roots.allow.",
+                path = root
+            ));
         }
         Ok(())
     }

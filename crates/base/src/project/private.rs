@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::home::{Home, SESSIONS};
 use super::paths::expand_home;
+use crate::message::phrase;
 
-const CREDENTIALS: &str = "it holds credentials";
-const CONVERSATIONS: &str = "it holds an agent's conversations or credentials";
-const OUR_OWN: &str = "it holds Throughline's own data";
+const CREDENTIALS: &str = phrase("it holds credentials");
+const CONVERSATIONS: &str = phrase("it holds an agent's conversations or credentials");
+const OUR_OWN: &str = phrase("it holds Throughline's own data");
 
 /// Private under these names wherever they lie. Projects have `.docker` and `.aws` folders of their own, so those are not.
 const ALWAYS_PRIVATE: [&str; 2] = [".ssh", ".gnupg"];

@@ -6,15 +6,16 @@ use anyhow::{Context, Result, ensure};
 
 use super::paths;
 use super::policy::Policy;
+use crate::message;
 
 const VERSION_CONTROL: [&str; 3] = [".git", ".hg", ".svn"];
 const MANIFESTS: [&str; 6] = ["package.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt", "pom.xml"];
 
 /// The real path of a folder that has to exist.
 pub fn existing_folder(path: &Path) -> Result<PathBuf> {
-    let folder = paths::real(path)
-        .with_context(|| format!("The folder {} does not exist or cannot be opened", path.display()))?;
-    ensure!(folder.is_dir(), "{} is a file, not a folder.", path.display());
+    let folder =
+        paths::real(path).with_context(|| message!("The folder {path} does not exist or cannot be opened", path))?;
+    ensure!(folder.is_dir(), message!("{path} is a file, not a folder.", path));
     Ok(folder)
 }
 

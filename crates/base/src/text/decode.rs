@@ -8,6 +8,8 @@ use std::{fs, io};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::message::phrase;
+
 /// As far as git looks for a NUL before it calls a file binary.
 const BINARY_PROBE_BYTES: usize = 8000;
 
@@ -59,7 +61,7 @@ pub fn utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
-    decode(&fs::read(path)?).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "not a text file"))
+    decode(&fs::read(path)?).ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, phrase("not a text file")))
 }
 
 #[cfg(test)]

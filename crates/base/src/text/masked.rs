@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::secrets;
+use crate::message;
 
 /// The JSON of `record`, with secrets masked in every string.
 pub fn to_json(record: &impl Serialize) -> Result<String> {
@@ -82,7 +83,12 @@ pub struct HoldsSecret {
 impl std::fmt::Display for HoldsSecret {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let HoldsSecret { field, secret } = self;
-        write!(out, "Refused: the field `{field}` holds a secret ({secret}). Leave the value out and try again.")
+        message!(
+            "Refused: the field `{field}` holds a secret ({secret}). Leave the value out and try again.",
+            field,
+            secret
+        )
+        .fmt(out)
     }
 }
 

@@ -60,16 +60,6 @@ pub fn sha256_hex(data: impl AsRef<[u8]>, bytes: usize) -> String {
     Sha256::digest(data).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// `5 min ago`
-pub fn ago(time: jiff::Timestamp) -> String {
-    match time.duration_until(jiff::Timestamp::now()).as_mins() {
-        ..1 => "just now".into(),
-        minutes @ ..60 => format!("{minutes} min ago"),
-        minutes @ ..2880 => format!("{} h ago", minutes / 60),
-        minutes => format!("{} days ago", minutes / 1440),
-    }
-}
-
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

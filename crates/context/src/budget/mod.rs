@@ -10,7 +10,7 @@ pub mod report;
 pub mod results;
 mod settings;
 mod shell_text;
-mod summary;
+pub mod summary;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use throughline_base::in_use;
 use throughline_base::layers;
+use throughline_base::message;
+use throughline_base::message::{Message, invalid};
 use throughline_base::project::home::{Home, create_private_dir, private_file};
 use throughline_base::project::paths;
 use throughline_base::text::clip;
@@ -49,27 +51,32 @@ impl Overrides {
         let read = || match read_text(&self.file) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(json!({})),
             Ok(text) if text.trim().is_empty() => Ok(json!({})),
-            text => Some(serde_json::from_str(&text?)?).filter(Value::is_object).context("it is not a JSON object"),
+            text => Some(serde_json::from_str(&text?).map_err(|error| invalid::value(&error))?)
+                .filter(Value::is_object)
+                .with_context(|| message!("it is not a JSON object")),
         };
-        read().map_err(|error| anyhow!("{} cannot be read, and is ignored: {error}.", self.file.display()))
+        read().map_err(|error| {
+            anyhow!(message!("{file} cannot be read, and is ignored: {error}.", file = self.file, error))
+        })
     }
 
     pub(super) fn change(&self, changes: &[Change]) -> Result<()> {
-        ensure!(!changes.is_empty(), "Give at least one key=value.");
+        ensure!(!changes.is_empty(), message!("Give at least one key=value."));
         create_private_dir(&self.lock_folder)?;
         let lock = private_file().open(self.lock_folder.join("budget-settings.lock"))?;
         lock.lock()?;
-        let mut saved = self.read().map_err(|error| anyhow!("Nothing was saved. {error} Repair or delete it."))?;
+        let mut saved =
+            self.read().map_err(|error| anyhow!(message!("Nothing was saved. {error} Repair or delete it.", error)))?;
         for change in changes {
-            change.apply(&mut saved).map_err(|error| anyhow!("Nothing was saved: {error}"))?;
+            change.apply(&mut saved).map_err(|error| anyhow!(message!("Nothing was saved: {error}", error)))?;
         }
-        self.write(&saved).with_context(|| format!("{} cannot be written", self.file.display()))
+        self.write(&saved).with_context(|| message!("{file} cannot be written", file = self.file))
     }
 
     fn write(&self, saved: &Value) -> Result<()> {
         // Through a link, as a file among the user's dotfiles would be.
         let file = paths::resolved(&self.file);
-        let folder = file.parent().context("it has no folder")?;
+        let folder = file.parent().with_context(|| message!("it has no folder"))?;
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         writeln!(draft, "{saved:#}")?;
@@ -86,10 +93,13 @@ impl Change {
         while !rest.is_empty() {
             let pair = rest.split_once(['=', '＝']).map(|(key, after)| (key.trim_end(), after.trim_start()));
             let Some((key, after)) = pair.filter(|(key, after)| is_one_word(key) && !after.is_empty()) else {
-                bail!("Nothing was saved: `{}` is not key=value, as in tail.enabled=true.", clip(rest, 60));
+                bail!(message!(
+                    "Nothing was saved: `{rest}` is not key=value, as in tail.enabled=true.",
+                    rest = clip(rest, 60)
+                ));
             };
             let (value, length) =
-                first_value(after).with_context(|| format!("Nothing was saved: {key} is not JSON"))?;
+                first_value(after).with_context(|| message!("Nothing was saved: {key} is not JSON", key))?;
             changes.push(Change { key: fold(key).into(), value });
             rest = after[length..].trim_start();
         }
@@ -100,12 +110,12 @@ impl Change {
         let path: Vec<&str> = self.key.splitn(MAX_KEY_PARTS, '.').collect();
         if self.value.is_null() {
             let known = path.iter().try_fold(&json!(Settings::default()), |value, name| value.get(name)).is_some();
-            ensure!(remove(saved, &path) || known, "{} is not a known key.", self.key);
+            ensure!(remove(saved, &path) || known, message!("{key} is not a known key.", key = self.key));
             return Ok(());
         }
         let layer = path.iter().rev().fold(self.value.clone(), |value, name| json!({ *name: value }));
         if let Some(remark) = layers::read::<Settings>([&layer]).1.first() {
-            bail!("{}", remark.replacen(" is ignored:", ":", 1));
+            bail!(Message::kept(remark.replacen(" is ignored:", ":", 1)));
         }
         merge(saved, layer);
         Ok(())
@@ -120,7 +130,7 @@ fn is_one_word(text: &str) -> bool {
 fn first_value(text: &str) -> Result<(Value, usize)> {
     if text.starts_with(['[', '{', '"']) {
         let mut values = serde_json::Deserializer::from_str(text).into_iter();
-        let value = values.next().context("no value")??;
+        let value = values.next().with_context(|| message!("no value"))?.map_err(|error| invalid::value(&error))?;
         return Ok((value, values.byte_offset()));
     }
     let word = text.split(char::is_whitespace).next().unwrap_or(text);

@@ -10,6 +10,7 @@ use super::ledger::{LargeResult, Ledger, MAX_LARGEST, Step};
 use super::settings::Settings;
 use super::tally::{Amount, Effect, Sizes};
 use super::tokens::{CHARS_PER_TOKEN, tokens};
+use throughline_base::message::serialize_all_kept;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +40,7 @@ pub struct Report {
     pub features: Vec<Feature>,
     pub savings: Savings,
     /// What is wrong with the settings, or without effect.
+    #[serde(serialize_with = "serialize_all_kept")]
     pub remarks: Vec<String>,
 }
 

@@ -112,7 +112,7 @@ fn tools(sizes: &[(&str, usize)]) -> Vec<ToolSchema> {
 #[test]
 fn each_request_is_counted_by_source_with_the_real_usage() {
     let talk = Talk::new(json!({"budget": {"warnAtTokens": 100}}));
-    assert!(talk.budget.report(ID).to_string().starts_with("Nothing is recorded yet"));
+    assert!(talk.budget.report(ID).summary().to_string().starts_with("Nothing is recorded yet"));
     let catalogue = "<available_skills>\n- `a`: one\n- `b`: two\n</available_skills>";
     let table =
         json!([{"name": "a", "description": "", "chars": 168}, {"name": "b", "description": "ours", "chars": 68}]);
@@ -132,7 +132,7 @@ fn each_request_is_counted_by_source_with_the_real_usage() {
     assert_eq!(json!(report.history[1].sizes), expected);
     assert_eq!(report.history[1].chars - report.history[0].chars, 8);
     assert_eq!((report.cache_hit_share, report.skill_count, report.savings.net), (Some(0.45), 2, -216));
-    let text = report.to_string();
+    let text = report.summary().to_string();
     for part in ["Context: 1,000 tokens · 45% cache hits", "over the warning level", "86% of the system prompt"] {
         assert!(text.contains(part), "{text}");
     }
@@ -215,7 +215,7 @@ fn a_saving_that_the_log_does_not_state_is_unknown() {
     let talk = Talk::new(json!({}));
     talk.run_tests("ok 1\n[throughline] Left out 900 lines. Read or grep the full text at /a.txt");
     talk.step();
-    assert!(talk.budget.report(ID).to_string().contains("Net saving: unknown"));
+    assert!(talk.budget.report(ID).summary().to_string().contains("Net saving: unknown"));
 }
 
 #[test]
@@ -340,7 +340,7 @@ fn settings_are_saved_whole_or_not_at_all() {
         ("dedup.enabled=true tail.enable=true", "tail.enable is not a known key"),
         ("__proto__.x=1", "__proto__ is not a known key"),
         ("tail/enabled=true", "not a known key"),
-        ("tail.enabled=yes", "tail.enabled: invalid type"),
+        ("tail.enabled=yes", "tail.enabled: expected true or false"),
         ("tail=[]", "not a mapping"),
         ("readMany.defaultLimit=5001", "from 1 to 5000"),
         ("toolset.protect=[a", "toolset.protect is not JSON"),

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use throughline_base::bounded::Bounded;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::project::paths;
 use throughline_shell::listed;
 
@@ -92,10 +94,11 @@ impl Default for Settings {
 impl Settings {
     pub fn remarks(&self) -> Vec<String> {
         let essential = self.modes.lean.deny.iter().filter(|name| listed(ESSENTIAL, name));
-        let mut remarks: Vec<String> =
-            essential.map(|name| format!("toolset.modes.lean.deny: `{name}` is never hidden.")).collect();
+        let mut remarks: Vec<String> = essential
+            .map(|name| message!("toolset.modes.lean.deny: `{name}` is never hidden.", name).to_string())
+            .collect();
         if self.enabled && self.default_mode == Some(Mode::Full) && !self.has_lean_path() {
-            remarks.push("toolset.enabled has no effect while toolset.defaultMode is `full`.".into());
+            remarks.push(phrase("toolset.enabled has no effect while toolset.defaultMode is `full`.").into());
         }
         remarks
     }

@@ -1,6 +1,7 @@
 //! Memory's part in the loop: it follows the task, and brings lessons when they are due.
 
 use anyhow::Result;
+use throughline_base::message::phrase;
 use throughline_base::panics::contain;
 
 use super::event::{Event, LessonCaptured, TodosWritten};
@@ -8,12 +9,12 @@ use super::reaction::Reaction;
 use super::{step, tool_use, tracking};
 use crate::app::call::EngineCall;
 
-const RECORD: &str = "record of work";
+const RECORD: &str = phrase("record of work");
 
 /// Never fails, since the agent has to go on whatever happens here.
 pub fn react(call: &EngineCall, event: &Event) -> Reaction {
     match event {
-        Event::Step(start) => return unasked(call, "injection", || step::starting(call, start)),
+        Event::Step(start) => return unasked(call, phrase("injection"), || step::starting(call, start)),
         Event::ToolStarting(tool) => {
             tracking::tool_starting(call, tool);
             return unasked(call, "gate", || tool_use::starting(call, tool));

@@ -11,6 +11,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::cancel::Cancel;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::project::head::Head;
 use throughline_base::project::home::create_private_dir;
 use throughline_base::text::masked;
@@ -26,7 +28,7 @@ use super::call::EngineCall;
 use super::conversation::Conversation;
 use super::memory::Memory;
 
-const FEATURE: &str = "bookkeeping";
+const FEATURE: &str = phrase("bookkeeping");
 const FOLDER: &str = "postponed";
 /// A store that stays read-only must not fill another disk.
 const MAX_POSTPONED: usize = 2000;
@@ -113,7 +115,9 @@ fn postpone(app: &App, root: &Path, entry: &LateWrite) -> Result<()> {
     // The root is not masked, since it has to be found again.
     let text = format!("[{},{}]", serde_json::to_string(root)?, masked::to_json(entry)?);
     let mut homes = [app.home.data.clone()].into_iter().chain(app.home.caches_to_write());
-    homes.find_map(|home| put_in(&home.join(FOLDER), text.as_bytes()).ok()).context("No folder can be written.")
+    homes
+        .find_map(|home| put_in(&home.join(FOLDER), text.as_bytes()).ok())
+        .with_context(|| message!("No folder can be written."))
 }
 
 fn put_in(folder: &Path, bytes: &[u8]) -> Result<()> {

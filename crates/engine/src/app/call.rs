@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 use throughline_base::cancel::Cancel;
+use throughline_base::message;
 use throughline_base::project::{moved, paths, root};
 use throughline_base::text::secrets;
 use throughline_memory::task::model::Step;
@@ -106,7 +107,7 @@ impl<'a> EngineCall<'a> {
 
     /// The conversation's own checkout.
     pub fn workplace(&self) -> Result<PathBuf> {
-        ensure!(self.conversation.cwd.is_absolute(), "This conversation has no working folder.");
+        ensure!(self.conversation.cwd.is_absolute(), message!("This conversation has no working folder."));
         moved::own_checkout(&self.conversation.cwd, self.started_in.as_deref(), &self.app.policy)
     }
 

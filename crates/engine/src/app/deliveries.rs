@@ -3,6 +3,8 @@
 use std::mem;
 
 use jiff::Timestamp;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::panics::lock;
 use throughline_base::project::home::in_plain_words;
 use throughline_gate::log::{self, Origin};
@@ -11,7 +13,7 @@ use super::App;
 use super::books::LateWrite;
 use super::outbox::Sent;
 
-const LOG: &str = "gate log";
+const LOG: &str = phrase("gate log");
 
 impl App {
     /// Adds to what this request's reply carries. What has no text has nothing to wait for.
@@ -60,9 +62,10 @@ impl App {
         match log::append(&logs, &origin, &delivery.records, &self.config.auto_context.gate) {
             Ok(()) if delivery.records.is_empty() => {}
             Ok(()) => self.health.clear(LOG),
-            Err(error) => {
-                self.health.report(LOG, &format!("{} cannot be written: {}", logs.display(), in_plain_words(&error)))
-            }
+            Err(error) => self.health.report(
+                LOG,
+                &message!("{file} cannot be written: {cause}", file = logs, cause = in_plain_words(&error)).to_string(),
+            ),
         }
         if delivery.ids.is_empty() {
             return;

@@ -1,5 +1,7 @@
 //! Gives an insight that has no trigger the one that its own words call for.
 
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_gate::rules::trigger_from_words;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::model::{Content, Kind};
@@ -27,8 +29,8 @@ pub fn derive_trigger(fields: &mut Fields, old: &Content) {
 }
 
 /// Tells the author, if the trigger of `saved` is the one that was made for `fields`.
-pub fn note_on(fields: &Fields, saved: &Content) -> Option<String> {
+pub fn note_on(fields: &Fields, saved: &Content) -> Option<Message> {
     let when = |trigger: &Option<Trigger>| trigger.as_ref().and_then(|trigger| trigger.when.clone());
     (fields.derives_trigger && when(&fields.trigger) == when(&saved.trigger))
-        .then(|| "Its trigger was made from its own words. To change that, edit it and give a `trigger`.".into())
+        .then(|| message!("Its trigger was made from its own words. To change that, edit it and give a `trigger`."))
 }

@@ -69,7 +69,7 @@ impl Memory<'_> {
 
     /// One page of the whole record, counted from 1.
     pub fn record_page(&self, task: &Task, page: usize) -> Result<String> {
-        let mut whole = handoff::timeline(&self.moments_of(task)?);
+        let mut whole = format!("{}\n", handoff::timeline(&self.moments_of(task)?));
         for file in &task.files {
             whole += &format!("{} {}\n", if file.writes > 0 { "edited" } else { "read" }, file.path);
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use throughline_base::message;
 use throughline_base::project::paths;
 use throughline_gate as gate;
 use throughline_memory::anchor::cited_line;
@@ -89,11 +90,12 @@ impl<'a> Memory<'a> {
     ) -> Result<Outcome> {
         let scope = scope.unwrap_or(if task.is_some() { Scope::Task } else { Scope::Project });
         let task = match task {
-            Some(id) => {
+            Some(typed) => {
+                let id = &self.task_id(typed, author)?;
                 let row = self.tasks.get(id)?;
                 ensure!(
                     row.trusted && !row.task.archived,
-                    "Task {id} is archived or not yet trusted, and takes no new insights."
+                    message!("Task {id} is archived or not yet trusted, and takes no new insights.", id)
                 );
                 Some(row.task)
             }
@@ -130,7 +132,7 @@ impl<'a> Memory<'a> {
     /// A project's insight goes to the task named, or else to the conversation's.
     pub fn demote(&self, id: &str, task: Option<&str>) -> Result<Outcome> {
         let task = task.map_or_else(|| self.bound_task(), |task| self.tasks.get(task).map(|row| Some(row.task)))?;
-        ensure!(task.as_ref().is_none_or(|task| !task.archived), "An archived task takes no insights.");
+        ensure!(task.as_ref().is_none_or(|task| !task.archived), message!("An archived task takes no insights."));
         task.iter().try_for_each(|task| self.tasks.save(&task.id))?;
         self.insights.demote(id, task.as_ref().map(|task| task.id.as_str()))
     }
@@ -165,7 +167,7 @@ impl<'a> Memory<'a> {
         if outcome.action != "known" {
             match self.anchor(&outcome.insight) {
                 Ok(notes) => outcome.notes.extend(notes),
-                Err(error) => outcome.add_details([format!("It is not anchored: {error:#}")]),
+                Err(error) => outcome.add_details([message!("It is not anchored: {error}", error)]),
             }
         }
         outcome.add_details(derived::note_on(&fields, &outcome.insight.content));

@@ -9,6 +9,7 @@ mod deliveries;
 mod derived;
 mod gating;
 mod handoff;
+pub mod ids;
 mod judging;
 pub mod memory;
 pub mod model;

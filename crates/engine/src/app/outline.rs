@@ -6,6 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_base::project::paths;
 use throughline_base::text::clip;
 use throughline_index::format::Format;
@@ -89,8 +91,11 @@ impl EngineCall<'_> {
         }
         let (snapshot, partial) = (index.snapshot()?, found.caveats.freshness == Freshness::Partial);
         let Some(outline) = found.answer else {
-            ensure!(!partial, "{typed} is not indexed yet: indexing is still under way. Ask again shortly.");
-            bail!("{typed} has no lines to show.");
+            ensure!(
+                !partial,
+                message!("{typed} is not indexed yet: indexing is still under way. Ask again shortly.", typed)
+            );
+            bail!(message!("{typed} has no lines to show.", typed));
         };
         let mut answer = FoundOutline { outline, facts: None, lessons: Vec::new(), root, partial, notes: Vec::new() };
         // That some other file could not be read matters only where something was not found.
@@ -157,16 +162,21 @@ fn names(symbol: &str, under: &str) -> Result<Vec<Name>> {
         symbol.split([',', '，']).collect()
     };
     let listed: Vec<&str> = listed.into_iter().filter(|name| !name.trim().is_empty()).collect();
-    ensure!((1..=MAX_SYMBOLS).contains(&listed.len()), "Give from 1 to {MAX_SYMBOLS} symbols.");
+    ensure!((1..=MAX_SYMBOLS).contains(&listed.len()), message!("Give from 1 to {max} symbols.", max = MAX_SYMBOLS));
     listed.into_iter().map(Name::parse).collect()
 }
 
 /// The one indexed file whose path ends in `path`. Otherwise the error says why `path` has no outline.
 fn meant_path(index: &Index, snapshot: &Snapshot, path: &str) -> Result<String> {
     if let Some(file) = snapshot.file(path) {
-        return file.skipped.as_ref().map_or(Ok(path.to_owned()), |skip| bail!("{path} is not indexed: {skip}."));
+        return file.skipped.as_ref().map_or(Ok(path.to_owned()), |skip| {
+            bail!(message!("{path} is not indexed: {reason}.", path, reason = Message::kept(skip)))
+        });
     }
-    ensure!(!index.root().join(path).exists(), "{path} is not indexed: it is empty, ignored or excluded.");
+    ensure!(
+        !index.root().join(path).exists(),
+        message!("{path} is not indexed: it is empty, ignored or excluded.", path)
+    );
     let ending = |end: &str| {
         let end = format!("/{}", end.to_lowercase());
         let files = snapshot.files.iter().filter(|file| format!("/{}", file.path.to_lowercase()).ends_with(&end));
@@ -181,6 +191,6 @@ fn meant_path(index: &Index, snapshot: &Snapshot, path: &str) -> Result<String> 
     }
     alike.sort_by_key(|path| (path.len(), *path));
     alike.truncate(MAX_SUGGESTED_PATHS);
-    ensure!(!alike.is_empty(), "{} does not exist.", clip(path, 200));
-    bail!("{path} does not exist. Files of that name: {}.", alike.join(", "))
+    ensure!(!alike.is_empty(), message!("{path} does not exist.", path = clip(path, 200)));
+    bail!(message!("{path} does not exist. Files of that name: {alike}.", path, alike = alike.join(", ")))
 }

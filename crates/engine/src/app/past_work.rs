@@ -6,6 +6,8 @@ use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 use regex::Regex;
 use rustc_hash::FxHashSet;
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, one_line, pattern};
 use throughline_index::search::query::Query;
@@ -39,7 +41,13 @@ impl Passage {
     }
 
     pub fn line(&self) -> String {
-        format!("{}, {} (a record, not a request): {}", period::written(self.at), self.label, self.text)
+        self.line_within(usize::MAX).to_string()
+    }
+
+    /// With at most `max` characters of its text.
+    pub fn line_within(&self, max: usize) -> Message {
+        let (time, label) = (period::written(self.at), Message::kept(self.label));
+        message!("{time}, {label} (a record, not a request): {text}", time, label, text = clip(&self.text, max))
     }
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use throughline_base::text::count;
+use throughline_base::message;
+use throughline_base::message::counted;
 use throughline_memory::insight::library::State;
 
 use super::memory::Memory;
@@ -14,7 +15,14 @@ impl Memory<'_> {
     pub fn purge_task(&self, id: &str) -> Result<()> {
         let library = self.insights.library()?;
         let kept = library.entries().filter(|entry| entry.belongs_to(id) && entry.state() != State::Trashed).count();
-        ensure!(kept == 0, "Task {id} still has {}. Promote or delete what it has first.", count(kept, "insight"));
+        ensure!(
+            kept == 0,
+            message!(
+                "Task {id} still has {insights}. Promote or delete what it has first.",
+                id,
+                insights = counted(kept, "insight")
+            )
+        );
         self.tasks.purge(id)?;
         self.remove_hook_state_about(&[id]);
         Ok(())

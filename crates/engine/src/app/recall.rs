@@ -6,6 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::project::paths;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, count};
@@ -14,6 +16,7 @@ use throughline_index::search::hit::Hit;
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
 use throughline_index::search::{Files, Scope, Search};
 use throughline_memory::anchor::{Checked, Sighting, Status};
+use throughline_memory::insight::Author;
 use throughline_memory::insight::library::StoredInsight;
 use throughline_memory::insight::model::{Insight, Kind};
 use throughline_memory::insight::recall::recall;
@@ -27,7 +30,7 @@ use super::model::Answer;
 use super::past_work::{Passage, RECORDED_TASKS_SCANNED, period_asked_about};
 use super::status::caveats_in_words;
 
-const EXPANSION: &str = "query expansion";
+const EXPANSION: &str = phrase("query expansion");
 /// An insight that holds this much of the question is put before the code.
 const LEADING_COVERAGE: f32 = 0.5;
 /// How many insights, and how many tasks, accompany a search of everything when they hold less than that.
@@ -112,7 +115,9 @@ impl EngineCall<'_> {
         self.cancel.check()?;
         match (in_files, self.search_memory(&queries, question, &mut found)) {
             (Err(error), Err(_)) => return Err(error),
-            (Err(error), Ok(())) => found.notes.push(format!("Code and documents were not searched: {error:#}")),
+            (Err(error), Ok(())) => {
+                found.notes.push(message!("Code and documents were not searched: {error}", error).to_string())
+            }
             (Ok(()), Err(error)) => found.notes.push(format!("Insights and tasks were not searched: {error:#}")),
             (Ok(()), Ok(())) => {}
         }
@@ -174,7 +179,8 @@ impl EngineCall<'_> {
         let is_aside = question.layer == Layer::All;
         if question.layer != Layer::Task {
             let (catalog, bound) = (memory.insights.catalog()?, memory.bound_task()?);
-            let mut entries = catalog.served(question.task.or(bound.as_ref().map(|task| task.id.as_str())));
+            let named = question.task.map(|typed| memory.task_id(typed, Author::Plugin)).transpose()?;
+            let mut entries = catalog.served(named.as_deref().or(bound.as_ref().map(|task| task.id.as_str())));
             if question.layer == Layer::Experience {
                 entries = entries.filtered(|_, card| card.kind == Kind::Experience);
             }
@@ -249,8 +255,8 @@ fn search_tasks(memory: &Memory, query: &Query, question: &Question, found: &mut
 }
 
 fn check_query(text: &str) -> Result<()> {
-    ensure!(!text.trim().is_empty(), "The query is blank.");
-    ensure!(text.len() <= MAX_QUERY_BYTES, "The query is longer than the limit of 32 KB.");
+    ensure!(!text.trim().is_empty(), message!("The query is blank."));
+    ensure!(text.len() <= MAX_QUERY_BYTES, message!("The query is longer than the limit of 32 KB."));
     Ok(())
 }
 

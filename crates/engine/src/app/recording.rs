@@ -5,6 +5,7 @@
 use std::mem::take;
 
 use anyhow::{Result, ensure};
+use throughline_base::message;
 use throughline_base::project::head::Head;
 use throughline_base::text::masked;
 use throughline_memory::store::{Unwritable, Worth};
@@ -129,9 +130,15 @@ impl Memory<'_> {
     /// Adds a note to a task, by default the conversation's. With none in hand, the note begins one.
     pub fn add_note(&self, id: Option<&str>, kind: MomentKind, text: &str) -> Result<Task> {
         let (settings, text) = (&self.call.app.config.tasklist, text.trim());
-        ensure!(settings.enabled && settings.record, "Notes are part of the record of work, which is switched off.");
-        ensure!(!text.is_empty(), "A note cannot be blank.");
-        ensure!(text.chars().count() <= MAX_WORDS_CHARS, "A note may have {MAX_WORDS_CHARS} characters at most.");
+        ensure!(
+            settings.enabled && settings.record,
+            message!("Notes are part of the record of work, which is switched off.")
+        );
+        ensure!(!text.is_empty(), message!("A note cannot be blank."));
+        ensure!(
+            text.chars().count() <= MAX_WORDS_CHARS,
+            message!("A note may have {max} characters at most.", max = MAX_WORDS_CHARS)
+        );
         masked::refuse_secrets(&serde_json::json!({ "note": text }))?;
         let id = match (id, self.bound_task()?) {
             (Some(id), _) => id.to_owned(),
@@ -145,7 +152,7 @@ impl Memory<'_> {
         let row = self.tasks.get(&id)?;
         ensure!(
             row.trusted && !row.task.is_trashed(),
-            "Task {id} is in the trash or not yet trusted, and takes no notes."
+            message!("Task {id} is in the trash or not yet trusted, and takes no notes.", id)
         );
         self.tasks.journal.add(&id, self.call.conversation.owner(), &[Moment::new(kind, text)], Worth::Precious)?;
         self.tasks.change(&id, Worth::Bookkeeping, |_| Ok(()))
@@ -169,7 +176,7 @@ impl Memory<'_> {
 
     pub fn reopen_task(&self, id: &str) -> Result<Task> {
         let is_finished = self.brought_up_to_date(self.tasks.get(id)?.task).is_finished();
-        ensure!(is_finished, "Task {id} is not done.");
+        ensure!(is_finished, message!("Task {id} is not done.", id));
         self.tasks.change(id, Worth::Precious, |task| {
             task.standing.reopen(&self.root);
             Ok(())

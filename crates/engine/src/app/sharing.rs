@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::message::phrase;
 use throughline_base::project::git;
 use throughline_memory::insight::library::{Library, StoredInsight};
 use throughline_memory::insight::shared::Document;
@@ -30,7 +31,7 @@ pub struct ReadOnly;
 
 impl std::fmt::Display for ReadOnly {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("Nothing was shared: the sandbox is in read-only mode, and sharing writes a file.")
+        out.write_str(phrase("Nothing was shared: the sandbox is in read-only mode, and sharing writes a file."))
     }
 }
 

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::health::Problem;
+use throughline_base::message;
+use throughline_base::message::{Message, phrase, serialize_kept};
 use throughline_base::project::git;
 use throughline_base::text::{clip, count};
 use throughline_index::fresh::Caveats;
@@ -25,6 +27,7 @@ const MAX_NAMED_RECORDS: usize = 10;
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Skipped {
     pub path: String,
+    #[serde(serialize_with = "serialize_kept")]
     pub reason: String,
 }
 
@@ -138,6 +141,8 @@ pub struct Status {
     pub degraded: Vec<Problem>,
     /// Config keys that are wrong or without effect.
     pub config: Vec<String>,
+    /// What does not happen because of a switch.
+    pub off: Vec<Message>,
 }
 
 impl EngineCall<'_> {
@@ -177,6 +182,7 @@ impl EngineCall<'_> {
             memory,
             degraded,
             config: app.config.remarks.clone(),
+            off: app.config.caveats(),
         }
     }
 
@@ -214,14 +220,15 @@ impl EngineCall<'_> {
         let Some(index) = self.app.indexes.existing(root)? else { return Ok(None) };
         if let Some(failure) = index.watch_failure() {
             self.app.health.report(
-                "file watching",
-                &format!("{failure}; {} is scanned before each query instead", root.display()),
+                phrase("file watching"),
+                &message!("{failure}; {root} is scanned before each query instead", failure, root).to_string(),
             );
         }
         // Fails with the cause, if the last update did.
         index.scan_progress()?;
-        let snapshot =
-            index.snapshot().context("the index cannot be read; if it is damaged, the next query rebuilds it")?;
+        let snapshot = index
+            .snapshot()
+            .context(phrase("the index cannot be read; if it is damaged, the next query rebuilds it"))?;
         Ok(Some(IndexStatus::of(&index, &snapshot)))
     }
 
@@ -277,6 +284,7 @@ impl fmt::Display for Status {
         for Problem { feature, problem, at } in &self.degraded {
             writeln!(out, "Degraded: {feature}: {problem} ({at:.0})")?;
         }
+        self.off.iter().try_for_each(|caveat| writeln!(out, "Off: {caveat}"))?;
         self.config.iter().try_for_each(|remark| writeln!(out, "Config: {remark}"))?;
         self.index
             .iter()

@@ -1,6 +1,7 @@
 //! Taking up, editing and leaving a conversation's task, and what the host and the model are shown of it.
 
 use anyhow::{Result, ensure};
+use throughline_base::message;
 use throughline_memory::insight::library::Library;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::store::Worth;
@@ -81,7 +82,7 @@ impl Memory<'_> {
     fn own_conversation(&self) -> Result<&str> {
         ensure!(
             !self.call.conversation.is_subagent(),
-            "A subagent works within its parent's task, and cannot choose another."
+            message!("A subagent works within its parent's task, and cannot choose another.")
         );
         Ok(&self.call.conversation.id)
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use throughline_base::message;
 use throughline_base::project::paths;
 use throughline_index::Freshness;
 use throughline_index::usages::{Name, Usages, is_under};
@@ -29,7 +30,7 @@ impl EngineCall<'_> {
         let (name, root) = (Name::parse(symbol)?, self.search_root(None)?);
         let under = path.map(|path| self.path_in(&root, paths::without_lines(path.trim()))).transpose()?;
         if let (Some(typed), Some(under)) = (path, &under) {
-            ensure!(root.join(under).exists(), "{typed} does not exist.");
+            ensure!(root.join(under).exists(), message!("{typed} does not exist.", typed));
         }
         let index = self.app.index(&root)?;
         let found = index.usages(&name, self.deadline(), &self.cancel)?;
@@ -54,6 +55,6 @@ impl EngineCall<'_> {
             path = paths::absolute(&typed, root)?;
         }
         paths::relative(root, &paths::resolved(&path))
-            .with_context(|| format!("{typed} is outside the project, {}.", root.display()))
+            .with_context(|| message!("{typed} is outside the project, {root}.", typed, root))
     }
 }

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use throughline_base::text::{ago, clip, count, one_line};
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage, ago, counted};
+use throughline_base::text::{clip, one_line};
 use throughline_memory::anchor::Status;
 use throughline_memory::insight::library::{Library, State, StoredInsight};
 use throughline_memory::insight::model::{Content, Insight};
@@ -26,75 +28,96 @@ impl<'a> View<'a> {
         View { memory, library, checker: memory.checker() }
     }
 
-    pub fn line(&self, entry: &StoredInsight) -> String {
+    pub fn line(&self, entry: &StoredInsight) -> Message {
         let Insight { id, scope, archived_because, occurrences, outcomes, .. } = &*entry.insight;
         let content = &entry.stored().content;
-        let mut marks = vec![format!("{scope} {}", content.kind)];
+        let mut marks = vec![message!("{scope} {kind}", scope, kind = content.kind)];
         marks.extend(match (entry.state(), archived_because) {
-            (State::Active, _) => matches!(entry.trust, Trust::OnlyIn(_)).then(|| "only here until trusted".into()),
-            (State::Archived, Some(reason)) => Some(format!("archived: {reason}")),
-            (State::Draft, _) if *occurrences > 1 => Some(format!("draft, met {occurrences} times")),
-            (state, _) => Some(state.to_string()),
+            (State::Active, _) => matches!(entry.trust, Trust::OnlyIn(_)).then(|| message!("only here until trusted")),
+            (State::Archived, Some(reason)) => Some(message!("archived: {reason}", reason = Message::kept(reason))),
+            (State::Draft, _) if *occurrences > 1 => Some(message!("draft, met {occurrences} times", occurrences)),
+            (state, _) => Some(state.to_message()),
         });
         if !entry.insight.proposals.is_empty() || self.library.successor_of(entry).is_some() {
-            marks.push("a change waits".into());
+            marks.push(message!("a change waits"));
         }
         let status = self.checker.check(&entry.insight).status;
-        marks.extend((status != Status::Unanchored).then(|| status.to_string()));
-        marks.extend(outcomes.does_not_work().then(|| "its error comes back".into()));
-        let sharing = self.memory.sharing(&self.library, entry);
-        marks.extend(
-            sharing.map(|sharing| if sharing.outdated { "changed since it was shared" } else { "shared" }.into()),
-        );
-        format!("{id} [{}] {}", marks.join(", "), clip(&one_line(&content.title), 160))
+        marks.extend((status != Status::Unanchored).then(|| status.in_words()));
+        marks.extend(outcomes.does_not_work().then(|| message!("its error comes back")));
+        marks.extend(self.memory.sharing(&self.library, entry).map(|sharing| match sharing.outdated {
+            true => message!("changed since it was shared"),
+            false => message!("shared"),
+        }));
+        listed(id, Message::list(marks), &clip(&one_line(&content.title), 160))
     }
 
-    pub fn details(&self, entry: &StoredInsight) -> String {
+    pub fn details(&self, entry: &StoredInsight) -> Message {
         let mut lines = vec![self.without_history(entry)];
         for (at, earlier) in entry.insight.history.iter().enumerate().rev() {
-            lines.push(format!("Version {}, until {:.0}:", at + 1, earlier.replaced_at));
+            let time = format!("{:.0}", earlier.replaced_at);
+            lines.push(message!("Version {version}, until {time}:", version = at + 1, time));
             lines.extend(content_lines(&earlier.content));
         }
-        lines.join("\n")
+        if entry.insight.content.trigger.is_some() {
+            lines.extend(self.memory.call.app.config.caveat_on_triggers());
+        }
+        Message::lines(lines)
     }
 
     /// The approved text, and then whatever waits to replace it.
-    pub fn without_history(&self, entry: &StoredInsight) -> String {
+    pub fn without_history(&self, entry: &StoredInsight) -> Message {
         let insight = entry.stored();
-        let mut lines = vec![self.line(entry)];
-        lines.extend(content_lines(&insight.content));
-        let checked = self.checker.check(insight);
         // Every anchor, since an approval is of their names too.
-        let each = checked.anchors.iter().map(|anchor| format!("  anchor: {}", anchor.in_words(str::to_owned)));
-        lines.extend(each.chain(self.library.file_of(entry).map(|file| format!("  shared in {}", file.path))));
-        let (hits, updated) = (count(insight.hit_count as usize, "hit"), ago(insight.updated_at));
-        lines.push(format!("  from {}, confidence {}, {hits}, updated {updated}", insight.source, insight.confidence));
+        let anchors = self.checker.check(insight).anchors;
+        let mut facts = Vec::from_iter(
+            anchors.iter().map(|anchor| message!("anchor: {anchor}", anchor = anchor.in_words(str::to_owned))),
+        );
+        facts.extend(self.library.file_of(entry).map(|file| message!("shared in {file}", file = file.path)));
+        facts.push(message!(
+            "from {source}, confidence {confidence}, {hits}, updated {when}",
+            source = Message::kept(&insight.source),
+            confidence = insight.confidence,
+            hits = counted(insight.hit_count as usize, "hit"),
+            when = ago(insight.updated_at),
+        ));
         if insight.outcomes.shown > 0 {
-            let shown = count(insight.outcomes.shown as usize, "conversation");
-            lines.push(format!("  shown in {shown}; its error came back in {}", insight.outcomes.came_back));
+            let (shown, again) = (counted(insight.outcomes.shown as usize, "conversation"), insight.outcomes.came_back);
+            facts.push(message!("shown in {shown}; its error came back in {again}", shown, again));
         }
-        let id = &entry.insight.id;
-        if let Some(proposal) = insight.next_proposal(self.memory.project) {
-            let what = if proposal.forgets { "a move to the trash" } else { "new text" };
+        let text = content_lines(&insight.content).chain(facts.into_iter().map(Message::indented));
+        Message::lines([self.line(entry)].into_iter().chain(text).chain(self.waiting_lines(entry)))
+    }
+
+    fn waiting_lines(&self, entry: &StoredInsight) -> Vec<Message> {
+        let (id, mut lines) = (&entry.insight.id, Vec::new());
+        if let Some(proposal) = entry.stored().next_proposal(self.memory.project) {
+            let what = if proposal.forgets { message!("a move to the trash") } else { message!("new text") };
             let by = match proposal.works_in {
-                Some(project) if project == self.memory.project => "a model in this project, where it holds already",
-                Some(_) => "a model in another project",
-                None => "an import",
+                Some(project) if project == self.memory.project => {
+                    message!("a model in this project, where it holds already")
+                }
+                Some(_) => message!("a model in another project"),
+                None => message!("an import"),
             };
-            lines.push(format!("Waiting: {what} from {by}. `trust {id}` approves it, `revert {id}` turns it down."));
+            lines.push(message!(
+                "Waiting: {what} from {by}. `trust {id}` approves it, `revert {id}` turns it down.",
+                what,
+                by,
+                id
+            ));
             if !proposal.forgets {
                 lines.extend(content_lines(&proposal.content));
             }
         }
         if let Some(file) = self.library.successor_of(entry) {
-            lines.push(format!("Waiting: new text from its shared file. `trust {id}` approves it."));
+            lines.push(message!("Waiting: new text from its shared file. `trust {id}` approves it.", id));
             lines.extend(content_lines(&file.insight.content));
         }
         if let Some(in_use) = self.library.predecessor_of(entry) {
-            lines.push(format!("It would replace {}:", in_use.insight.id));
+            lines.push(message!("It would replace {id}:", id = in_use.insight.id));
             lines.extend(content_lines(&in_use.insight.content));
         }
-        lines.join("\n")
+        lines
     }
 
     pub fn json(&self, entry: &StoredInsight) -> Value {
@@ -108,15 +131,22 @@ impl<'a> View<'a> {
     }
 }
 
-fn content_lines(content: &Content) -> impl Iterator<Item = String> {
-    let lists = [("files", &content.files), ("symbols", &content.symbols), ("tags", &content.tags)];
-    let lists = lists
-        .into_iter()
-        .filter(|(_, list)| !list.is_empty())
-        .map(|(name, list)| format!("{name}: {}", list.join(", ")));
-    let trigger = content.trigger.iter().map(|trigger| format!("trigger: {}", json!(trigger)));
-    let title = [format!("title: {}", content.title)].into_iter();
-    title.chain(content.detail_lines()).chain(lists).chain(trigger).map(|line| format!("  {line}"))
+pub(super) fn listed(id: &str, marks: Message, title: &str) -> Message {
+    message!("{id} [{marks}] {title}", id, marks, title)
+}
+
+fn content_lines(content: &Content) -> impl Iterator<Item = Message> {
+    let field = |name: &str, text: &str| message!("{name}: {text}", name = Message::kept(name), text);
+    let mut lines = vec![field("title", &content.title)];
+    lines.extend(content.details().map(|(name, text)| field(name, text)));
+    lines.extend(content.steps.iter().zip(1..).map(|(step, number)| Message::Verbatim(format!("{number}. {step}"))));
+    for (name, list) in [("files", &content.files), ("symbols", &content.symbols), ("tags", &content.tags)] {
+        if !list.is_empty() {
+            lines.push(field(name, &list.join(", ")));
+        }
+    }
+    lines.extend(content.trigger.iter().map(|trigger| field("trigger", &json!(trigger).to_string())));
+    lines.into_iter().map(Message::indented)
 }
 
 /// How many lines of a list are put before a person at once.

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
+use throughline_base::message;
+use throughline_base::message::{Message, Usage};
 use throughline_base::text::terms::fold;
-
-use super::reply::Usage;
 
 pub struct Words<'a> {
     words: VecDeque<Word<'a>>,
@@ -72,7 +72,7 @@ impl<'a> Words<'a> {
         let Some(at) = self.remove(name) else { return Ok(None) };
         match self.words.remove(at) {
             Some(value) => Ok(Some(value.text)),
-            None => Err(missing(&format!("a value after `{name}`"))),
+            None => Err(missing(message!("a value after `{name}`", name))),
         }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Words<'a> {
         self.next().map(as_keyword)
     }
 
-    pub(super) fn expect(&mut self, what: &str) -> Result<&'a str> {
+    pub(super) fn expect(&mut self, what: Message) -> Result<&'a str> {
         self.next().ok_or_else(|| missing(what))
     }
 
@@ -112,7 +112,7 @@ impl<'a> Words<'a> {
     }
 
     /// All that is left, as the text that ends the command.
-    pub(super) fn text(&mut self, what: &str) -> Result<String> {
+    pub(super) fn text(&mut self, what: Message) -> Result<String> {
         let text = self.take_rest();
         self.end()?;
         if text.trim().is_empty() { Err(missing(what)) } else { Ok(text) }
@@ -134,11 +134,11 @@ impl<'a> Words<'a> {
         if left.is_empty() {
             return Ok(());
         }
-        Err(anyhow!(Usage(format!("`{}` was not expected; try `help`.", left.join(" ")))))
+        Err(anyhow!(Usage(message!("`{words}` was not expected; try `help`.", words = left.join(" ")))))
     }
 
     /// An id that ends the command.
-    pub(super) fn last(&mut self, what: &str) -> Result<&'a str> {
+    pub(super) fn last(&mut self, what: Message) -> Result<&'a str> {
         let word = self.expect(what)?;
         self.end()?;
         Ok(word)
@@ -149,6 +149,6 @@ fn as_keyword(word: &str) -> String {
     fold(word).to_lowercase()
 }
 
-pub fn missing(what: &str) -> anyhow::Error {
-    anyhow!(Usage(format!("Give {what}; try `help`.")))
+pub fn missing(what: Message) -> anyhow::Error {
+    anyhow!(Usage(message!("Give {what}; try `help`.", what)))
 }

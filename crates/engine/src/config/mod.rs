@@ -2,12 +2,14 @@
 
 mod patch;
 pub mod profiles;
+mod promises;
 pub mod rows;
 pub mod switches;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::layers::{self, Layered};
+use throughline_base::message;
 use throughline_base::project::policy;
 use throughline_context::review;
 use throughline_gate as gate;
@@ -113,11 +115,9 @@ impl Config {
     /// Lays each layer over the one before it, key by key.
     pub fn from_layers<'a>(layers: impl IntoIterator<Item = &'a Value>) -> Config {
         let (mut config, remarks) = layers::read::<Config>(layers);
-        let relative = config
-            .policy
-            .roots
-            .relative_entries()
-            .map(|entry| format!("roots: `{entry}` is ignored, because it is not an absolute path."));
+        let relative = config.policy.roots.relative_entries().map(|entry| {
+            message!("roots: `{entry}` is ignored, because it is not an absolute path.", entry).to_string()
+        });
         config.remarks = remarks.into_iter().chain(relative).collect();
         config
     }

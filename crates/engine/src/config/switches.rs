@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use throughline_base::in_use;
+use throughline_base::message;
 use throughline_base::project::home::{Home, create_private_dir, private_file};
 use throughline_base::text::decode::read_text;
 
@@ -39,10 +40,35 @@ pub enum Switch {
 serde_plain::derive_display_from_serialize!(Switch);
 
 impl Switch {
+    /// Each is followed by those that need it.
     pub const ALL: [Switch; 9] = {
         use Switch::*;
-        [Inject, Hold, Rules, Tasks, Record, SyncTodos, IndexOnRead, Reflect, ExpandQueries]
+        [Inject, Hold, Rules, Tasks, Record, SyncTodos, Reflect, IndexOnRead, ExpandQueries]
     };
+
+    /// The switch that has to be on too, for this one to have any effect.
+    pub fn needs(self) -> Option<Switch> {
+        match self {
+            Switch::Hold | Switch::Rules => Some(Switch::Inject),
+            Switch::Record | Switch::SyncTodos | Switch::Reflect => Some(Switch::Tasks),
+            Switch::Inject | Switch::Tasks | Switch::IndexOnRead | Switch::ExpandQueries => None,
+        }
+    }
+
+    /// How it is set, whether or not another overrules it.
+    pub fn is_on(self, config: &Config) -> bool {
+        match self {
+            Switch::Inject => config.auto_context.gate.enabled,
+            Switch::Hold => config.auto_context.gate.hold,
+            Switch::Rules => config.auto_context.gate.rules,
+            Switch::Tasks => config.tasklist.enabled,
+            Switch::Record => config.tasklist.record,
+            Switch::SyncTodos => config.tasklist.sync_host_on_adopt,
+            Switch::IndexOnRead => config.lazy_indexing,
+            Switch::Reflect => config.reflection.enabled,
+            Switch::ExpandQueries => config.llm_query_expansion,
+        }
+    }
 
     pub fn of(self, config: &mut Config) -> &mut bool {
         match self {
@@ -56,6 +82,17 @@ impl Switch {
             Switch::Reflect => &mut config.reflection.enabled,
             Switch::ExpandQueries => &mut config.llm_query_expansion,
         }
+    }
+}
+
+impl Config {
+    /// The switch that keeps `switch` from having its effect: the one that it needs, or else itself.
+    pub fn stopped_by(&self, switch: Switch) -> Option<Switch> {
+        switch.needs().into_iter().chain([switch]).find(|switch| !switch.is_on(self))
+    }
+
+    pub fn in_force(&self, switch: Switch) -> bool {
+        self.stopped_by(switch).is_none()
     }
 }
 
@@ -82,7 +119,11 @@ impl Switches {
             Ok(chosen) => {
                 for (switch, on) in chosen {
                     if std::mem::replace(switch.of(&mut config), on) != on {
-                        config.remarks.push(format!("{switch} is {on}, as set in the settings card."));
+                        let remark = match on {
+                            true => message!("{switch} is on, as set in the settings card.", switch),
+                            false => message!("{switch} is off, as set in the settings card.", switch),
+                        };
+                        config.remarks.push(remark.to_string());
                     }
                 }
             }
@@ -116,6 +157,6 @@ impl Switches {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Map::new()),
             text => text.and_then(|text| Ok(serde_json::from_str(&text)?)),
         };
-        saved.with_context(|| format!("{} cannot be read; repair or delete it", self.file().display()))
+        saved.with_context(|| message!("{file} cannot be read; repair or delete it", file = self.file()))
     }
 }

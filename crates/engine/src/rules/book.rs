@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::project::paths;
 use throughline_gate::{self as gate, ParsedCall, Rules};
 use throughline_memory::store::Worth;
@@ -13,7 +15,7 @@ use throughline_memory::store::rules::{self, Steering};
 use super::files::Found;
 use crate::app::App;
 
-const FEATURE: &str = "rules files";
+const FEATURE: &str = phrase("rules files");
 
 pub struct Rulebook<'a> {
     pub app: &'a App,
@@ -43,7 +45,9 @@ impl Rulebook<'_> {
         }
         let Found { files, unread } = self.app.rule_files.of(self.root, folders, &self.app.policy);
         match unread.first() {
-            Some((path, problem)) => self.app.health.report(FEATURE, &format!("{path} is not read: {problem}.")),
+            Some((path, problem)) => {
+                self.app.health.report(FEATURE, &message!("{path} is not read: {problem}.", path, problem).to_string())
+            }
             None if files.is_empty() => return Vec::new(),
             None => self.app.health.clear(FEATURE),
         }

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, ensure};
 use lru::LruCache;
 use rustc_hash::FxHashSet;
+use throughline_base::message;
 use throughline_base::panics::lock;
 use throughline_base::project::paths;
 use throughline_base::project::policy::Policy;
@@ -105,7 +106,7 @@ impl RuleFiles {
     fn read(&self, root: &Path, path: &str, folder: &str) -> Result<Arc<RulesFile>> {
         let key = (root.join(path), root.join(folder));
         let metadata = key.0.metadata()?;
-        ensure!(metadata.len() <= MAX_FILE_BYTES, "it is larger than 1 MB");
+        ensure!(metadata.len() <= MAX_FILE_BYTES, message!("it is larger than 1 MB"));
         let is_current =
             |(stamp, file): &&(Stamp, Arc<RulesFile>)| *stamp == Stamp::of(&key.0, &metadata) && file.path == path;
         if let Some((_, file)) = lock(&self.0).get(&key).filter(is_current) {

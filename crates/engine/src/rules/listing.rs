@@ -6,6 +6,8 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_base::text::hidden;
 use throughline_base::text::terms::fold;
 use throughline_gate::{self as gate, Explanation, Rule};
@@ -69,7 +71,7 @@ impl Listing {
         self.rules
             .iter()
             .find(is_meant)
-            .with_context(|| format!("No rule starts at {id}. The list of rules gives each one's path:line."))
+            .with_context(|| message!("No rule starts at {id}. The list of rules gives each one's path:line.", id))
     }
 }
 
@@ -155,10 +157,12 @@ impl Memory<'_> {
             let is_for_calls = |it: Explanation| it.intents.is_empty() && it.errors.is_empty() && !it.always;
             ensure!(
                 gate::explain(&content, settings).is_some_and(is_for_calls),
-                "Nothing was changed: a rule needs commands, ops, writes or adds under `when`, and takes no intents or errors."
+                message!(
+                    "Nothing was changed: a rule needs commands, ops, writes or adds under `when`, and takes no intents or errors."
+                )
             );
             let notes = gate::check(&content, settings);
-            ensure!(notes.is_empty(), "Nothing was changed: {}", notes.join(" "));
+            ensure!(notes.is_empty(), message!("Nothing was changed: {notes}", notes = Message::sentences(&notes)));
         }
         self.rulebook().steer(std::slice::from_ref(&rule.key), Worth::Precious, |steering| {
             (steering.correction, steering.muted) = (trigger.clone(), false);

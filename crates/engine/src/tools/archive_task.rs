@@ -2,6 +2,7 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
+use throughline_memory::insight::Author;
 
 use super::arguments::given;
 use super::tool::{Tier, Tool};
@@ -21,7 +22,8 @@ impl Tool for ArchiveTask {
     const FAILS_AS_JSON: bool = true;
 
     fn run(self, call: &EngineCall) -> Result<String> {
-        let (memory, id) = (call.memory()?, self.task_id.trim());
+        let memory = call.memory()?;
+        let id = &memory.task_id(self.task_id.trim(), Author::Model)?;
         let row = memory.tasks.get(id)?;
         ensure!(row.trusted, "Task {id} waits for the user's /insight trust.");
         ensure!(!row.task.is_trashed(), "Task {id} is in the trash.");

@@ -3,25 +3,28 @@
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use throughline_base::text::clip;
+use throughline_base::message;
+use throughline_base::message::invalid;
 
 /// Reads arguments as hosts hand them over: unchecked, with `null` for what was left out, or as broken JSON text.
 pub fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
     let mut arguments = match arguments {
         Value::Null => json!({}),
-        Value::String(text) => serde_json::from_str(&text).context("The arguments are not valid JSON")?,
+        Value::String(text) => serde_json::from_str(&text)
+            .map_err(|error| invalid::value(&error))
+            .with_context(|| message!("The arguments are not valid JSON"))?,
         given => given,
     };
     if !arguments.is_object() {
-        bail!("The arguments must be a JSON object.");
+        bail!(message!("The arguments must be a JSON object."));
     }
     drop_nulls(&mut arguments);
     serde_path_to_error::deserialize(&arguments).map_err(|error| {
-        let (field, problem) = (error.path().to_string(), clip(&error.inner().to_string(), 300).into_owned());
+        let (field, problem) = (error.path().to_string(), invalid::value(error.inner()));
         if field == "." {
-            anyhow!("Invalid arguments: {problem}.")
+            anyhow!(message!("Invalid arguments: {problem}.", problem))
         } else {
-            anyhow!("Invalid argument `{field}`: {problem}.")
+            anyhow!(message!("Invalid argument `{field}`: {problem}.", field, problem))
         }
     })
 }

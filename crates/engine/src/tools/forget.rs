@@ -5,14 +5,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use throughline_base::text::{clip, count};
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
-use throughline_memory::insight::Outcome;
 use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::insight::recall::holding_all;
+use throughline_memory::insight::{Author, Outcome};
 
 use super::arguments::given;
 use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
+use crate::app::ids::OF_AN_INSIGHT;
 use crate::app::memory::Memory;
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,12 +67,14 @@ pub fn forget(memory: &Memory, id_or_query: &str) -> Result<Forgotten> {
     let asked = id_or_query.trim();
     ensure!(!asked.is_empty() && asked.len() <= MAX_QUERY_BYTES, "Give an insight's id, or up to 32 KB of its words.");
     let (catalog, bound) = (memory.insights.catalog()?, memory.bound_task()?);
-    let (exact, near) = match catalog.with_id(asked) {
+    // Any other word is looked for in the insights' text, even if a shared one's name starts with it.
+    let id = if asked.starts_with(OF_AN_INSIGHT) { memory.insight_id(asked, Author::Model)? } else { asked.into() };
+    let (exact, near) = match catalog.with_id(&id) {
         named if !named.is_empty() => (named, Vec::new()),
         _ => holding_all(&catalog.served(bound.as_ref().map(|task| task.id.as_str())), Query::parse(asked)),
     };
     let library = memory.insights.read(&catalog, &[&exact[..], &near[..]].concat())?;
-    let (exact, near) = match library.find(asked) {
+    let (exact, near) = match library.find(&id) {
         Some(entry) => {
             let state = entry.state();
             ensure!(

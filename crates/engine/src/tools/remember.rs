@@ -9,6 +9,7 @@ use throughline_memory::insight::model::Kind;
 use super::arguments::given;
 use super::tool::{Tier, Tool};
 use crate::app::call::EngineCall;
+use crate::config::switches::Switch;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Remember {
@@ -50,7 +51,9 @@ impl Tool for Remember {
         let fires = throughline_gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
         Ok([head]
             .into_iter()
-            .chain(fires.map(|when| format!("It {when}.")))
+            .chain(fires.map(|when| {
+                call.app.config.caveat(Switch::Inject).map_or(format!("It {when}."), |caveat| caveat.to_string())
+            }))
             .chain(outcome.sentences())
             .chain(memory.note_on_root(given(&self.root)))
             .collect::<Vec<_>>()

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use throughline_base::text::clip;
 use throughline_base::text::terms::fold;
+use throughline_memory::insight::Author;
 use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::model::Insight;
 use throughline_memory::task::handoff::MAX_CARD_CHARS;
@@ -17,6 +18,7 @@ use crate::app::anchoring::Checker;
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
 use crate::app::tasks::insights_of;
+use crate::config::switches::Switch;
 
 const MAX_FILES: usize = 20;
 /// Beside a card, which names the files itself.
@@ -46,7 +48,8 @@ impl Tool for SelectTask {
 
     fn run(self, call: &EngineCall) -> Result<String> {
         let memory = call.memory_to_fill()?;
-        let (id, title) = (given(&self.task_id), given(&self.title).map(checked_title).transpose()?);
+        let id = given(&self.task_id).map(|typed| memory.task_id(typed, Author::Model)).transpose()?;
+        let (id, title) = (id.as_deref(), given(&self.title).map(checked_title).transpose()?);
         if let (Some(page @ 1..), None) = (self.page, given(&self.note)) {
             return memory.record_page(&readable(&memory, id)?, page);
         }
@@ -85,7 +88,10 @@ fn resumed(memory: &Memory, task: &Task, root: Option<&str>) -> Result<String> {
     let insights = insights_of(task, &library);
     memory.mark_shown(task, &insights);
     memory.call.memo(|memo| memo.shown.record_of = Some(task.id.clone()));
-    let mut hint = vec!["This conversation now works on this task; todo_write updates its steps.".to_owned()];
+    let mut hint = vec![match memory.call.app.config.caveat(Switch::Tasks) {
+        Some(caveat) => format!("This conversation now works on this task. {caveat}"),
+        None => "This conversation now works on this task; todo_write updates its steps.".to_owned(),
+    }];
     if insights.len() > MAX_INSIGHTS {
         hint.push(format!("It has {} insights in all; query_memory finds the rest.", insights.len()));
     }

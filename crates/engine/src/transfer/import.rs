@@ -7,9 +7,11 @@ use anyhow::{Result, ensure};
 use rusqlite::Connection;
 use serde::Serialize;
 use throughline_base::health::Health;
+use throughline_base::message;
+use throughline_base::message::{Message, counted};
 use throughline_base::project::fingerprint::Fingerprint;
 use throughline_base::project::{git, paths};
-use throughline_base::text::{count, hidden, secrets};
+use throughline_base::text::{hidden, secrets};
 use throughline_index::record::Stamp;
 use throughline_memory::legacy::{self, OldStore};
 use throughline_memory::store::projects::{self, GLOBAL, ProjectId};
@@ -53,20 +55,23 @@ impl Report {
     }
 
     fn summary(&self) -> String {
-        let (tasks, insights) = (count(self.tasks, "task"), count(self.insights, "insight"));
-        let mut summary = format!("Imported {tasks} and {insights} from {}.", self.source.display());
+        let (tasks, insights) = (counted(self.tasks, "task"), counted(self.insights, "insight"));
+        let mut sentences =
+            vec![message!("Imported {tasks} and {insights} from {path}.", tasks, insights, path = self.source)];
         if self.known > 0 {
-            summary += &format!(" {} had been imported before.", self.known);
+            sentences.push(message!("{number} had been imported before.", number = self.known));
         }
         if !self.replaced.is_empty() {
-            let insights = count(self.replaced.len(), "insight");
-            summary += &format!(" The text of {insights} was replaced; /insight revert <id> brings one back.");
+            let insights = counted(self.replaced.len(), "insight");
+            sentences
+                .push(message!("The text of {insights} was replaced; /insight revert <id> brings one back.", insights));
         }
         if !self.trusted && self.tasks + self.insights > 0 {
-            summary +=
-                " They may have come with the repository, so no model sees them until the user runs /insight trust.";
+            sentences.push(message!(
+                "They may have come with the repository, so no model sees them until the user runs /insight trust."
+            ));
         }
-        summary
+        Message::sentences(sentences).to_string()
     }
 }
 
@@ -102,10 +107,9 @@ impl Importer<'_> {
             }
             if !report.problems.is_empty() {
                 // Only counted: the details quote files that may not be trusted, and a notice can reach a model.
-                notice += &format!(
-                    " {} could not be read; `throughline import` says which.",
-                    count(report.problems.len(), "part")
-                );
+                let parts = counted(report.problems.len(), "part");
+                notice +=
+                    &format!(" {}", message!("{parts} could not be read; `throughline import` says which.", parts));
                 health.report("import", &notice);
             }
             self.store.write(Worth::Bookkeeping, |connection| meta::add_notice(connection, &notice))?;

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use throughline_base::message::phrase;
 use throughline_base::text::pattern;
 use throughline_base::text::terms::{fold, is_cjk};
 use throughline_shell::listed;
@@ -160,7 +161,7 @@ impl ErrorPattern {
         let (strength, is_literal) = (loose.1, loose.2 < 4);
         let (pieces, _, bytes) = if is_literal { read(Words::with_values) } else { loose };
         if bytes < 3 {
-            return Err("nearly every failure says that; quote more of the message");
+            return Err(phrase("nearly every failure says that; quote more of the message"));
         }
         // Every piece ends with its line, so a value there is a second break at the same place.
         let ends_in_value = pieces.last().is_some_and(|last| last.breaks.ends_with(&[last.text.len() - 1; 2]));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use throughline_base::message::phrase;
 use throughline_base::text::terms::{Run, fold, is_cjk, runs, stem};
 use throughline_shell::listed;
 
@@ -67,13 +68,13 @@ impl Phrase {
         let mut tokens = tokens(&text, &text);
         let letters = || tokens.iter().flat_map(|token| token.word.chars());
         if letters().count() < if letters().any(is_cjk) { 2 } else { 4 } {
-            return Err("it is too short (the least is 4 letters or 2 Chinese characters)");
+            return Err(phrase("it is too short (the least is 4 letters or 2 Chinese characters)"));
         }
         if tokens.len() > MAX_PHRASE_TOKENS {
-            return Err("it is too long to turn up word for word");
+            return Err(phrase("it is too long to turn up word for word"));
         }
         if text.contains(['.', '/', '\\', '*', '|']) {
-            return Err("intents are plain words, not file names or patterns");
+            return Err(phrase("intents are plain words, not file names or patterns"));
         }
         let mut is_first = true;
         tokens.retain(|token| std::mem::take(&mut is_first) || !listed("a an the", &token.word));

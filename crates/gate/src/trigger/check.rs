@@ -4,6 +4,8 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage};
 use throughline_memory::insight::model::{Content, Kind};
 use throughline_memory::insight::trigger::Trigger;
 use throughline_shell::Op;
@@ -14,26 +16,28 @@ use super::path::PathPattern;
 use crate::settings::Settings;
 
 /// Sentences on what can never fire or was left out. Empty when the trigger works as written, or there is none.
-pub fn check(content: &Content, settings: &Settings) -> Vec<String> {
+pub fn check(content: &Content, settings: &Settings) -> Vec<Message> {
     let Some(trigger) = &content.trigger else { return Vec::new() };
     let mut compiled = Compiled::new(trigger, settings);
     let mut notes = std::mem::take(&mut compiled.notes);
     match obstacle(&compiled) {
-        Some(why) => notes.push(format!("This trigger can never fire: {why}.")),
+        Some(reason) => notes.push(message!("This trigger can never fire: {reason}.", reason)),
         None if compiled.can_fire() => {}
-        None => notes.push(format!(
-            "This trigger can never fire: `when` has no usable ops, writes, commands, intents, errors or adds. {}",
+        None => notes.push(Message::sentences([
+            message!(
+                "This trigger can never fire: `when` has no usable ops, writes, commands, intents, errors or adds."
+            ),
             match content.kind {
-                Kind::Procedure => "The procedure can only be found by a search.",
-                _ => "The insight can still come as a hint or be found by a search.",
-            }
-        )),
+                Kind::Procedure => message!("The procedure can only be found by a search."),
+                _ => message!("The insight can still come as a hint or be found by a search."),
+            },
+        ])),
     }
     notes
 }
 
 /// A guard that shuts out everything `when` lets in.
-fn obstacle(compiled: &Compiled) -> Option<&'static str> {
+fn obstacle(compiled: &Compiled) -> Option<Message> {
     let Compiled { ops, writes, commands, intents, errors, adds, guard, .. } = compiled;
     let excludes =
         |pattern: &PathPattern| guard.not_paths.iter().any(|not| not.source == "*" || not.source == pattern.source);
@@ -45,13 +49,15 @@ fn obstacle(compiled: &Compiled) -> Option<&'static str> {
         && adds.is_empty()
         && !compiled.always;
     if guard.hosts.as_ref().is_some_and(Vec::is_empty) {
-        Some("guard.hosts names no known host")
+        Some(message!("guard.hosts names no known host"))
     } else if !guard.paths.is_empty() && guard.paths.iter().all(excludes) {
-        Some("guard.not_paths excludes all of guard.paths")
+        Some(message!("guard.not_paths excludes all of guard.paths"))
     } else if only_ops_and_writes && ops.is_empty() && writes.iter().all(excludes) {
-        Some("guard.not_paths excludes all of when.writes")
+        Some(message!("guard.not_paths excludes all of when.writes"))
     } else if only_ops_and_writes && writes.is_empty() && !guard.paths.is_empty() && ops.iter().all(has_no_path) {
-        Some("guard.paths looks at the files that the same call writes, and these ops write none by themselves")
+        Some(message!(
+            "guard.paths looks at the files that the same call writes, and these ops write none by themselves"
+        ))
     } else {
         None
     }
@@ -138,35 +144,49 @@ pub fn describe(content: &Content, settings: &Settings) -> Option<String> {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let in_words = |action: &Action| match action {
-            Action::Command { pattern } => format!("run `{pattern}`"),
-            Action::Op { op } => op.in_words().into(),
-            Action::Write { pattern } => format!("change {pattern}"),
-        };
-        let either = |actions: &[Action]| actions.iter().map(in_words).collect::<Vec<_>>().join(" or ");
-        let listed = |texts: &[String], mark: char, joint: &str| {
-            texts.iter().map(|text| format!("{mark}{text}{mark}")).collect::<Vec<_>>().join(joint)
-        };
-        let if_so = |is_so: bool, text: &str| if is_so { text.to_owned() } else { String::new() };
-        let changes = self.after_changing.iter().map(|path| if path == "*" { "any code" } else { path });
+        self.to_message().fmt(out)
+    }
+}
+
+impl ToMessage for Action {
+    fn to_message(&self) -> Message {
+        match self {
+            Action::Command { pattern } => message!("run `{pattern}`", pattern),
+            Action::Op { op } => Message::kept(op.in_words()),
+            Action::Write { pattern } => message!("change {pattern}", pattern),
+        }
+    }
+}
+
+impl ToMessage for Explanation {
+    fn to_message(&self) -> Message {
+        fn either(choices: &[impl ToMessage]) -> Option<Message> {
+            (!choices.is_empty()).then(|| Message::joined(choices, " or "))
+        }
+        let marked =
+            |texts: &[String], mark: char| Vec::from_iter(texts.iter().map(|text| format!("{mark}{text}{mark}")));
+        let in_words = |path: &String| if path == "*" { message!("any code") } else { path.to_message() };
+        let changes = Vec::from_iter(self.after_changing.iter().map(in_words));
+        let steps = (!self.unless_ran.is_empty()).then(|| Message::list(marked(&self.unless_ran, '`')));
         let parts = [
-            ("comes at the start of ", if_so(self.always, "every conversation")),
-            ("holds a call that would ", either(&self.holds)),
-            ("comes with the result of a call to ", either(&self.accompanies)),
-            ("comes with the result of an edit that adds ", listed(&self.adds, '`', " or ")),
-            ("comes when the user says ", listed(&self.intents, '"', " or ")),
-            ("comes when a command fails with ", listed(&self.errors, '"', " or ")),
-            ("only after a change to ", changes.collect::<Vec<_>>().join(" or ")),
-            ("not if these have succeeded since the last change: ", listed(&self.unless_ran, '`', ", ")),
-            ("only for the branch ", self.branches.join(" or ")),
-            ("not for ", listed(&self.not_commands, '`', " or ")),
-            ("only for ", self.paths.join(" or ")),
-            ("not for ", self.not_paths.join(" or ")),
-            ("only on ", self.hosts.join(" or ")),
-            ("only in projects with ", self.tags.join(" or ")),
-            ("not when ", if_so(self.unless_asked, "the user has asked for it")),
+            self.always.then(|| message!("comes at the start of every conversation")),
+            either(&self.holds).map(|actions| message!("holds a call that would {actions}", actions)),
+            either(&self.accompanies).map(|actions| message!("comes with the result of a call to {actions}", actions)),
+            either(&marked(&self.adds, '`'))
+                .map(|texts| message!("comes with the result of an edit that adds {texts}", texts)),
+            either(&marked(&self.intents, '"')).map(|words| message!("comes when the user says {words}", words)),
+            either(&marked(&self.errors, '"'))
+                .map(|errors| message!("comes when a command fails with {errors}", errors)),
+            either(&changes).map(|paths| message!("only after a change to {paths}", paths)),
+            steps.map(|steps| message!("not if these have succeeded since the last change: {steps}", steps)),
+            either(&self.branches).map(|branches| message!("only for the branch {branches}", branches)),
+            either(&marked(&self.not_commands, '`')).map(|these| message!("not for {these}", these)),
+            either(&self.paths).map(|these| message!("only for {these}", these)),
+            either(&self.not_paths).map(|these| message!("not for {these}", these)),
+            either(&self.hosts).map(|hosts| message!("only on {hosts}", hosts)),
+            either(&self.tags).map(|tags| message!("only in projects with {tags}", tags)),
+            self.unless_asked.then(|| message!("not when the user has asked for it")),
         ];
-        let filled = parts.iter().filter(|(_, list)| !list.is_empty());
-        out.write_str(&filled.map(|(lead, list)| format!("{lead}{list}")).collect::<Vec<_>>().join("; "))
+        Message::joined(parts.into_iter().flatten(), "; ")
     }
 }

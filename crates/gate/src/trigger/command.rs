@@ -1,5 +1,6 @@
 //! `when.commands`: a command by its leading words.
 
+use throughline_base::message::phrase;
 use throughline_shell::paths::{UNKNOWN, wildcard};
 use throughline_shell::programs::{self, Spelling};
 use throughline_shell::{self as shell, Command, listed};
@@ -77,13 +78,14 @@ fn comparable(word: &str) -> String {
 
 impl CommandPattern {
     pub fn new(source: &str) -> Result<Self, &'static str> {
-        let words = shell::simple_command(source).ok_or("it must be one command, without && ; | or a redirect")?;
+        let words =
+            shell::simple_command(source).ok_or(phrase("it must be one command, without && ; | or a redirect"))?;
         let (program, words) = shell::program_and_args(words);
         if program.is_empty() || program.contains('*') || program.starts_with('-') {
-            return Err("it must start with the name of a program");
+            return Err(phrase("it must start with the name of a program"));
         }
         if words.iter().any(|word| listed("--dry-run --help", word)) {
-            return Err("dry runs and requests for help never match");
+            return Err(phrase("dry runs and requests for help never match"));
         }
         // `-rf` is matched by its letters, so that `-fr` and `-r -f` are the same.
         let args = programs::arguments(&program, &words);

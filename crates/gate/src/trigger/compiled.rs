@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
+use throughline_base::message;
+use throughline_base::message::{Message, phrase};
 use throughline_base::text::terms::is_cjk;
 use throughline_memory::insight::model::Content;
 use throughline_memory::insight::trigger::{Guard, Trigger, When};
@@ -30,7 +32,7 @@ pub struct Compiled {
     pub always: bool,
     pub guard: Guards,
     /// What was left out and why, as sentences.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 #[derive(Default)]
@@ -103,7 +105,7 @@ impl Compiled {
                 if trigger.has_legacy_members() {
                     compiled
                         .notes
-                        .push("The older members (keywords, actions, paths…) are ignored beside `when`.".into());
+                        .push(message!("The older members (keywords, actions, paths…) are ignored beside `when`."));
                 }
             }
             None => compiled.add_legacy(trigger, settings.legacy_scope),
@@ -138,7 +140,7 @@ impl Compiled {
         let hosts = self.keep("guard.hosts", &guard.hosts, |name| match &*name.to_ascii_lowercase() {
             "wsl" => Ok(Host::Wsl),
             "windows" => Ok(Host::Windows),
-            _ => Err("the hosts are wsl and windows"),
+            _ => Err(phrase("the hosts are wsl and windows")),
         });
         self.guard.hosts = (!guard.hosts.is_empty()).then_some(hosts);
         self.guard.tags = guard.tags.iter().map(|tag| tag.trim().into()).collect();
@@ -148,7 +150,7 @@ impl Compiled {
         self.guard.branches.clone_from(&guard.branches);
         self.guard.unless_asked = guard.unless_asked;
         if !guard.after_changing.is_empty() && guard.unless_ran.is_empty() {
-            self.notes.push("guard.after_changing is ignored: it needs guard.unless_ran.".into());
+            self.notes.push(message!("guard.after_changing is ignored: it needs guard.unless_ran."));
         }
     }
 
@@ -161,31 +163,40 @@ impl Compiled {
         let has_paths = !self.writes.is_empty();
         self.ops = self.keep("actions", &legacy.actions, |name| match op_named(name)? {
             Op::ShellRun | Op::FileWrite | Op::QueryMemory | Op::GitCommit | Op::GitPush if has_paths => {
-                Err("it is too common, and the paths say more")
+                Err(phrase("it is too common, and the paths say more"))
             }
             op => Ok(op),
         });
         match scope {
             LegacyScope::Filter => self.guard.tags.extend(legacy.scope.iter().cloned()),
-            LegacyScope::Ignore => drop(self.keep::<()>("scope", &legacy.scope, |_| Err("legacyScope is `ignore`"))),
+            LegacyScope::Ignore => {
+                drop(self.keep::<()>("scope", &legacy.scope, |_| Err(phrase("legacyScope is `ignore`"))))
+            }
         }
     }
 
     fn keep<T>(&mut self, member: &str, values: &[String], read: impl Fn(&str) -> Result<T, &'static str>) -> Vec<T> {
-        let mut note = |value: &str, why: &str| self.notes.push(format!("{member} \"{value}\" is ignored: {why}."));
+        let mut note = |value: &str, why: &str| {
+            self.notes.push(message!(
+                "{member} \"{value}\" is ignored: {reason}.",
+                member,
+                value,
+                reason = Message::kept(why)
+            ))
+        };
         values.iter().filter_map(|value| read(value.trim()).map_err(|why| note(value, why)).ok()).collect()
     }
 
     fn note_unknown(&mut self, parent: &str, members: &Map<String, Value>) {
         self.notes.extend(members.keys().map(|name| match (parent, name.as_str()) {
             ("trigger" | "guard", "ops" | "writes" | "commands" | "intents" | "errors" | "adds") => {
-                format!("{parent}.{name} is ignored: it belongs in `when`.")
+                message!("{parent}.{name} is ignored: it belongs in `when`.", parent, name)
             }
             ("trigger" | "when", "not_commands" | "unless_ran" | "after_changing" | "unless_asked" | "branches") => {
-                format!("{parent}.{name} is ignored: it belongs in `guard`.")
+                message!("{parent}.{name} is ignored: it belongs in `guard`.", parent, name)
             }
-            ("when" | "guard", "always") => format!("{parent}.always is ignored: it belongs beside `when`."),
-            _ => format!("{parent}.{name} is ignored: there is no such member."),
+            ("when" | "guard", "always") => message!("{parent}.always is ignored: it belongs beside `when`.", parent),
+            _ => message!("{parent}.{name} is ignored: there is no such member.", parent, name),
         }));
     }
 }
@@ -211,7 +222,7 @@ fn op_named(name: &str) -> Result<Op, &'static str> {
         "web-fetch" => Ok(Op::FetchWeb),
         "benchmark" => Ok(Op::RunBench),
         "cleanup" | "delete" => Ok(Op::FileDelete),
-        name => name.parse().map_err(|_| "there is no such op (to match a command, use when.commands)"),
+        name => name.parse().map_err(|_| phrase("there is no such op (to match a command, use when.commands)")),
     }
 }
 
@@ -219,8 +230,10 @@ fn op_named(name: &str) -> Result<Op, &'static str> {
 fn legacy_phrase(text: &str) -> Result<Phrase, &'static str> {
     let least = if text.contains(' ') { 8 } else { 5 };
     match text.chars().any(is_cjk) {
-        false if text.contains(['_', '.', '/', '\\', '*']) => Err("it is a name from code rather than a word"),
-        false if text.chars().count() < least => Err("it is too short (the least is 5 letters, or 8 with a space)"),
+        false if text.contains(['_', '.', '/', '\\', '*']) => Err(phrase("it is a name from code rather than a word")),
+        false if text.chars().count() < least => {
+            Err(phrase("it is too short (the least is 5 letters, or 8 with a space)"))
+        }
         _ => Phrase::new(text),
     }
 }

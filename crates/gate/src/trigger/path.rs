@@ -1,5 +1,6 @@
 //! Path patterns: `*` matches anything, `/` included; case and the kind of slash do not matter.
 
+use throughline_base::message::phrase;
 use throughline_base::text::terms::fold;
 use throughline_shell::Links;
 use throughline_shell::call::Write;
@@ -78,10 +79,10 @@ impl PathPattern {
     pub fn new(source: &str) -> Result<Self, &'static str> {
         let enclosed = enclosed(source.trim_start_matches("**/")).replace("/**/", "/*").replace("**", "*");
         if enclosed == "//" || enclosed == "/./" {
-            return Err("it names no file");
+            return Err(phrase("it names no file"));
         }
         if enclosed.contains('{') && enclosed.contains(',') {
-            return Err("only * is special, so write each choice as a pattern of its own");
+            return Err(phrase("only * is special, so write each choice as a pattern of its own"));
         }
         let anchored = source.starts_with(['/', '\\']) || has_drive(source);
         Ok(PathPattern {
@@ -96,9 +97,9 @@ impl PathPattern {
     pub fn narrow(source: &str) -> Result<Self, &'static str> {
         let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
         if source.strip_prefix("*.").or(source.strip_suffix('*')).is_some_and(is_word) {
-            return Err(
+            return Err(phrase(
                 "it is too broad (name a folder too, as in db/*.sql, or put **/ before it to mean every folder)",
-            );
+            ));
         }
         Self::new(source)
     }

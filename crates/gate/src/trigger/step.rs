@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
+use throughline_base::message::phrase;
 use throughline_base::text::secrets::mask;
 use throughline_shell::{Command, listed, programs};
 
@@ -100,7 +101,7 @@ pub struct Step {
 impl Step {
     pub fn new(source: &str) -> Result<Self, &'static str> {
         if source.is_empty() || source.contains("&&") || source.contains(';') {
-            return Err("it must be one command; list each step on its own");
+            return Err(phrase("it must be one command; list each step on its own"));
         }
         Ok(Step { source: source.into(), choices: OnceLock::new() })
     }

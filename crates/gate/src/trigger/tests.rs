@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use throughline_base::message::Message;
 use throughline_memory::insight::model::Content;
 
 use super::command::CommandPattern;
@@ -92,7 +93,7 @@ fn a_trigger_that_cannot_fire_says_why() {
         (json!({"when": {"writes": ["a/*"]}, "guard": {"not_paths": ["a/*"]}}), "excludes all"),
     ] {
         let content = content(trigger);
-        let notes = check(&content, &Settings::default()).join(" ");
+        let notes = Message::sentences(check(&content, &Settings::default())).to_string();
         assert!(notes.contains(reason) && notes.contains("can never fire"), "{notes}");
         assert_eq!(describe(&content, &Settings::default()), None);
     }

@@ -1,5 +1,7 @@
 //! `when.adds`: text that an edit puts into a file.
 
+use throughline_base::message::phrase;
+
 /// Stands for any stretch of one line.
 pub const GAP: &str = "…";
 /// The rest of a longer line is data, not code that somebody wrote.
@@ -40,7 +42,7 @@ impl TextPattern {
         let parts = parts.split(GAP).map(|part| Tightened::new(part).0.trim_end().to_owned());
         let parts: Vec<String> = parts.filter(|part| !part.is_empty()).collect();
         if source.contains('\n') || parts.concat().len() < 2 {
-            return Err("it must be two characters or more, on one line");
+            return Err(phrase("it must be two characters or more, on one line"));
         }
         Ok(TextPattern { source: source.into(), parts })
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use throughline_base::message;
+use throughline_base::message::{Message, phrase};
 use throughline_base::project::paths::{self, file_name};
 use throughline_base::text::decode::{decode, read_text};
 use throughline_base::text::secrets::is_secret_file;
@@ -83,7 +85,7 @@ impl Checkout<'_> {
                 };
                 match self.lines_of(file, typed).into_iter().find(|found| found.lines.map(|(first, _)| first) == line) {
                     Some(found) => anchoring.add(vec![found]),
-                    None => anchoring.skip(typed, "that line has no text"),
+                    None => anchoring.skip(typed, phrase("that line has no text")),
                 }
                 continue;
             }
@@ -96,10 +98,12 @@ impl Checkout<'_> {
                 found.retain(|candidate| Some(role(candidate)) == best);
             }
             match found.len() {
-                0 if self.is_partial() => anchoring.skip(typed, "it is not among the files indexed so far"),
-                0 => anchoring.skip(typed, "no definition of it was found"),
+                0 if self.is_partial() => anchoring.skip(typed, phrase("it is not among the files indexed so far")),
+                0 => anchoring.skip(typed, phrase("no definition of it was found")),
                 1..=MAX_NAMESAKES => anchoring.add(found),
-                _ => anchoring.skip(typed, "many definitions have that name; add its file, or write Class.name"),
+                _ => {
+                    anchoring.skip(typed, phrase("many definitions have that name; add its file, or write Class.name"))
+                }
             }
         }
         for file in files {
@@ -107,7 +111,7 @@ impl Checkout<'_> {
                 match self.outline(file) {
                     Ok(Some(outline)) => anchoring.add(vec![Candidate::file(file, &outline)]),
                     Ok(None) if self.root.join(file).is_dir() => {}
-                    Ok(None) => anchoring.skip(file, "there is no such file"),
+                    Ok(None) => anchoring.skip(file, phrase("there is no such file")),
                     Err(error) => anchoring.skip(file, &error.to_string()),
                 }
             }
@@ -256,14 +260,17 @@ impl Checkout<'_> {
 
     /// `None` if there is no such file. An anchor may come from anyone, so nothing outside the checkout is opened.
     pub(super) fn outline(&self, path: &str) -> Result<Option<Arc<Outline>>> {
-        ensure!(paths::stays_inside(path), "it is outside the project");
+        ensure!(paths::stays_inside(path), message!("it is outside the project"));
         let file = paths::resolved(&self.root.join(path));
         let is_inside = file.starts_with(self.root) && !self.excluded.iter().any(|folder| file.starts_with(folder));
-        ensure!(is_inside, "it is outside the project or excluded");
+        ensure!(is_inside, message!("it is outside the project or excluded"));
         let Some(metadata) = file.metadata().ok().filter(|metadata| metadata.is_file()) else { return Ok(None) };
-        ensure!(!is_secret_file(path), "it may hold secrets");
+        ensure!(!is_secret_file(path), message!("it may hold secrets"));
         let limit = self.max_file_mb;
-        ensure!(metadata.len() as f64 <= limit * 1024.0 * 1024.0, "it is larger than {limit} MB (maxFileSizeMb)");
+        ensure!(
+            metadata.len() as f64 <= limit * 1024.0 * 1024.0,
+            message!("it is larger than {limit} MB (maxFileSizeMb)", limit)
+        );
         self.outlines.get(&file, &metadata).map(Some)
     }
 }
@@ -305,8 +312,11 @@ impl Anchoring {
     }
 
     /// What could not be anchored and why, as sentences.
-    pub fn notes(&self) -> Vec<String> {
-        self.skipped.iter().map(|(what, why)| format!("`{what}` is not anchored: {why}.")).collect()
+    pub fn notes(&self) -> Vec<Message> {
+        let note = |(what, why): &(String, String)| {
+            message!("`{what}` is not anchored: {reason}.", what, reason = Message::kept(why))
+        };
+        self.skipped.iter().map(note).collect()
     }
 
     fn add(&mut self, found: Vec<Candidate>) {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
 use super::lines::cited_line;
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +33,16 @@ pub enum Status {
 impl Status {
     pub fn needs_review(self) -> bool {
         self >= Status::Changed
+    }
+
+    pub fn in_words(self) -> Message {
+        match self {
+            Status::Unanchored => message!("unanchored"),
+            Status::Exact => message!("exact"),
+            Status::Moved => message!("moved"),
+            Status::Changed => message!("changed"),
+            Status::Gone => message!("gone"),
+        }
     }
 }
 
@@ -83,7 +95,8 @@ impl Checked {
         const MAX_NAMED: usize = 3;
         let mut anchors: Vec<&Sighting> = self.anchors.iter().collect();
         anchors.sort_by_key(|anchor| std::cmp::Reverse(anchor.status));
-        let mut parts: Vec<String> = anchors.iter().take(MAX_NAMED).map(|anchor| anchor.in_words(&cite)).collect();
+        let mut parts: Vec<String> =
+            anchors.iter().take(MAX_NAMED).map(|anchor| anchor.in_words(&cite).to_string()).collect();
         parts.extend((anchors.len() > MAX_NAMED).then(|| format!("{} more", anchors.len() - MAX_NAMED)));
         let advice = if self.status.needs_review() { ". It may be out of date: check the code first" } else { "" };
         (!anchors.is_empty()).then(|| format!("{} ({}){advice}", self.status, parts.join("; ")))
@@ -91,26 +104,28 @@ impl Checked {
 }
 
 impl Sighting {
-    pub fn in_words(&self, cite: impl Fn(&str) -> String) -> String {
-        let was = cite(&self.file);
-        let name = self.symbol.as_deref().map(|name| if cited_line(name).is_some() { "the cited line" } else { name });
+    pub fn in_words(&self, cite: impl Fn(&str) -> String) -> Message {
+        let file = cite(&self.file);
+        let name = self.symbol.as_deref().map(|name| match cited_line(name) {
+            Some(_) => message!("the cited line"),
+            None => name.to_message(),
+        });
         let Some(path) = self.path.as_deref().map(&cite) else {
-            let unsure = if self.partial { ", and other files are not all indexed yet" } else { "" };
-            return name.map_or_else(
-                || format!("{was} no longer exists{unsure}"),
-                |name| format!("{name} is no longer in {was}{unsure}"),
-            );
+            let gone = match name {
+                Some(name) => message!("{name} is no longer in {file}", name, file),
+                None => message!("{file} no longer exists", file),
+            };
+            return if self.partial { message!("{gone}, and other files are not all indexed yet", gone) } else { gone };
         };
         let place = match (self.line, self.end_line) {
             (Some(line), Some(end)) if end > line => format!("{path}:{line}-{end}"),
             (Some(line), _) => format!("{path}:{line}"),
-            _ => path.clone(),
+            _ => path,
         };
-        let subject = match name {
-            _ if self.status == Status::Moved => return format!("{} is now at {place}", name.unwrap_or(&was)),
-            Some(name) => format!("{name} at {place}"),
-            None => place,
-        };
-        if self.status == Status::Changed { format!("{subject} has changed") } else { subject }
+        if self.status == Status::Moved {
+            return message!("{name} is now at {place}", name = name.unwrap_or_else(|| file.to_message()), place);
+        }
+        let subject = name.map_or_else(|| place.to_message(), |name| message!("{name} at {place}", name, place));
+        if self.status == Status::Changed { message!("{subject} has changed", subject) } else { subject }
     }
 }

@@ -8,6 +8,7 @@ use std::{fs, thread};
 
 use anyhow::{Result, anyhow};
 use lru::LruCache;
+use throughline_base::message;
 use throughline_base::panics::{contain, lock};
 use throughline_index::format::Format;
 use throughline_index::notebook::Notebook;
@@ -81,7 +82,7 @@ fn parse(language: Language, text: &str) -> Result<(Option<u64>, Vec<Shaped>)> {
     thread::scope(|scope| {
         let parser = thread::Builder::new().stack_size(symbols::STACK_BYTES);
         let parsing = parser.spawn_scoped(scope, || contain(|| Ok(symbols::shapes(language, text))))?;
-        parsing.join().map_err(|_| anyhow!("the parser failed"))?
+        parsing.join().map_err(|_| anyhow!(message!("the parser failed")))?
     })
 }
 

@@ -4,6 +4,8 @@ use anyhow::{Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_base::text::{clip, masked, secrets};
 
 use super::model::{Content, Kind};
@@ -57,13 +59,15 @@ impl Fields {
         refuse_members_besides(arguments, |name| {
             json!(Fields::default()).get(name).is_some() || expected.contains(&name)
         })
-        .map_err(|error| anyhow!("{error} Text goes in `pattern`, `fix`, `choice`, `reason`, `steps` or `body`."))
+        .map_err(|error| {
+            anyhow!(message!("{error} Text goes in `pattern`, `fix`, `choice`, `reason`, `steps` or `body`.", error))
+        })
     }
 
     pub fn check(&self) -> Result<()> {
         ensure!(
             self.confidence.is_none_or(|confidence| (0.0..=1.0).contains(&confidence)),
-            "`confidence` must be from 0 to 1."
+            message!("`confidence` must be from 0 to 1.")
         );
         check_size(self)?;
         masked::refuse_secrets(self)
@@ -104,7 +108,7 @@ impl Fields {
         if new.title.is_empty() {
             new.title = new.default_title();
         }
-        ensure!(!new.title.is_empty(), "An insight needs a `title`, a `pattern` or a `choice`.");
+        ensure!(!new.title.is_empty(), message!("An insight needs a `title`, a `pattern` or a `choice`."));
         new.trigger =
             combined(if self.replaces_trigger { &None } else { &old.trigger }, &self.trigger, |old, given| {
                 *old = given
@@ -159,7 +163,10 @@ pub fn refuse_members_besides(arguments: &Value, known: impl Fn(&str) -> bool) -
             strays.push(format!("`{}`", clip(&secrets::mask(name), 60)));
         }
     }
-    ensure!(strays.is_empty(), "Nothing was saved: there is no field {}.", strays.join(" or "));
+    ensure!(
+        strays.is_empty(),
+        message!("Nothing was saved: there is no field {strays}.", strays = Message::joined(&strays, " or "))
+    );
     Ok(())
 }
 
@@ -178,13 +185,19 @@ fn check_size(record: &impl Serialize) -> Result<()> {
     for (name, member) in value["trigger"].as_object().into_iter().flatten() {
         ensure!(
             nesting(member) <= MAX_NESTING,
-            "The field `trigger.{}` is nested more than {MAX_NESTING} levels deep, and cannot be stored.",
-            clip(&secrets::mask(name), 60)
+            message!(
+                "The field `trigger.{name}` is nested more than {max} levels deep, and cannot be stored.",
+                name = clip(&secrets::mask(name), 60),
+                max = MAX_NESTING
+            )
         );
     }
     let fields = value.as_object().into_iter().flatten().map(|(_, field)| field).filter(|field| !field.is_null());
     let bytes: usize = fields.map(|field| field.as_str().map_or_else(|| field.to_string().len(), str::len)).sum();
-    ensure!(bytes <= MAX_BYTES, "An insight may hold 32 KB at most, and this one has {} KB.", bytes.div_ceil(1024));
+    ensure!(
+        bytes <= MAX_BYTES,
+        message!("An insight may hold 32 KB at most, and this one has {size} KB.", size = bytes.div_ceil(1024))
+    );
     Ok(())
 }
 

@@ -10,6 +10,8 @@ use super::model::{Insight, Scope};
 use super::rows::{Row, Trust};
 use super::shared::View;
 use crate::store::projects::ProjectId;
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage};
 
 /// Whether an insight is served, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -20,6 +22,18 @@ pub enum State {
     Draft,
     Archived,
     Trashed,
+}
+
+impl ToMessage for State {
+    fn to_message(&self) -> Message {
+        match self {
+            State::Active => message!("active"),
+            State::Untrusted => message!("untrusted"),
+            State::Draft => message!("draft"),
+            State::Archived => message!("archived"),
+            State::Trashed => message!("trashed"),
+        }
+    }
 }
 
 serde_plain::derive_display_from_serialize!(State);
@@ -108,7 +122,7 @@ impl Library {
     }
 
     pub fn get(&self, id: &str) -> Result<&StoredInsight> {
-        self.find(id).with_context(|| format!("No insight has the id {id}."))
+        self.find(id).with_context(|| message!("No insight has the id {id}.", id))
     }
 
     /// In the order of `keys`.

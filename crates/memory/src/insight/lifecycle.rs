@@ -12,6 +12,7 @@ use super::save::{Outcome, neighbour_notes};
 use super::versions::is_approved_for_all;
 use crate::anchor::Anchor;
 use crate::store::Worth;
+use throughline_base::message;
 
 impl Insights<'_> {
     /// Returns the insight as this project then sees it.
@@ -70,7 +71,7 @@ impl Insights<'_> {
 
     pub fn trash(&self, id: &str) -> Result<Insight> {
         self.change(id, |row, _| {
-            ensure!(row.insight.deleted_at.is_none(), "Insight {id} is in the trash already.");
+            ensure!(row.insight.deleted_at.is_none(), message!("Insight {id} is in the trash already.", id));
             row.insight.deleted_at = Some(Timestamp::now());
             Ok(())
         })
@@ -79,7 +80,7 @@ impl Insights<'_> {
     /// A model's way to the trash. Other projects keep an approved global insight until the user agrees.
     pub fn forget(&self, id: &str) -> Result<Outcome> {
         let insight = self.change(id, |row, entry| {
-            ensure!(entry.state() != State::Trashed, "Insight {id} is in the trash already.");
+            ensure!(entry.state() != State::Trashed, message!("Insight {id} is in the trash already.", id));
             if is_approved_for_all(row) {
                 row.insight.propose(Proposal::to_forget(entry.stored(), self.project));
             } else {
@@ -104,7 +105,7 @@ impl Insights<'_> {
                     insight.turn_down(|proposal| proposal.forgets);
                 }
                 State::Archived => (insight.archived, insight.archived_because) = (false, None),
-                _ => bail!("Insight {id} is neither archived nor in the trash."),
+                _ => bail!(message!("Insight {id} is neither archived nor in the trash.", id)),
             }
             // Or decay would take it again with the next save.
             insight.updated_at = Timestamp::now();
@@ -134,8 +135,8 @@ impl Insights<'_> {
 
     pub fn promote(&self, id: &str) -> Result<Outcome> {
         self.relocate(id, |insight| {
-            ensure!(!insight.draft, "Insight {id} is a draft: confirm it first.");
-            ensure!(insight.scope != Scope::Global, "Insight {id} is global already.");
+            ensure!(!insight.draft, message!("Insight {id} is a draft: confirm it first.", id));
+            ensure!(insight.scope != Scope::Global, message!("Insight {id} is global already.", id));
             insight.confidence = insight.confidence.max(self.settings.promote_confidence);
             // Anchors that came from a file or an export do not say whose they are.
             insight.anchored_in = Some(self.project);
@@ -148,18 +149,15 @@ impl Insights<'_> {
         self.relocate(id, |insight| {
             match insight.scope {
                 Scope::Global => {
-                    ensure!(
-                        insight.proposals.is_empty(),
-                        "A change to {id} waits for you. Approve it with `trust {id}`, or turn it down with `revert {id}`."
-                    );
+                    ensure!(insight.proposals.is_empty(), message!("A change to {id} waits for you. Approve it with `trust {id}`, or turn it down with `revert {id}`.", id));
                     insight.scope = Scope::Project;
                 }
                 Scope::Project => {
                     insight.task_id =
-                        Some(task.context("Name the task that should own it: demote <id> <task id>.")?.to_owned());
+                        Some(task.with_context(|| message!("Name the task that should own it: demote <id> <task id>."))?.to_owned());
                     insight.scope = Scope::Task;
                 }
-                Scope::Task => bail!("Insight {id} belongs to a task already."),
+                Scope::Task => bail!(message!("Insight {id} belongs to a task already.", id)),
             }
             Ok(())
         })

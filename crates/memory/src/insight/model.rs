@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage};
 use throughline_base::text::{clip, one_line};
 
 use super::trigger::Trigger;
@@ -27,6 +29,27 @@ pub enum Scope {
     #[default]
     Project,
     Global,
+}
+
+impl ToMessage for Kind {
+    fn to_message(&self) -> Message {
+        match self {
+            Kind::Lesson => message!("lesson"),
+            Kind::Decision => message!("decision"),
+            Kind::Procedure => message!("procedure"),
+            Kind::Experience => message!("experience"),
+        }
+    }
+}
+
+impl ToMessage for Scope {
+    fn to_message(&self) -> Message {
+        match self {
+            Scope::Task => message!("task"),
+            Scope::Project => message!("project"),
+            Scope::Global => message!("global"),
+        }
+    }
 }
 
 serde_plain::derive_display_from_serialize!(Kind);

@@ -4,7 +4,8 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use throughline_base::text;
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage, counted};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -53,9 +54,9 @@ pub enum Note {
     OutsideFiles {
         files: Vec<String>,
     },
-    /// In English only, such as why a symbol could not be anchored.
+    /// Such as why a symbol could not be anchored.
     Detail {
-        text: String,
+        text: Message,
     },
 }
 
@@ -67,59 +68,68 @@ pub struct Lost {
 }
 
 impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.to_message().fmt(out)
+    }
+}
+
+impl ToMessage for Note {
+    fn to_message(&self) -> Message {
         match self {
-            Note::Opposed { id, says } => {
-                write!(f, "Conflict: {id} says the opposite: \"{says}\". Both are kept; forget the one that is wrong.")
+            Note::Opposed { id, says } => message!(
+                "Conflict: {id} says the opposite: \"{says}\". Both are kept; forget the one that is wrong.",
+                id,
+                says
+            ),
+            Note::Replaced { id, version, lost } => replaced(id, *version, lost),
+            Note::Similar { id, says } => message!(
+                "Kept apart from the similar {id}: \"{says}\". If this one replaces it, forget that one.",
+                id,
+                says
+            ),
+            Note::PromotedToProject { tasks } => message!("Promoted to the project: {tasks} tasks have met it.", tasks),
+            Note::PromotedToGlobal => message!("Promoted to global: another project has learnt the same."),
+            Note::AwaitsTrust => {
+                message!("It works in this project now, and in others once the user approves it with /insight trust.")
             }
-            Note::Replaced { id, version, lost } => {
-                if !lost.is_empty() {
-                    let quoted: Vec<_> =
-                        lost.iter().map(|Lost { field, text }| format!("{field} \"{text}\"")).collect();
-                    write!(f, "Replaced {}. ", quoted.join(", "))?;
-                }
-                let version = version.map(|number| format!(" {number}")).unwrap_or_default();
-                write!(f, "The earlier text is kept as history. /insight revert {id}{version} brings it back.")
-            }
-            Note::Similar { id, says } => {
-                write!(f, "Kept apart from the similar {id}: \"{says}\". If this one replaces it, forget that one.")
-            }
-            Note::PromotedToProject { tasks } => write!(f, "Promoted to the project: {tasks} tasks have met it."),
-            Note::PromotedToGlobal => f.write_str("Promoted to global: another project has learnt the same."),
-            Note::AwaitsTrust => f.write_str(
-                "It works in this project now, and in others once the user approves it with /insight trust.",
+            Note::ChangeAwaitsTrust => message!(
+                "That holds in this project now. Others keep the approved text until the user runs /insight trust."
             ),
-            Note::ChangeAwaitsTrust => f.write_str(
-                "That holds in this project now. Others keep the approved text until the user runs /insight trust.",
+            Note::TurnedDown { count } => message!(
+                "Turned down {changes} that waited for approval. Any text in it is kept as history.",
+                changes = counted(*count, "change")
             ),
-            Note::TurnedDown { count } => write!(
-                f,
-                "Turned down {} that waited for approval. Any text in it is kept as history.",
-                text::count(*count, "change")
+            Note::CodeGone { names } => message!(
+                "Gone from the code: {names}. The insight stays marked for review until its `symbols` or `files` are edited.",
+                names = Message::list(names)
             ),
-            Note::CodeGone { names } => write!(
-                f,
-                "Gone from the code: {}. The insight stays marked for review until its `symbols` or `files` are edited.",
-                names.join(", ")
-            ),
-            Note::AnchoredToNamed { names } => write!(
-                f,
-                "Anchored to the code that it names: {}. It is marked for review when that changes.",
-                names.join(", ")
+            Note::AnchoredToNamed { names } => message!(
+                "Anchored to the code that it names: {names}. It is marked for review when that changes.",
+                names = Message::list(names)
             ),
             Note::AnchoredElsewhere => {
-                f.write_str("Its code is in another project, so its anchors were left as they are.")
+                message!("Its code is in another project, so its anchors were left as they are.")
             }
-            Note::Retired { count, ids, reason } => {
-                let (insights, more) = (text::count(*count, "insight"), if *count > ids.len() { ", …" } else { "" });
-                write!(
-                    f,
-                    "Archived {insights}, {reason}: {}{more}. /insight restore <id> brings one back.",
-                    ids.join(", ")
-                )
+            Note::Retired { count, ids, reason } => message!(
+                "Archived {insights}, {reason}: {ids}. /insight restore <id> brings one back.",
+                insights = counted(*count, "insight"),
+                reason = Message::kept(reason),
+                ids = Message::list(ids.iter().map(String::as_str).chain((*count > ids.len()).then_some("…"))),
+            ),
+            Note::OutsideFiles { files } => {
+                message!("Left out, being outside the project: {files}.", files = Message::list(files))
             }
-            Note::OutsideFiles { files } => write!(f, "Left out, being outside the project: {}.", files.join(", ")),
-            Note::Detail { text } => f.write_str(text),
+            Note::Detail { text } => text.clone(),
         }
     }
+}
+
+fn replaced(id: &str, version: Option<usize>, lost: &[Lost]) -> Message {
+    let target = version.map_or_else(|| id.to_owned(), |number| format!("{id} {number}"));
+    let way_back = message!("The earlier text is kept as history. /insight revert {target} brings it back.", target);
+    if lost.is_empty() {
+        return way_back;
+    }
+    let quoted = |Lost { field, text }: &Lost| message!("{field} \"{text}\"", field = Message::kept(field), text);
+    Message::sentences([message!("Replaced {fields}.", fields = Message::list(lost.iter().map(quoted))), way_back])
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
+use throughline_base::message;
+use throughline_base::message::ToMessage;
 use throughline_base::text::{clip, one_line};
 
 use super::catalog::Catalog;
@@ -71,8 +73,8 @@ impl Outcome {
         self.notes.iter().map(Note::to_string).collect()
     }
 
-    pub fn add_details(&mut self, details: impl IntoIterator<Item = String>) {
-        self.notes.extend(details.into_iter().map(|text| Note::Detail { text }));
+    pub fn add_details(&mut self, details: impl IntoIterator<Item: ToMessage>) {
+        self.notes.extend(details.into_iter().map(|text| Note::Detail { text: text.into_message() }));
     }
 }
 
@@ -81,7 +83,7 @@ impl Insights<'_> {
         save.fields.check()?;
         ensure!(
             save.scope != Scope::Task || save.task.is_some(),
-            "The scope `task` needs a `task_id` or a bound task."
+            message!("The scope `task` needs a `task_id` or a bound task.")
         );
         let content = save.fields.laid_over(&Content::default())?;
         let subject = Subject::of(&content);
@@ -129,7 +131,7 @@ impl Insights<'_> {
             let state = entry.state();
             ensure!(
                 author == Author::User || state == State::Active,
-                "Insight {id} is {state}; only the user can change it."
+                message!("Insight {id} is {state}; only the user can change it.", id, state)
             );
             let mut row = self.own_row(connection, entry)?;
             let mut notes = self.rewrite(&mut row, entry, author, |old| fields.laid_over(old))?;

@@ -11,6 +11,7 @@ use super::model::Scope;
 use super::note::Note;
 use super::rows::{self, Row, Trust};
 use super::save::Author;
+use throughline_base::message;
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 
@@ -66,8 +67,8 @@ impl Insights<'_> {
             live.sort_by_key(|entry| (entry.insight.content.trigger.is_some(), entry.insight.last_active()));
         }
         let reasons = [
-            (&decayed[..], format!("unused for {days} days (insight.decayDays)")),
-            (&live[..excess], format!("over the cap of {cap} ({cap_key})")),
+            (&decayed[..], message!("unused for {days} days (insight.decayDays)", days).to_string()),
+            (&live[..excess], message!("over the cap of {cap} ({cap_key})", cap, cap_key).to_string()),
         ];
         let mut told = Vec::new();
         for (entries, reason) in reasons.into_iter().filter(|(entries, _)| !entries.is_empty()) {

@@ -5,7 +5,9 @@
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use throughline_base::text::{clip, count, one_line};
+use throughline_base::message;
+use throughline_base::message::counted;
+use throughline_base::text::{clip, one_line};
 
 use super::insights::Insights;
 use super::library::StoredInsight;
@@ -79,17 +81,19 @@ pub(super) fn is_approved_for_all(row: &Row) -> bool {
 fn go_back(insight: &mut Insight, shown: &Insight, version: Option<usize>) -> Result<Vec<Note>> {
     let (id, known) = (&shown.id, shown.history.len());
     if known == 0 {
-        bail!("Insight {id} has no earlier version.");
+        bail!(message!("Insight {id} has no earlier version.", id));
     }
     let number = version.unwrap_or(known);
     let earlier = number.checked_sub(1).and_then(|at| shown.history.get(at)).with_context(|| {
-        format!(
-            "Insight {id} has {}, and none numbered {number}; `show {id}` lists them.",
-            count(known, "earlier version")
+        message!(
+            "Insight {id} has {versions}, and none numbered {number}; `show {id}` lists them.",
+            id,
+            versions = counted(known, "earlier version"),
+            number
         )
     })?;
     if earlier.content == insight.content && insight.proposals.is_empty() {
-        bail!("Insight {id} reads as version {number} already.");
+        bail!(message!("Insight {id} reads as version {number} already.", id, number));
     }
     let notes = replace(insight, earlier.content.clone());
     if earlier.anchors.is_empty() {

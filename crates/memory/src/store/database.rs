@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use rusqlite::backup::Progress;
 use rusqlite::{Connection, MAIN_DB, OpenFlags, config::DbConfig};
 use throughline_base::in_use;
+use throughline_base::message;
 use throughline_base::project::home::{create_private_dir, private_file};
 
 use super::backups::Backups;
@@ -108,7 +109,7 @@ pub fn sibling(file: &Path, suffix: &str) -> PathBuf {
 fn lock_file(file: &Path) -> Result<File> {
     let path = sibling(file, "-use.lock");
     let made = || create_private_dir(file.parent().unwrap_or(file)).and_then(|()| private_file().open(&path));
-    File::open(&path).or_else(|_| made()).with_context(|| format!("{} cannot be opened", path.display()))
+    File::open(&path).or_else(|_| made()).with_context(|| message!("{path} cannot be opened", path))
 }
 
 /// Held during every use of the store, so that it is never replaced under one. The system releases it after a crash.
@@ -143,8 +144,10 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
     }
     let aside = sibling(file, &format!(".damaged-{}", Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ")));
     let mut notice = match file.exists() {
-        true => format!("Throughline's memory store was damaged and has been set aside as {}.", aside.display()),
-        false => format!("Throughline's memory store, {}, was missing.", file.display()),
+        true => {
+            message!("Throughline's memory store was damaged and has been set aside as {aside}.", aside).to_string()
+        }
+        false => message!("Throughline's memory store, {file}, was missing.", file).to_string(),
     };
     let replacement = backup.is_some().then_some(&*staged);
     match swap(file, &aside, replacement) {
@@ -152,9 +155,16 @@ pub fn restore(file: &Path, backups: &Backups, failed: Option<Database>) -> Resu
         outcome => outcome?,
     }
     if let Some((_, taken)) = backup {
-        notice += &format!(" It was restored from the backup of {taken:.0}; anything saved after that may be missing.");
+        let taken = format!("{taken:.0}");
+        notice += &format!(
+            " {}",
+            message!("It was restored from the backup of {taken}; anything saved after that may be missing.", taken)
+        );
     } else {
-        notice += " No good backup was found, so it starts empty: everything saved before is missing.";
+        notice += &format!(
+            " {}",
+            message!("No good backup was found, so it starts empty: everything saved before is missing.")
+        );
     }
     let database = Database::open(file, Wait::Long)?;
     meta::new_epoch(&database.connection)?;

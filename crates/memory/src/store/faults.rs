@@ -4,6 +4,8 @@ use std::path::Path;
 use std::{fmt, io};
 
 use rusqlite::ErrorCode;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::project::home::{in_plain_words, why_unwritable};
 
 /// Damage that SQLite itself does not report.
@@ -12,7 +14,7 @@ pub struct Damaged;
 
 impl fmt::Display for Damaged {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("the memory store is damaged")
+        out.write_str(phrase("the memory store is damaged"))
     }
 }
 
@@ -26,7 +28,7 @@ pub enum Unwritable {
 impl fmt::Display for Unwritable {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Unwritable::Busy => "another process or conversation is writing to it and has not finished",
+            Unwritable::Busy => phrase("another process or conversation is writing to it and has not finished"),
             Unwritable::Disk(cause) => cause,
         })
     }
@@ -52,7 +54,7 @@ impl Unwritable {
     }
 
     pub(super) fn for_write_to(self, file: &Path) -> anyhow::Error {
-        anyhow::anyhow!(self).context(format!("Nothing was written to {}", file.display()))
+        anyhow::anyhow!(self).context(message!("Nothing was written to {file}", file))
     }
 }
 

@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::{Connection, TransactionBehavior};
 use throughline_base::health::Health;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::panics::lock;
 
 use super::backups::{self, Backups};
@@ -16,7 +18,7 @@ use super::schema;
 use super::wait::Wait;
 use super::worth::Worth;
 
-const BACKUPS: &str = "backups";
+const BACKUPS: &str = phrase("backups");
 
 pub struct StoreFile {
     pub path: PathBuf,
@@ -71,7 +73,10 @@ impl StoreFile {
                 Ok(()) => self.read_once(reader, in_transaction),
                 Err(error) => {
                     let Some((backup, _)) = self.backups.newest_good() else { return Err(error) };
-                    self.health.report("store", &format!("{error:#}. Until then, the newest backup is read."));
+                    self.health.report(
+                        "store",
+                        &message!("{error}. Until then, the newest backup is read.", error).to_string(),
+                    );
                     in_transaction(&mut backups::open(&backup)?)
                 }
             },
@@ -89,7 +94,7 @@ impl StoreFile {
         match self.connection(reader, || Database::open_to_read(&self.path)).and_then(&mut work) {
             Err(error) if is_of_the_disk(&error) => {
                 *reader = None;
-                read_only::read(&self.path, work).with_context(|| format!("{} cannot be read", self.path.display()))
+                read_only::read(&self.path, work).with_context(|| message!("{file} cannot be read", file = self.path))
             }
             outcome => outcome,
         }
@@ -120,7 +125,9 @@ impl StoreFile {
             Err(error) if is_damage(&error) => return Err(error),
             // Another process is making one.
             Err(error) if is_busy(&error) => {}
-            Err(error) => self.health.report(BACKUPS, &format!("No backup was made: {:#}", self.explained(error))),
+            Err(error) => self
+                .health
+                .report(BACKUPS, &message!("No backup was made: {error}", error = self.explained(error)).to_string()),
         }
         Ok(())
     }
@@ -139,7 +146,10 @@ impl StoreFile {
         self.with_writer(Wait::Long, |connection| {
             self.backups.replace_all(connection)?;
             let busy: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-            ensure!(!busy, "Another process is reading the store, so its log still holds the text. Try again.");
+            ensure!(
+                !busy,
+                message!("Another process is reading the store, so its log still holds the text. Try again.")
+            );
             Ok(())
         })
     }
@@ -176,7 +186,7 @@ impl StoreFile {
             match Unwritable::behind(&error, &self.path) {
                 Some(cause) => cause.for_write_to(&self.path),
                 None if error.is::<rusqlite::Error>() => {
-                    error.context(format!("Nothing was written to {}", self.path.display()))
+                    error.context(message!("Nothing was written to {file}", file = self.path))
                 }
                 None => error,
             }
@@ -205,7 +215,9 @@ impl StoreFile {
             }
         }
         let outcome = database::restore(&self.path, &self.backups, failed).map_err(|error| self.explained(error));
-        if let Some(notice) = outcome.context("The memory store is damaged and could not be restored")? {
+        if let Some(notice) =
+            outcome.with_context(|| message!("The memory store is damaged and could not be restored"))?
+        {
             self.health.report("store", &notice);
         }
         Ok(())

@@ -30,6 +30,8 @@ use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
 use serde::de::DeserializeOwned;
 use throughline_base::health::Health;
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::panics::lock;
 use throughline_base::project::home::Home;
 use wait::Wait;
@@ -222,7 +224,7 @@ impl Store {
 fn copy_in_memory(connection: &Connection, file: &Path) -> Result<Connection> {
     let mut copy = Connection::open_in_memory()?;
     let copied = Backup::new(connection, &mut copy)?.step(-1)?;
-    ensure!(copied == StepResult::Done, "The memory store could not be copied.");
+    ensure!(copied == StepResult::Done, message!("The memory store could not be copied."));
     schema::migrate(&mut copy, file)?;
     // So that no cache takes its rows for those of the file.
     meta::new_epoch(&copy)?;
@@ -235,6 +237,6 @@ pub struct Conflict;
 
 impl std::fmt::Display for Conflict {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("It was changed elsewhere in the meantime, so nothing was written.")
+        out.write_str(phrase("It was changed elsewhere in the meantime, so nothing was written."))
     }
 }

@@ -11,6 +11,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::database::sibling;
+use throughline_base::message;
 
 const ATTEMPTS: usize = 5;
 
@@ -33,7 +34,7 @@ pub fn read<T>(file: &Path, mut work: impl FnMut(&mut Connection) -> Result<T>) 
             return outcome;
         }
     }
-    bail!("{} kept changing while it was read, and cannot be locked from here. Try again.", file.display())
+    bail!(message!("{file} kept changing while it was read, and cannot be locked from here. Try again.", file))
 }
 
 fn connect(file: &Path, has_log: bool) -> Result<Connection> {

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use throughline_base::message;
 use throughline_base::text::masked;
 
 use super::faults::{is_damage, is_of_the_disk};
@@ -12,7 +13,8 @@ use super::project_id::{GLOBAL, ProjectId};
 /// The JSON to store for `record`, with its secrets masked. Fails if it could not be read back.
 pub fn json_text<T: Serialize + DeserializeOwned>(record: &T) -> Result<String> {
     let text = masked::to_json(record)?;
-    serde_json::from_str::<T>(&text).context("It was not saved, because it could not have been read back")?;
+    serde_json::from_str::<T>(&text)
+        .with_context(|| message!("It was not saved, because it could not have been read back"))?;
     Ok(text)
 }
 

@@ -7,6 +7,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use super::faults::Damaged;
 use super::meta;
+use throughline_base::message;
 
 /// The file of recorded work. It is apart from `memory.db`, so that its size slows no save and no backup of that.
 pub const WORK_FILE: &str = "work.db";
@@ -72,10 +73,13 @@ pub fn check_version(connection: &Connection, file: &Path) -> Result<()> {
         let oldest_reader = meta::number(connection, "oldest_reader").map_or(version, |oldest| oldest as usize);
         ensure!(
             oldest_reader <= steps(file).len(),
-            "{} needs a newer release of Throughline (store format {oldest_reader}; this release reads {}). \
+            message!(
+                "{file} needs a newer release of Throughline (store format {oldest_reader}; this release reads {known}). \
              It was left untouched: upgrade dsh-throughline here to use it.",
-            file.display(),
-            steps(file).len()
+                file,
+                oldest_reader,
+                known = steps(file).len()
+            )
         );
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! What a model is told about tasks without asking.
 
 use serde::{Deserialize, Serialize};
-use throughline_base::text::{ago, clip, count, one_line};
+use throughline_base::message::ago;
+use throughline_base::text::{clip, count, one_line};
 
 use super::model::{StepStatus, Task};
 use crate::insight::model::Insight;
@@ -78,7 +79,7 @@ pub fn insight_lines(insights: &[&Insight], settings: &Settings) -> Vec<String> 
 pub fn open_tasks(unfinished: &[Task], branch: Option<&str>) -> Option<String> {
     let mut named = Vec::new();
     for task in unfinished.iter().take(MAX_OPEN_TASKS) {
-        let state = if task.steps.is_empty() { ago(task.last_active_at) } else { task.progress() };
+        let state = if task.steps.is_empty() { ago(task.last_active_at).to_string() } else { task.progress() };
         let elsewhere = task.standing.branch.as_deref().filter(|own| Some(*own) != branch);
         let elsewhere = elsewhere.map(|own| format!(", on {}", clip(own, 40))).unwrap_or_default();
         named.push(format!("\"{}\" ({state}{elsewhere}, {})", clip(&one_line(&task.title), 60), task.id));

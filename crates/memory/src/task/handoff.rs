@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 
 use regex::Regex;
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_base::text::{clip, one_line};
 
 use super::abridge::{CONSTRAINT, FINDING, abridged, length};
@@ -269,13 +271,17 @@ fn paths_within(label: &str, files: &[&TouchedFile], room: usize) -> String {
 }
 
 /// The whole record, oldest first.
-pub fn timeline(moments: &[Moment]) -> String {
-    let mut text = String::new();
+pub fn timeline(moments: &[Moment]) -> Message {
+    let mut lines = Vec::new();
     for moment in moments {
-        text += &format!("{} {}:\n", period::written(moment.at), moment.label());
-        text.extend(moment.text.lines().chain(moment.detail.lines()).map(|line| format!("> {line}\n")));
+        lines.push(message!(
+            "{time} {label}:",
+            time = period::written(moment.at),
+            label = Message::kept(moment.label())
+        ));
+        lines.extend(moment.text.lines().chain(moment.detail.lines()).map(|line| message!("> {line}", line)));
     }
-    text
+    Message::lines(lines)
 }
 
 #[cfg(test)]

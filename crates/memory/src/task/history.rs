@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 
 use super::model::{EarlierSteps, Rewording, Step, StepStatus, Task};
+use throughline_base::message;
 
 /// Only a model that is out of date needs these, so a few are enough.
 const MAX_REWORDINGS: usize = 50;
@@ -26,8 +27,12 @@ impl Task {
         let at = version.unwrap_or(versions).checked_sub(1);
         match at.and_then(|at| self.earlier_steps.get(at)) {
             Some(earlier) => self.steps = earlier.steps.clone(),
-            None if versions == 0 => bail!("Task {} has no earlier steps.", self.id),
-            None => bail!("The earlier steps of task {} are numbered from 1 to {versions}.", self.id),
+            None if versions == 0 => bail!(message!("Task {id} has no earlier steps.", id = self.id)),
+            None => bail!(message!(
+                "The earlier steps of task {id} are numbered from 1 to {versions}.",
+                id = self.id,
+                versions
+            )),
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
+use throughline_base::message;
 use throughline_base::text::terms::Analyzer;
 
 use super::moment::{self, Moment, MomentKind};
@@ -103,7 +104,10 @@ impl<'a> Journal<'a> {
             if moments.iter().any(Moment::is_note) {
                 let filed = of_task(connection, space, task)?;
                 let bytes: usize = filed.iter().filter(|it| it.moment.is_note()).map(|it| it.moment.bytes()).sum();
-                ensure!(bytes <= MAX_NOTE_BYTES, "The notes of a task may come to 32 KB, so this one was not saved.");
+                ensure!(
+                    bytes <= MAX_NOTE_BYTES,
+                    message!("The notes of a task may come to 32 KB, so this one was not saved.")
+                );
             }
             trim(connection, space, task)
         })

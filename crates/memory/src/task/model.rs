@@ -6,7 +6,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use throughline_base::text::{count, sha256_hex};
+use throughline_base::message;
+use throughline_base::message::{Message, counted};
+use throughline_base::text::sha256_hex;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -159,15 +161,16 @@ impl Task {
     }
 
     /// `1/3 steps done`, or for a task without steps how its changes stand.
-    pub fn state_in_words(&self) -> String {
+    pub fn state_in_words(&self) -> Message {
+        let progress = self.progress();
         match self.edited().count() {
             _ if !self.steps.is_empty() && self.standing.reopened => {
-                format!("{} steps done, reopened", self.progress())
+                message!("{progress} steps done, reopened", progress)
             }
-            _ if !self.steps.is_empty() => format!("{} steps done", self.progress()),
-            _ if self.standing.committed => "done, committed".into(),
-            0 => "no steps yet".into(),
-            edited => format!("unfinished, {} edited", count(edited, "file")),
+            _ if !self.steps.is_empty() => message!("{progress} steps done", progress),
+            _ if self.standing.committed => message!("done, committed"),
+            0 => message!("no steps yet"),
+            edited => message!("unfinished, {files} edited", files = counted(edited, "file")),
         }
     }
 

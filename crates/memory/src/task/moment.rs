@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use throughline_base::message::phrase;
 use throughline_base::text::secrets;
 
 const MAX_MESSAGE_CHARS: usize = 24_000;
@@ -68,15 +69,15 @@ impl Moment {
     /// Who or what it was, for a line that quotes it.
     pub fn label(&self) -> &'static str {
         match self.kind {
-            MomentKind::Person => "the user said",
-            MomentKind::Agent => "the agent said",
-            MomentKind::PersonNote => "the user noted",
-            MomentKind::AgentNote => "the agent noted",
-            MomentKind::Failed => "FAILED",
-            MomentKind::Passed => "passed",
-            MomentKind::Ran => "ran",
-            MomentKind::Undo => "undid changes",
-            MomentKind::Commit => "committed",
+            MomentKind::Person => phrase("the user said"),
+            MomentKind::Agent => phrase("the agent said"),
+            MomentKind::PersonNote => phrase("the user noted"),
+            MomentKind::AgentNote => phrase("the agent noted"),
+            MomentKind::Failed => phrase("FAILED"),
+            MomentKind::Passed => phrase("passed"),
+            MomentKind::Ran => phrase("ran"),
+            MomentKind::Undo => phrase("undid changes"),
+            MomentKind::Commit => phrase("committed"),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
+use throughline_base::message;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Analyzer, fold, is_cjk};
 use throughline_base::text::{clip, masked, one_line, secrets};
@@ -102,8 +103,8 @@ const VERBS: &str = "add adjust allow analyze audit build bump change check clea
 /// A title that someone chose.
 pub fn checked_title(title: &str) -> Result<String> {
     let title = title.trim();
-    ensure!(!title.is_empty(), "A task's title cannot be blank.");
-    ensure!(title.chars().count() <= 500, "A task's title may have 500 characters at most.");
+    ensure!(!title.is_empty(), message!("A task's title cannot be blank."));
+    ensure!(title.chars().count() <= 500, message!("A task's title may have 500 characters at most."));
     masked::refuse_secrets(&serde_json::json!({ "title": title }))?;
     Ok(title.to_owned())
 }

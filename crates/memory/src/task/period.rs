@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use regex::Regex;
+use throughline_base::message;
 use throughline_base::text::pattern;
 use throughline_base::text::terms::fold;
 
@@ -32,7 +33,7 @@ pub fn start(typed: &str, now: &ZonedDateTime) -> Result<Timestamp> {
         typed.trim().parse().ok().or_else(|| Some(local?.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp()))
     };
     exact().or_else(|| counted(&text, now)).or_else(|| named_in(&text, now)).with_context(|| {
-        format!("`{typed}` is not a time that can be read. Write it like 3d, 2 weeks, yesterday or 2027-01-31.")
+        message!("`{typed}` is not a time that can be read. Write it like 3d, 2 weeks, yesterday or 2027-01-31.", typed)
     })
 }
 

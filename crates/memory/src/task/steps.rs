@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use throughline_base::text::{count, masked};
+use throughline_base::message;
+use throughline_base::message::{counted, phrase};
+use throughline_base::text::masked;
 
 use super::model::{Step, StepStatus, Task};
 use crate::store::Conflict;
@@ -55,8 +57,11 @@ impl StepRef {
         let Some(content) = &self.content else {
             ensure!(
                 at < steps.len(),
-                "There is no step {at}: the task has {}, counted from 0.",
-                count(steps.len(), "step")
+                message!(
+                    "There is no step {at}: the task has {steps}, counted from 0.",
+                    at,
+                    steps = counted(steps.len(), "step")
+                )
             );
             return Ok(at);
         };
@@ -104,7 +109,7 @@ impl StepEdit {
 /// The host's todo list takes no blank, padded or repeated entry.
 fn new_wording<'a>(text: &str, mut others: impl Iterator<Item = &'a Step>) -> Result<String> {
     let text = text.trim();
-    ensure!(!text.is_empty(), "A step cannot be blank.");
+    ensure!(!text.is_empty(), message!("A step cannot be blank."));
     ensure!(others.all(|other| other.content != text), RepeatedStep);
     Ok(text.to_owned())
 }
@@ -114,7 +119,7 @@ pub struct RepeatedStep;
 
 impl std::fmt::Display for RepeatedStep {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("The task already has this step.")
+        out.write_str(phrase("The task already has this step."))
     }
 }
 

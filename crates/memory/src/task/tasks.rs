@@ -10,6 +10,8 @@ use jiff::Timestamp;
 use rusqlite::Connection;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use throughline_base::message;
+use throughline_base::message::Message;
 use throughline_base::text::masked;
 
 use super::journal::Journal;
@@ -157,10 +159,13 @@ impl<'a> Tasks<'a> {
         let shelf = self.shelf_of(id)?;
         let task = shelf.write(Worth::Precious, |connection, project| {
             let mut row = existing(connection, project, id)?;
-            ensure!(row.trusted, "Task {id} came with the repository and waits for the user's /insight trust.");
+            ensure!(
+                row.trusted,
+                message!("Task {id} came with the repository and waits for the user's /insight trust.", id)
+            );
             ensure!(
                 !row.task.is_trashed(),
-                "Task {id} is in the trash. The user can bring it back with /task restore."
+                message!("Task {id} is in the trash. The user can bring it back with /task restore.", id)
             );
             (row.task.archived, row.task.last_active_at) = (false, Timestamp::now());
             rows::put(connection, project, &row)?;
@@ -238,8 +243,11 @@ impl<'a> Tasks<'a> {
     /// An archived task is bound to no conversation.
     pub fn set_archived(&self, id: &str, archived: bool) -> Result<Task> {
         self.change(id, Worth::Precious, |task| {
-            let already = if archived { "already" } else { "not" };
-            ensure!(task.archived != archived || task.is_trashed(), "Task {id} is {already} archived.");
+            let refusal = match archived {
+                true => message!("Task {id} is already archived.", id),
+                false => message!("Task {id} is not archived.", id),
+            };
+            ensure!(task.archived != archived || task.is_trashed(), refusal);
             (task.archived, task.trashed_at) = (archived, None);
             Ok(())
         })
@@ -247,7 +255,7 @@ impl<'a> Tasks<'a> {
 
     pub fn trash(&self, id: &str) -> Result<Task> {
         self.change(id, Worth::Precious, |task| {
-            ensure!(!task.is_trashed(), "Task {id} is in the trash already.");
+            ensure!(!task.is_trashed(), message!("Task {id} is in the trash already.", id));
             (task.archived, task.trashed_at) = (true, Some(Timestamp::now()));
             Ok(())
         })
@@ -256,7 +264,7 @@ impl<'a> Tasks<'a> {
     /// Removes a task that is in the trash for good, with its journal and from the backups too.
     pub fn purge(&self, id: &str) -> Result<()> {
         if !self.saved.store.purge_unreadable::<Task>("tasks", self.saved.project, id)? {
-            ensure!(self.get(id)?.task.is_trashed(), "Task {id} is not in the trash. Delete it first.");
+            ensure!(self.get(id)?.task.is_trashed(), message!("Task {id} is not in the trash. Delete it first.", id));
         }
         // The journal goes first, so that an interrupted purge leaves a task to purge again.
         self.journal.erase(&[id])?;
@@ -318,8 +326,8 @@ fn existing(connection: &Connection, project: ProjectId, id: &str) -> Result<Row
     rows::get(connection, project, id)?.with_context(|| no_task(id))
 }
 
-fn no_task(id: &str) -> String {
-    format!("No task has the id {id}.")
+fn no_task(id: &str) -> Message {
+    message!("No task has the id {id}.", id)
 }
 
 /// Without repeats, of which the first stays.

@@ -2,15 +2,16 @@
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
-use throughline_base::text::{count, one_line};
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage, Usage, counted};
+use throughline_base::text::one_line;
 use throughline_memory::insight::library::{Library, StoredInsight};
 use throughline_memory::insight::model::Scope;
 use throughline_memory::store::{Worth, projects};
-use throughline_memory::task::model::Step;
 
 use crate::app::memory::Memory;
-use crate::commands::insight_view::{PAGE, View};
-use crate::commands::reply::{Reply, Usage};
+use crate::commands::insight_view::{PAGE, View, listed};
+use crate::commands::reply::Reply;
 use crate::commands::words::Words;
 
 fn is_due_in(scope: Option<Scope>, entry: &StoredInsight) -> bool {
@@ -23,37 +24,44 @@ fn covers_tasks(scope: Option<Scope>) -> bool {
 }
 
 /// All that `trust` with the same scope would approve, in full.
-pub(super) fn waiting(memory: &Memory, scope: Option<Scope>) -> Result<Reply> {
+pub(super) fn waiting(memory: &Memory, scope: Option<Scope>) -> Result<Reply<Message>> {
     let view = View::of(memory)?;
     let entries: Vec<&StoredInsight> = view.library.entries().rev().filter(|entry| is_due_in(scope, entry)).collect();
     let mut tasks = memory.tasks.all()?;
     tasks.retain(|row| !row.trusted && covers_tasks(scope));
-    let mut lines =
-        vec![format!("Waiting for `trust`: {} and {}.", count(entries.len(), "insight"), count(tasks.len(), "task"))];
+    let mut lines = vec![message!(
+        "Waiting for `trust`: {insights} and {tasks}.",
+        insights = counted(entries.len(), "insight"),
+        tasks = counted(tasks.len(), "task")
+    )];
     lines.extend(entries.iter().map(|entry| view.without_history(entry)));
     for row in &tasks {
-        lines.push(format!("{} [task] {}", row.task.id, one_line(&row.task.title)));
-        lines.extend(row.task.steps.iter().map(|step| format!("  {}", Step::checkbox(step))));
-        lines.extend(row.task.paths().map(|path| format!("  file: {path}")));
+        lines.push(listed(&row.task.id, Scope::Task.to_message(), &one_line(&row.task.title)));
+        lines.extend(row.task.steps.iter().map(|step| step.checkbox().to_message().indented()));
+        lines.extend(row.task.paths().map(|path| message!("file: {path}", path).indented()));
     }
     let items: Vec<Value> = entries.iter().map(|entry| view.json(entry)).collect();
     let tasks: Vec<_> = tasks.iter().map(|row| &row.task).collect();
-    Ok(Reply { text: lines.join("\n"), json: json!({"items": items, "total": items.len(), "tasks": tasks}) })
+    Ok(Reply { text: Message::lines(lines), json: json!({"items": items, "total": items.len(), "tasks": tasks}) })
 }
 
-pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> Result<Reply> {
+pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> Result<Reply<Message>> {
     let (always, ask) = (words.flag("--always"), words.flag("--ask"));
-    ensure!(!(always && ask), Usage("Give `--always` or `--ask`, not both.".into()));
+    ensure!(!(always && ask), Usage(message!("Give `--always` or `--ask`, not both.")));
     if let (Some(scope @ (Scope::Task | Scope::Global)), true) = (scope, always || ask) {
-        bail!(Usage(format!("`--always` and `--ask` are about this repository, and do not go with `{scope}`.")));
+        bail!(Usage(message!(
+            "`--always` and `--ask` are about this repository, and do not go with `{word}`.",
+            word = scope.to_string()
+        )));
     }
     if ask {
         words.end()?;
         set_always(memory, false)?;
-        let text = "New memory from this repository waits for approval again.".into();
+        let text = message!("New memory from this repository waits for approval again.");
         return Ok(Reply { text, json: json!({"always": false}) });
     }
-    let only = words.next();
+    let only = words.next().map(|typed| memory.any_id(typed)).transpose()?;
+    let only = only.as_deref();
     words.end()?;
     if let Some(id) = only {
         check_id(memory, scope, id)?;
@@ -72,31 +80,43 @@ pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> 
     let approved = memory.insights.trust(is_chosen)?;
 
     let later = if always {
-        "So will whatever this repository brings later; `trust --ask` undoes that."
+        message!("So will whatever this repository brings later; `trust --ask` undoes that.")
     } else {
-        "New or changed text waits again."
+        message!("New or changed text waits again.")
     };
-    let mut lines = vec![format!("Trusted {} and {}. {later}", count(approved.len(), "insight"), count(tasks, "task"))];
+    let mut lines = vec![message!(
+        "Trusted {insights} and {tasks}. {later}",
+        insights = counted(approved.len(), "insight"),
+        tasks = counted(tasks, "task"),
+        later
+    )];
     for outcome in approved.iter().take(PAGE) {
         let insight = &outcome.insight;
-        let trashed = if insight.deleted_at.is_some() { ", now in the trash" } else { "" };
-        lines.push(format!("{} [{}{trashed}] {}", insight.id, insight.scope, one_line(&insight.content.title)));
-        lines.extend(outcome.sentences().iter().map(|sentence| format!("  {sentence}")));
+        let marks =
+            [insight.scope.to_message()].into_iter().chain(insight.deleted_at.map(|_| message!("now in the trash")));
+        lines.push(listed(&insight.id, Message::list(marks), &one_line(&insight.content.title)));
+        lines.extend(outcome.notes.iter().map(|note| note.to_message().indented()));
     }
     let insights_wait = memory.insights.library()?.entries().any(StoredInsight::is_due_for_approval);
     if insights_wait || memory.tasks.all()?.iter().any(|row| !row.trusted) {
-        lines.push("More is waiting: `waiting` shows it.".into());
+        lines.push(message!("More is waiting: `waiting` shows it."));
     }
-    Ok(Reply { text: lines.join("\n"), json: json!({"insights": approved.len(), "tasks": tasks, "always": always}) })
+    Ok(Reply {
+        text: Message::lines(lines),
+        json: json!({"insights": approved.len(), "tasks": tasks, "always": always}),
+    })
 }
 
 fn check_id(memory: &Memory, scope: Option<Scope>, id: &str) -> Result<()> {
     let actual = match memory.insights.library()?.find(id) {
         Some(entry) => entry.insight.scope,
         None if memory.tasks.get(id).is_ok() => Scope::Task,
-        None => bail!("No insight or task has the id {id}, and it is no scope. Nothing was approved."),
+        None => bail!(message!("No insight or task has the id {id}, and it is no scope. Nothing was approved.", id)),
     };
-    ensure!(scope.is_none_or(|scope| scope == actual), "The scope of {id} is {actual}. Nothing was approved.");
+    ensure!(
+        scope.is_none_or(|scope| scope == actual),
+        message!("The scope of {id} is {actual}. Nothing was approved.", id, actual)
+    );
     Ok(())
 }
 

@@ -2,6 +2,8 @@
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
+use throughline_base::message;
+use throughline_base::message::{Message, phrase};
 use throughline_base::text::terms::is_cjk;
 use throughline_base::text::{masked, one_line, secrets, sha256_hex};
 use xxhash_rust::xxh3::xxh3_64;
@@ -55,7 +57,11 @@ impl TryFrom<String> for OnlyProject {
     type Error = &'static str;
 
     fn try_from(scope: String) -> Result<OnlyProject, Self::Error> {
-        if scope == "project" { Ok(OnlyProject) } else { Err("a shared insight always belongs to this project alone") }
+        if scope == "project" {
+            Ok(OnlyProject)
+        } else {
+            Err(phrase("a shared insight always belongs to this project alone"))
+        }
     }
 }
 
@@ -72,7 +78,7 @@ impl TryFrom<String> for Id {
         if is_word && fits {
             Ok(Id(id))
         } else {
-            Err("an id is up to 100 letters, digits, dots, dashes and underscores")
+            Err(phrase("an id is up to 100 letters, digits, dots, dashes and underscores"))
         }
     }
 }
@@ -84,8 +90,9 @@ impl Document {
         let anchors = if is_anchored_here { insight.anchors.clone() } else { Vec::new() };
         let document = Document { id: insight.id.clone(), content: insight.content.clone(), anchors };
         masked::refuse_secrets(&document.content)?;
-        Document::parse(&document.to_markdown()?, "")
-            .map_err(|malformed| anyhow!("It cannot be shared: {}.", malformed.problem))
+        Document::parse(&document.to_markdown()?, "").map_err(|malformed| {
+            anyhow!(message!("It cannot be shared: {problem}.", problem = Message::kept(malformed.problem)))
+        })
     }
 
     /// The same however the file is encoded or its YAML laid out. Trust hangs on it, so it must not be forgeable.
@@ -128,14 +135,15 @@ impl Document {
     pub fn parse(text: &str, default_id: &str) -> Result<Document, Malformed> {
         let numbered = || text.lines().map(str::trim_end).zip(1..);
         if let Some((_, line)) = numbered().find(|(line, _)| is_conflict_marker(line)) {
-            return Err(Malformed::new(line, "it has a merge conflict marker"));
+            return Err(Malformed::new(line, phrase("it has a merge conflict marker")));
         }
         let mut lines = numbered().skip_while(|(line, _)| line.is_empty());
         let Some((FENCE, opening)) = lines.next() else {
-            return Err(Malformed::new(1, "it must begin with front matter between two `---` lines"));
+            return Err(Malformed::new(1, phrase("it must begin with front matter between two `---` lines")));
         };
         let closing = lines.find(|(line, _)| *line == FENCE).map(|(_, number)| number);
-        let closing = closing.ok_or_else(|| Malformed::new(opening, "the front matter is not closed with `---`"))?;
+        let closing =
+            closing.ok_or_else(|| Malformed::new(opening, phrase("the front matter is not closed with `---`")))?;
         // Blank lines stand in for those above it, so that the line numbers hold.
         let yaml = numbered()
             .take(closing - 1)
@@ -155,7 +163,7 @@ impl Document {
         let document = Document { id: id.0, content, anchors: head.anchors };
         if masked::refuse_secrets(&document).is_err() {
             let line = numbered().find(|(line, _)| secrets::find(line).is_some()).map_or(opening, |(_, number)| number);
-            return Err(Malformed::new(line, "it holds a secret"));
+            return Err(Malformed::new(line, phrase("it holds a secret")));
         }
         Ok(document)
     }
@@ -175,7 +183,10 @@ fn read_prose<'a>(mut lines: impl Iterator<Item = (&'a str, usize)>, after: usiz
         if let Some(at) = section_of(line).filter(|_| code_from.is_none()) {
             open = Some(at);
             if sections[at].replace(String::new()).is_some() {
-                return Err(Malformed::new(number, format!("there are two `{}` sections", SECTIONS[at])));
+                return Err(Malformed::new(
+                    number,
+                    message!("there are two `{name}` sections", name = SECTIONS[at]).to_string(),
+                ));
             }
         } else {
             let text = open.and_then(|at| sections[at].as_mut()).unwrap_or(&mut body);
@@ -183,7 +194,7 @@ fn read_prose<'a>(mut lines: impl Iterator<Item = (&'a str, usize)>, after: usiz
         }
     }
     if let Some(line) = code_from {
-        return Err(Malformed::new(line, "this code block is not closed"));
+        return Err(Malformed::new(line, phrase("this code block is not closed")));
     }
     let [pattern, problem, topic, fix, solution, choice, reason, steps] = sections;
     let (title, body, steps) = (Some(title.to_owned()), Some(body), steps.as_deref().map(read_steps));

@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use throughline_base::in_use;
+use throughline_base::message;
+use throughline_base::message::{Message, ToMessage, phrase, serialize_kept};
 use throughline_base::panics::lock;
 use throughline_base::text::decode::read_text;
 use throughline_base::text::secrets;
@@ -38,12 +40,19 @@ pub struct SharedFile {
 pub struct FileProblem {
     pub file: String,
     pub line: usize,
+    #[serde(serialize_with = "serialize_kept")]
     pub problem: String,
+}
+
+impl ToMessage for FileProblem {
+    fn to_message(&self) -> Message {
+        message!("{file}:{line}: {problem}", file = self.file, line = self.line, problem = Message::kept(&self.problem))
+    }
 }
 
 impl std::fmt::Display for FileProblem {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.problem)
+        self.to_message().fmt(out)
     }
 }
 
@@ -60,9 +69,10 @@ impl Folder {
         let (mut folder, mut hasher, mut holders) = (Folder::default(), Xxh3::new(), FxHashMap::default());
         for (path, metadata) in listed {
             let read = read_file(root, path, metadata).and_then(|document| match holders.get(&document.id) {
-                Some(first) => {
-                    Err(Malformed::new(1, format!("{first} has the same id; remove the `id` line from a copy")))
-                }
+                Some(first) => Err(Malformed::new(
+                    1,
+                    message!("{first} has the same id; remove the `id` line from a copy", first).to_string(),
+                )),
                 None => Ok(document),
             });
             match read {
@@ -92,12 +102,16 @@ impl Folder {
         let is_in_the_way =
             |problem: &&FileProblem| problem.file == FOLDER || problem.file.ends_with(&document.name_ending());
         if let Some(problem) = self.problems.iter().find(is_in_the_way).filter(|_| existing.is_none()) {
-            anyhow::bail!("Nothing was shared. Repair or delete this first: {problem}.");
+            anyhow::bail!(message!("Nothing was shared. Repair or delete this first: {problem}.", problem));
         }
         let path = existing.map_or_else(|| format!("{FOLDER}/{}", document.file_name()), |file| file.path.clone());
-        ensure!(existing.is_some() || !root.join(&path).exists(), "Nothing was shared: {path} holds another insight.");
+        ensure!(
+            existing.is_some() || !root.join(&path).exists(),
+            message!("Nothing was shared: {path} holds another insight.", path)
+        );
         if existing.is_none_or(|file| file.document != *document) {
-            replace_file(root, &path, &document.to_markdown()?).with_context(|| format!("{path} cannot be written"))?;
+            replace_file(root, &path, &document.to_markdown()?)
+                .with_context(|| message!("{path} cannot be written", path))?;
         }
         Ok(path)
     }
@@ -115,11 +129,12 @@ fn replace_file(root: &Path, path: &str, text: &str) -> Result<()> {
 fn read_file(root: &Path, path: &str, metadata: &Metadata) -> Result<Document, Malformed> {
     let unread = |why: &str| Malformed::new(1, why);
     if !metadata.is_file() {
-        return Err(unread("it is a link or a folder, and only plain files are read"));
+        return Err(unread(phrase("it is a link or a folder, and only plain files are read")));
     } else if metadata.len() > MAX_FILE_BYTES {
-        return Err(unread("it is larger than the limit of 256 KB"));
+        return Err(unread(phrase("it is larger than the limit of 256 KB")));
     }
-    let text = read_text(&root.join(path)).map_err(|error| unread(&format!("it cannot be read: {error}")))?;
+    let text = read_text(&root.join(path))
+        .map_err(|error| unread(&message!("it cannot be read: {error}", error).to_string()))?;
     let stem = &path[FOLDER.len() + 1..path.len() - ".md".len()];
     Document::parse(&text, &stem.replace(|c: char| !c.is_alphanumeric(), "-"))
 }
@@ -129,9 +144,9 @@ fn list(root: &Path) -> Result<Vec<(String, Metadata)>, String> {
     let folder = root.join(FOLDER);
     let Ok(metadata) = folder.symlink_metadata() else { return Ok(Vec::new()) };
     if !metadata.is_dir() {
-        return Err("it is a link or a file, and only a plain folder is read".into());
+        return Err(phrase("it is a link or a file, and only a plain folder is read").into());
     }
-    let entries = fs::read_dir(folder).map_err(|error| format!("it cannot be read: {error}"))?;
+    let entries = fs::read_dir(folder).map_err(|error| message!("it cannot be read: {error}", error).to_string())?;
     let insight_file = |entry: fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();
         let lower = name.to_ascii_lowercase();

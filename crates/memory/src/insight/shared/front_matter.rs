@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_path_to_error::Track;
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
+use throughline_base::message;
+use throughline_base::message::phrase;
 use throughline_base::text::clip;
 
 use super::malformed::Malformed;
@@ -44,17 +46,19 @@ pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, Malformed> {
 
 fn problem(error: &Error, path: &str) -> String {
     let reason = match error.original_error() {
-        Error::Unexpected { expected: "sequence start", .. } => "expected a list".into(),
-        Error::Unexpected { expected: "string scalar", .. } => "expected text; put it in quotes".into(),
+        Error::Unexpected { expected: "sequence start", .. } => phrase("expected a list").into(),
+        Error::Unexpected { expected: "string scalar", .. } => phrase("expected text; put it in quotes").into(),
         other => clip(&UserMessageFormatter.format_message(other), 200).to_string(),
     };
     match (error.budget_breach(), error.original_error()) {
-        (Some(BudgetBreach::Depth { .. }), _) => "it is nested too deeply".into(),
+        (Some(BudgetBreach::Depth { .. }), _) => phrase("it is nested too deeply").into(),
         (Some(BudgetBreach::Aliases { .. }), _) | (_, Error::UnknownAnchor { .. }) => {
-            "YAML aliases are not read; put a value that starts with * in quotes".into()
+            phrase("YAML aliases are not read; put a value that starts with * in quotes").into()
         }
-        (_, Error::DuplicateMappingKey { key: Some(key), .. }) => format!("`{}` is given twice", clip(key, 60)),
-        (_, Error::ExternalMessage { .. }) => format!("not valid YAML: {reason}"),
+        (_, Error::DuplicateMappingKey { key: Some(key), .. }) => {
+            message!("`{key}` is given twice", key = clip(key, 60)).to_string()
+        }
+        (_, Error::ExternalMessage { .. }) => message!("not valid YAML: {reason}", reason).to_string(),
         _ if path == "." => reason,
         _ => format!("`{}`: {reason}", clip(path, 60)),
     }

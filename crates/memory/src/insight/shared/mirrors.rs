@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
+use throughline_base::message;
 use throughline_base::text::count;
 
 use super::document::Document;
@@ -57,7 +58,11 @@ impl Insights<'_> {
         let Insight { id, content, anchors, .. } = &*entry.insight;
         ensure!(
             entry.trusted && !id.ends_with(BESIDE_OWN),
-            "Insight {id} is a file in {FOLDER}/ that is not in use here. Trust it first, or edit the file."
+            message!(
+                "Insight {id} is a file in {folder}/ that is not in use here. Trust it first, or edit the file.",
+                id,
+                folder = FOLDER
+            )
         );
         let mut row = match rows::select(connection, "project = ? AND id = ?", (self.project, id))?.pop() {
             Some((_, own)) => Row { trust: entry.trust, ..own },
@@ -85,18 +90,26 @@ impl Insights<'_> {
         self.write_one(id, |connection, library| {
             let entry = library.get(id)?;
             let state = entry.state();
-            ensure!(state == State::Active, "Insight {id} is {state}; only one that is in use can be shared.");
+            ensure!(
+                state == State::Active,
+                message!("Insight {id} is {state}; only one that is in use can be shared.", id, state)
+            );
             ensure!(
                 entry.insight.proposal_of(self.project).is_none(),
-                "A change to {id} waits for you. Approve it with `trust {id}`, or turn it down with `revert {id}`."
+                message!(
+                    "A change to {id} waits for you. Approve it with `trust {id}`, or turn it down with `revert {id}`.",
+                    id
+                )
             );
             let existing = library.file_of(entry);
             if let (None, Some(theirs)) = (existing, self.folder.file_with_id(id)) {
-                anyhow::bail!(
-                    "{} has changes that you have not approved, and sharing would overwrite them. \
-                     Read them with `show {id}{BESIDE_OWN}`, then trust them or delete the file.",
-                    theirs.path
-                );
+                anyhow::bail!(message!(
+                    "{path} has changes that you have not approved, and sharing would overwrite them. \
+                     Read them with `show {id}{beside_own}`, then trust them or delete the file.",
+                    path = theirs.path,
+                    id,
+                    beside_own = BESIDE_OWN
+                ));
             }
             let mut row = self.own_row(connection, entry)?;
             if row.insight.scope == Scope::Task {
