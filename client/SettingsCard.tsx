@@ -1,6 +1,6 @@
 import { useContext, useState } from 'react'
 import type { Failure } from './host/channel'
-import type { Switch } from './protocol'
+import type { Switch, SwitchState } from './protocol'
 import { PlaceContext, usePulse, useQuery, useSend } from './state/data'
 import { useText } from './text'
 import { Button, Toggle } from './ui/controls'
@@ -40,33 +40,39 @@ export function SettingsPage({ view }: { view?: string }) {
 
 function Switches() {
   const [text, send] = [useText(), useSend()]
-  const [failure, setFailure] = useState<Failure>()
+  const [refused, setRefused] = useState<{ key: Switch; failure: Failure }>()
   usePulse(useContext(PlaceContext))
-  const set = async (key: Switch, on: boolean | null) => setFailure((await send('setSwitch', { key, on })).error)
+  const words = text.settings
+
+  async function set(key: Switch, on: boolean | null) {
+    const { error } = await send('setSwitch', { key, on })
+    setRefused(error && { key, failure: error })
+  }
+
+  function setting({ key, on, chosen, needs, stoppedBy }: SwitchState) {
+    const [label, help] = words.switches[key]
+    const overruledBy = stoppedBy !== key && stoppedBy
+    return (
+      <div key={key} className="tl-setting" role="group" aria-label={label} data-needs={needs ?? undefined}>
+        <Toggle on={on} overruled={Boolean(overruledBy)} onChange={(next) => set(key, next)}>
+          <strong>{label}</strong>
+          <span className="tl-muted">{help}</span>
+          {overruledBy && <span className="tl-overruled">{words.notInForce(words.switches[overruledBy][0])}</span>}
+        </Toggle>
+        {chosen && (
+          <Button look="quiet" aria-label={words.resetOne(label)} onClick={() => set(key, null)}>
+            {words.reset}
+          </Button>
+        )}
+        {refused?.key === key && <Callout tone="error">{text.failure(refused.failure)}</Callout>}
+      </div>
+    )
+  }
+
   return (
     <>
-      <Loaded query={useQuery('switches', {})}>
-        {(switches) =>
-          switches.map(({ key, on, chosen }) => {
-            const [label = key, help] = text.settings.switches[key]
-            return (
-              <div key={key} className="tl-setting">
-                <Toggle on={on} onChange={(next) => set(key, next)}>
-                  <strong>{label}</strong>
-                  <span className="tl-muted">{help}</span>
-                </Toggle>
-                {chosen && (
-                  <Button look="quiet" aria-label={text.settings.resetOne(label)} onClick={() => set(key, null)}>
-                    {text.settings.reset}
-                  </Button>
-                )}
-              </div>
-            )
-          })
-        }
-      </Loaded>
-      {failure && <Callout tone="error">{text.failure(failure)}</Callout>}
-      <p className="tl-muted">{text.settings.help}</p>
+      <Loaded query={useQuery('switches', {})}>{(switches) => switches.map(setting)}</Loaded>
+      <p className="tl-muted">{words.help}</p>
     </>
   )
 }

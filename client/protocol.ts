@@ -3,12 +3,14 @@
 export interface Endpoints {
   pulse: { arguments: GetPulse; reply: Pulse }
   summons: { arguments: GetSummons; reply: Summons }
+  standing: { arguments: Subject; reply: string }
   tasks: { arguments: ListTasks; reply: TaskList }
   earlierSteps: { arguments: GetEarlierSteps; reply: Array<EarlierSteps> }
-  timeline: { arguments: GetTimeline; reply: Timeline }
+  timeline: { arguments: GetTimeline; reply: Array<Moment> }
   changeTask: { arguments: ChangeTask; reply: null }
   insights: { arguments: ListInsights; reply: InsightPage }
-  insight: { arguments: GetInsight; reply: InsightDetail }
+  insight: { arguments: GetInsight; reply: InsightDetail | null }
+  homes: { arguments: GetHomes; reply: Homes }
   createInsight: { arguments: CreateInsight; reply: Saved }
   editInsight: { arguments: EditInsight; reply: Saved }
   changeInsight: { arguments: ChangeInsight; reply: Array<Note> }
@@ -30,7 +32,7 @@ export interface Endpoints {
   muteLesson: { arguments: MuteLesson; reply: null }
   glance: { arguments: GetGlance; reply: Glance | null }
   verdicts: { arguments: GetVerdicts; reply: Verdicts }
-  budget: { arguments: GetBudget; reply: BudgetReport | null }
+  budget: { arguments: GetBudget; reply: BudgetPage | null }
   switchBudget: { arguments: SwitchBudget; reply: null }
   switches: { arguments: GetSwitches; reply: Array<SwitchState> }
   setSwitch: { arguments: SetSwitch; reply: null }
@@ -79,6 +81,11 @@ export type BudgetFeature = {
   saved: Amount
   /** What it would have saved where it was off. For `readMany` this is an upper bound, and `hits` are steps. */
   wouldHaveSaved: Amount
+}
+
+export type BudgetPage = {
+  report: BudgetReport
+  overruled: Array<Overruled>
 }
 
 export type BudgetReport = {
@@ -348,6 +355,10 @@ export type GetEarlierSteps = {
 
 export type GetGlance = Record<string, never>
 
+export type GetHomes = {
+  id: string
+}
+
 export type GetIndex = Record<string, never>
 
 export type GetInsight = {
@@ -435,6 +446,13 @@ export type Hits = {
   partial: boolean
 }
 
+/** The projects that a global insight can be demoted to, by the names of their folders. */
+export type Homes = {
+  here: string
+  /** If that is known, and is another project. */
+  cameFrom: string | null
+}
+
 export type HotFile = {
   path: string
   edited: boolean
@@ -453,11 +471,16 @@ export type IndexState = {
 
 export type InsightAction =
   | 'confirm' | 'trust' | 'promote' | 'demote' | 'archive' | 'delete' | 'restore' | 'purge'
+  /** Demotes a global insight to the project that it came from. */
+  | 'sendHome'
   /** Drops the change that waits for approval. */
   | 'turnDown'
 
 export type InsightCard = {
   id: string
+  /** As much of the id as tells it from every other insight's. */
+  shortId: string
+  offers: Array<Offer>
   scope: Scope
   state: State
   /** False until the user approves it for every project. */
@@ -481,6 +504,8 @@ export type InsightCard = {
   revisions: number
   checked: Checked
   shared: Sharing | null
+  /** The shared file with its id, from which it would come back after a purge. */
+  heldBy: string | null
   /** For a draft, how often its failure was met. */
   occurrences: number
   outcomes: Outcomes
@@ -557,6 +582,8 @@ export type ListedRule = {
   folder: string | null
   text: string
   state: RuleState
+  /** Also while it is muted. */
+  isCorrected: boolean
   /** What it does, or would do if it were not muted. */
   does: Array<Explanation>
   /** The lessons that cite its line. */
@@ -656,6 +683,11 @@ export type Note =
   /** Such as why a symbol could not be anchored. */
   | { kind: 'detail'; text: string }
 
+export type Offer =
+  | 'confirm' | 'trust' | 'share' | 'promote' | 'demote' | 'archive' | 'delete' | 'restore' | 'purge'
+  /** Its text, or a return to an earlier version. */
+  | 'edit'
+
 export type Op =
   | 'deploy' | 'fetch-web' | 'file-delete' | 'file-write' | 'git-commit' | 'git-push' | 'go-public' | 'index-doc' | 'migrate' | 'npm-publish' | 'query-memory' | 'read-image' | 'release' | 'render-doc' | 'run-bench'
   /** A shell call with no other op. */
@@ -692,6 +724,13 @@ export type OutlineEntry = {
 export type OutlinePlace = {
   path: string
   entry: OutlineEntry
+}
+
+/** A feature that has no effect in this conversation's folder, however its switch stands. */
+export type Overruled = {
+  feature: FeatureName
+  /** The config key that decides so. */
+  by: string
 }
 
 export type Overview = {
@@ -811,8 +850,6 @@ export type RuleChange =
   | { to: 'asRead' }
 
 export type RuleShelf = {
-  /** The switch that keeps them all from firing, if one does. */
-  off: SwitchedOff | null
   files: Array<string>
   /** Files that could not be read. */
   unread: Array<string>
@@ -840,6 +877,8 @@ export type Saved = {
   /** It went into an insight that it repeats or corrects. */
   merged: boolean
   notes: Array<Note>
+  /** As it was stored, for a user who has gone on typing. */
+  form: Form
 }
 
 /** Characters over all requests. */
@@ -987,6 +1026,11 @@ export type Subfolder = {
   files: number
 }
 
+export type Subject =
+  | { of: 'task'; id: string }
+  | { of: 'insight'; id: string }
+  | { of: 'rule'; key: string }
+
 /** Whether this conversation has asked for the panel. */
 export type Summons = {
   /** How long ago the model called `show_task_panel`. Not a time, because the browser may have another clock. */
@@ -1009,9 +1053,10 @@ export type SwitchState = {
   on: boolean
   /** Set in the card, and no longer by the config. */
   chosen: boolean
+  needs: Switch | null
+  /** The switch that keeps it from having its effect, which may be itself. Absent while it is in force. */
+  stoppedBy: Switch | null
 }
-
-export type SwitchedOff = 'injection' | 'rules'
 
 export type Tally = {
   name: string
@@ -1021,6 +1066,8 @@ export type Tally = {
 
 export type TaskCard = {
   id: string
+  /** As much of the id as tells it from every other task's. */
+  shortId: string
   title: string
   steps: Array<Step>
   /** How many earlier versions of the steps there are. */
@@ -1053,8 +1100,6 @@ export type TaskList = {
   open: number
   archived: number
   trashed: number
-  /** False when `tasklist.enabled` is off. */
-  tracking: boolean
 }
 
 /** What a step was told about tasks. */
@@ -1063,13 +1108,6 @@ export type TaskNews =
   | { kind: 'taskLeft' }
   | { kind: 'openTasks' }
   | { kind: 'noteWanted' }
-
-export type Timeline = {
-  /** Oldest first. */
-  moments: Array<Moment>
-  /** False when `tasklist.record` is off. */
-  recording: boolean
-}
 
 export type TitledPage = {
   number: number

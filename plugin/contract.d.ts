@@ -228,6 +228,8 @@ export namespace Sent {
     endpoint: string
     arguments?: unknown
     language?: Language
+    /** The host's todo list, if the conversation is open and between turns. */
+    todos?: Array<Step> | null
   }
 
   export type ReadRequest = {

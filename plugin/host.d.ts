@@ -291,6 +291,7 @@ export interface LogEvent {
     header: { config: Route; system?: string; tools?: ToolSchema[] }
     cwd: string
     contextWindow: number
+    todos: Received.Step[]
     callId: string
     name: string
     arguments: string

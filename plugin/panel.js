@@ -3,6 +3,7 @@ import { messageOf, tellUser } from './failures.js'
 import { adoptLanguage, languageOf } from './language.js'
 import { openChannel } from './panel-channel.js'
 import { offerSettingsCard } from './panel-settings.js'
+import { watchTodoLists } from './todo-list.js'
 
 /**
  * @import { Bridge } from './bridge.js'
@@ -19,6 +20,7 @@ const PLACELESS = ['pulse', 'switches', 'setSwitch']
  * @param {(feature: string, problem: string) => unknown} report
  */
 export function servePanel(ctx, bridge, report) {
+  const todosIn = watchTodoLists(ctx)
   offerSettingsCard(ctx, (problem) => report('settings card', problem))
   openChannel(ctx, answer, (problem) => report('panel', problem))
 
@@ -34,15 +36,9 @@ export function servePanel(ctx, bridge, report) {
       const place = lookUp(ctx, sessionId, workspaceId)
       if (!place && !PLACELESS.includes(endpoint)) return { error: { code: 'unknownPlace' } }
       const { session, ...where } = place ?? { conversation: { cwd: '' } }
+      const state = { readOnly: isReadOnly(ctx, session), todos: session && todosIn(session) }
       const reply = await bridge.ask(
-        {
-          method: 'panel',
-          endpoint: String(endpoint),
-          arguments: args,
-          language,
-          readOnly: isReadOnly(ctx, session),
-          ...where,
-        },
+        { method: 'panel', endpoint: String(endpoint), arguments: args, language, ...state, ...where },
         { agent: session && { session }, signal },
       )
       return 'error' in reply ? { error: reply.error } : { value: reply.value }

@@ -106,7 +106,7 @@ test('markup comes back as written; bad fields and outside files are named', asy
   assert.deepEqual([item.fix, item.files], [fix, ['src/cart.js']])
   assert.ok((await talk.query('markup')).includes(fix))
   for (const [args, reason] of [
-    [{ fix: 'x' }, /needs a `title`/],
+    [{ files: ['src/cart.js'] }, /needs a `title`/],
     [{ title: 'a', steps: 'x' }, /`steps`/],
     [{ title: 'a', confidence: 2 }, /`confidence`/],
     [{ title: 'a', fix: 'word '.repeat(7000) }, /32 KB/],

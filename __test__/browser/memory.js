@@ -4,23 +4,15 @@ import { test } from 'node:test'
 import { eventually, newConversation } from '../support/browser.js'
 import { assertAccessible } from '../support/chromium.js'
 import { writeFiles } from '../support/files.js'
+import { controlsOf } from '../support/hands.js'
 import { commitAll, SECRET } from '../support/sandbox.js'
-
-function controlsOf(panel) {
-  return {
-    click: (name) => panel.getByRole('button', { name, exact: true }).click(),
-    field: (name) => panel.getByRole('textbox', { name, exact: true }),
-    titles: () => panel.getByRole('article').getByRole('heading', { level: 3 }).allTextContents(),
-    show: (label) => panel.getByRole('combobox', { name: 'State' }).selectOption({ label }),
-  }
-}
 
 const oldStore = (items) => JSON.stringify({ version: 1, items })
 
 test('an insight is written with a tried trigger, edited, moved, archived, and deleted with undo', async (t) => {
   const talk = await newConversation(t)
   const { page, panel } = await talk.openPanel('Memory')
-  const { click, field, titles, show } = controlsOf(panel)
+  const { click, field, titles, shelf } = controlsOf(panel)
   await panel.getByText('Nothing saved here yet').waitFor()
 
   await click('New insight')
@@ -53,6 +45,7 @@ test('an insight is written with a tried trigger, edited, moved, archived, and d
   await eventually(titles, [])
   await panel.getByRole('radio', { name: 'Global' }).check()
   await click('Demote to project')
+  await panel.getByRole('button', { name: /^To this project/ }).click()
   await eventually(titles, [])
   await panel.getByRole('radio', { name: 'Project' }).check()
 
@@ -61,7 +54,7 @@ test('an insight is written with a tried trigger, edited, moved, archived, and d
   await click('Undo')
   await click('Archive')
   await eventually(titles, [])
-  await show('Archived')
+  await shelf('Archived')
   await click('Restore')
   await eventually(titles, [])
   const { items } = await talk.cli('insight', 'list')
@@ -164,7 +157,7 @@ test("a repository's memory shows as text, and waits for trust or confirmation",
   })
   commitAll(talk.cwd)
   const { page, panel } = await talk.openPanel('Memory')
-  const { click, titles, show } = controlsOf(panel)
+  const { click, titles, shelf } = controlsOf(panel)
   async function waiting() {
     const { items } = await talk.cli('insight', 'list', '--all')
     return items.filter(({ status }) => status === 'untrusted').map(({ id }) => id)
@@ -177,7 +170,7 @@ test("a repository's memory shows as text, and waits for trust or confirmation",
   assert.deepEqual(await waiting(), ['ins_markup'])
   await click('Trust')
 
-  await show('Drafts')
+  await shelf('Drafts')
   await eventually(titles, ['A guess'])
   await click('A guess')
   await click('Confirm')

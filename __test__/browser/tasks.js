@@ -33,7 +33,7 @@ test("the agent's plan shows live, and edits of it reach the host's todo list an
   await panel.getByRole('progressbar', { name: '2 of 3 steps done' }).waitFor()
 
   await panel.getByRole('button', { name: 'Add a step' }).click()
-  const box = panel.getByRole('textbox')
+  const [box, refused] = [panel.getByRole('textbox').last(), panel.getByRole('textbox', { name: 'Not saved yet' })]
   for (const [typed, problem] of [
     [`Use ${SECRET}`, /looks like a secret/],
     ['Test', /already has this step/],
@@ -41,7 +41,9 @@ test("the agent's plan shows live, and edits of it reach the host's todo list an
     await box.fill(typed)
     await box.press('Enter')
     await panel.getByRole('alert').getByText(problem).waitFor()
-    assert.equal(await box.inputValue(), typed)
+    assert.equal(await refused.inputValue(), typed)
+    await refused.press('Escape')
+    await panel.getByRole('button', { name: 'Add a step' }).click()
   }
   await box.fill('Ship')
   await box.press('Enter')
@@ -82,7 +84,6 @@ test('a new conversation resumes, renames, unbinds, archives and restores a task
   const [{ id }] = (await talk.cli('task', 'list')).tasks
   await talk.cli('task', 'rename', id, 'Renamed elsewhere')
   await panel.getByRole('article', { name: 'Renamed elsewhere' }).waitFor()
-  await box.press('Enter')
   await panel.getByText('It was renamed to “Renamed elsewhere”').waitFor()
   await box.press('Enter')
   await panel.getByRole('heading', { name: 'Refund gateway' }).waitFor()

@@ -61,8 +61,8 @@ export async function newConversation(t, files, ownWeb) {
   return conversationIn(t, web, cwd, workspace.workspaceId)
 }
 
-async function conversationIn(t, web, cwd, workspaceId) {
-  const { sessionId } = await web.call('session.create', { workspaceId })
+async function conversationIn(t, web, cwd, workspaceId, creating = web.call('session.create', { workspaceId })) {
+  const { sessionId } = await creating
   const talk = {
     cwd,
     sessionId,
@@ -70,6 +70,9 @@ async function conversationIn(t, web, cwd, workspaceId) {
 
     /** A new conversation in the same workspace. */
     another: () => conversationIn(t, web, cwd, workspaceId),
+
+    /** A copy of this conversation, as dsh's Branch makes it. */
+    branch: () => conversationIn(t, web, cwd, workspaceId, web.call('session.fork', { sessionId })),
 
     /** Runs a turn in which the model follows `script`, and resolves to its transcript. */
     say: (...turn) => web.say(sessionId, ...turn),

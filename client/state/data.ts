@@ -1,12 +1,13 @@
-import { createContext, useContext, useEffect, useRef, useState } from 'react'
+import { useContext, useEffect, useRef, useState } from 'react'
 import { type Arguments, ask, type Failure, type Name, type Place, type Reply } from '../host/channel'
 import { useText } from '../text'
-import { notify } from './panel'
+import { type Notice, useNotices } from './notices'
+import { PlaceContext, usePlaceKey } from './place'
 import { createStore, useKept } from './store'
 
 const PULSE_MS = 500
 
-export const PlaceContext = createContext<Place>({})
+export { PlaceContext }
 
 /** What the last pulse found. */
 export const live = createStore<{ degraded: number; lost?: Failure }>({ degraded: 0 })
@@ -105,30 +106,36 @@ function oneAtATime(work: () => Promise<void>) {
   }
 }
 
+/** Changes go one at a time, so that they arrive in the order in which they were made. */
+let lastChange: Promise<unknown> = Promise.resolve()
+
 /** Sends a change and resolves once it shows, so that the next edit starts from it. A failure is the caller's. */
 export function useSend() {
-  const place = useContext(PlaceContext)
+  const [place, { dismiss }] = [useContext(PlaceContext), useNotices()]
   return async <N extends Name>(endpoint: N, args: Arguments<N>) => {
-    const outcome = await ask(place, endpoint, args)
+    dismiss()
+    const change = lastChange.then(() => ask(place, endpoint, args))
+    lastChange = change
+    const outcome = await change
     if (outcome.error?.code !== 'unreachable') await refresh()
     return outcome
   }
 }
 
-/** Sends a change, and tells the user if it fails. Resolves to whether it worked. */
+/** Sends a change, and tells the user that it has failed, or else what `done` says. Resolves to whether it worked. */
 export function useAct() {
-  const [send, text] = [useSend(), useText()]
-  return async <N extends Name>(endpoint: N, args: Arguments<N>) => {
-    const { error } = await send(endpoint, args)
-    if (error) notify({ text: text.failure(error), failed: true })
-    return !error
+  const [send, text, { notify }] = [useSend(), useText(), useNotices()]
+  return async <N extends Name>(endpoint: N, args: Arguments<N>, done?: Notice | ((reply: Reply<N>) => Notice)) => {
+    const outcome = await send(endpoint, args)
+    if (outcome.error) notify({ text: text.failure(outcome.error), failed: true })
+    else if (done) notify(typeof done === 'function' ? done(outcome.value) : done)
+    return !outcome.error
   }
 }
 
 /** `useKept`, for the conversation in view alone. */
 export function useKeptHere<Value>(name: string, initial: Value) {
-  const { sessionId, workspaceId } = useContext(PlaceContext)
-  return useKept(`${sessionId ?? workspaceId} ${name}`, initial)
+  return useKept(`${usePlaceKey()} ${name}`, initial)
 }
 
 /** `value`, once it has stopped changing. */

@@ -1,4 +1,4 @@
-import type { Note, Scope, Shelf } from '../protocol'
+import type { Scope, Shelf } from '../protocol'
 import type { Text } from '../text'
 import { prefer, preferences } from './preferences'
 import { createStore } from './store'
@@ -7,14 +7,6 @@ export type ViewId = keyof Text['views']
 
 /** Where the Memory view is to go next. */
 export type Destination = { scope: Scope; shelf?: Shelf } | { insightId: string } | { rules: true; query: string }
-
-export interface Notice {
-  text: string
-  /** What else the action did. */
-  notes?: Note[]
-  failed?: boolean
-  undo?(): void
-}
 
 /** On a narrower screen the panel covers the page, in the host's sidebar as in our own window. */
 export const SIDE_BY_SIDE_WIDTH = 768
@@ -29,7 +21,6 @@ interface PanelState {
   /** The user asked for the panel, so it takes the keyboard. One that the model opens leaves it in the composer. */
   wantsFocus: boolean
   destination?: Destination
-  notice?: Notice
 }
 
 export const panel = createStore<PanelState>({ open: false, wantsFocus: false })
@@ -61,9 +52,5 @@ export function isShown({ open, tab }: PanelState, minimized: boolean) {
 
 export function closePanel() {
   panel.get().tab?.close()
-  panel.set({ open: false, notice: undefined })
-}
-
-export function notify(notice: Notice | undefined) {
-  panel.set({ notice })
+  panel.set({ open: false })
 }

@@ -1,8 +1,20 @@
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from 'react'
+import {
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
 import { useHint } from '../state/preferences'
 import { Icon, type IconName } from './Icon'
+import { isRepeatedClick, useBusy, usePress } from './pressing'
 
-type ButtonProps = Omit<ComponentProps<'button'>, 'title' | 'ref'>
+interface ButtonProps extends Omit<ComponentProps<'button'>, 'title' | 'ref'> {
+  /** It changes nothing and is meant to be clicked fast, as to turn pages. Any other ignores a double click's second. */
+  repeats?: boolean
+}
 
 interface Look {
   look?: 'primary' | 'quiet' | 'danger'
@@ -10,20 +22,26 @@ interface Look {
   hint?: string
 }
 
-export function Button({ look, icon, hint, children, ...rest }: ButtonProps & Look) {
-  const title = useHint()
+export function Button({ look, icon, hint, children, onClick, repeats, ...rest }: ButtonProps & Look) {
+  const [title, press] = [useHint(), usePress(onClick, repeats)]
   return (
-    <button type="button" className="tl-button" data-look={look} title={hint && title(hint)} {...rest}>
+    <button type="button" className="tl-button" data-look={look} title={hint && title(hint)} {...rest} {...press}>
       {icon && <Icon name={icon} />}
       {children}
     </button>
   )
 }
 
-export function IconButton({ icon, label, ...rest }: ButtonProps & { icon: IconName; label: string }) {
-  const title = useHint()
+export function IconButton({
+  icon,
+  label,
+  onClick,
+  repeats,
+  ...rest
+}: ButtonProps & { icon: IconName; label: string }) {
+  const [title, press] = [useHint(), usePress(onClick, repeats)]
   return (
-    <button type="button" className="tl-icon-button" aria-label={label} title={title(label)} {...rest}>
+    <button type="button" className="tl-icon-button" aria-label={label} title={title(label)} {...rest} {...press}>
       <Icon name={icon} />
     </button>
   )
@@ -81,31 +99,64 @@ export function Select<Value extends string>({ label, value, options, onChange }
   )
 }
 
-export function Toggle({ on, onChange, children }: { on: boolean; onChange(on: boolean): void; children: ReactNode }) {
+interface ToggleProps {
+  on: boolean
+  /** Another switch or setting keeps it from having any effect. */
+  overruled?: boolean
+  /** While a promise that it gives is pending, the switch shows that it is busy. */
+  onChange(on: boolean): unknown
+  children: ReactNode
+}
+
+export function Toggle({ on, overruled, onChange, children }: ToggleProps) {
+  const [isBusy, whileBusy] = useBusy()
   return (
-    <label className="tl-toggle">
+    <label
+      className="tl-toggle"
+      data-overruled={overruled || undefined}
+      onClick={(event) => isRepeatedClick(event) && event.preventDefault()}
+    >
       <span>{children}</span>
-      <input type="checkbox" role="switch" checked={on} onChange={(event) => onChange(event.target.checked)} />
+      <input
+        type="checkbox"
+        role="switch"
+        checked={on}
+        aria-disabled={isBusy || undefined}
+        data-busy={isBusy || undefined}
+        onChange={({ nativeEvent }) => isRepeatedClick(nativeEvent as MouseEvent) || whileBusy(() => onChange(!on))}
+      />
     </label>
   )
 }
 
 export function SearchBox({ label, value, onChange }: { label: string; value: string; onChange(text: string): void }) {
+  // What an input method spells on the way to a word is not what the user is looking for.
+  const [spelling, setSpelling] = useState<string>()
+  function settle(text: string) {
+    setSpelling(undefined)
+    onChange(text)
+  }
   return (
     <div className="tl-search-box">
       <Icon name="search" />
-      <input
+      <LineBox
         type="search"
-        className="tl-input"
         aria-label={label}
         placeholder={label}
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
+        value={spelling ?? value}
+        onChange={({ target, nativeEvent }) =>
+          ((nativeEvent as InputEvent).isComposing ? setSpelling : settle)(target.value)
+        }
+        onCompositionEnd={(event) => settle(event.currentTarget.value)}
         // Escape empties the box first, and closes the panel only when there is nothing to empty.
         onKeyDown={(event) => event.key === 'Escape' && value && event.stopPropagation()}
       />
     </div>
   )
+}
+
+export function LineBox(props: Omit<ComponentProps<'input'>, 'ref'>) {
+  return <input className="tl-input" onKeyDownCapture={leaveToInputMethod} {...props} />
 }
 
 /** A text box as tall as its text. */
@@ -117,12 +168,19 @@ export function GrowingBox(props: Omit<ComponentProps<'textarea'>, 'ref'>) {
     if (box.current.scrollHeight > box.current.clientHeight)
       box.current.style.height = `${box.current.scrollHeight + 2}px`
   })
-  return <textarea ref={box} className="tl-input" rows={1} {...props} />
+  return <textarea ref={box} className="tl-input" rows={1} onKeyDownCapture={leaveToInputMethod} {...props} />
 }
 
 /** An input method uses Enter and Escape to pick its candidates. Safari tells that only by the key code. */
 export function isComposing({ nativeEvent }: KeyboardEvent) {
   return nativeEvent.isComposing || nativeEvent.keyCode === 229
+}
+
+/** Every text box stops those keys, so that no form, panel or host around it takes them for a command. */
+function leaveToInputMethod(event: KeyboardEvent) {
+  if (!isComposing(event)) return
+  event.stopPropagation()
+  if (event.key === 'Enter' || event.key === 'Escape') event.preventDefault()
 }
 
 /** Without a `value` it shows only that work is under way. */

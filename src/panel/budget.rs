@@ -13,12 +13,30 @@ use super::endpoint::Endpoint;
 #[derive(Deserialize, JsonSchema)]
 pub struct GetBudget {}
 
+#[derive(Serialize, JsonSchema)]
+pub struct BudgetPage {
+    report: Report,
+    overruled: Vec<Overruled>,
+}
+
+/// A feature that has no effect in this conversation's folder, however its switch stands.
+#[derive(Serialize, JsonSchema)]
+struct Overruled {
+    feature: FeatureName,
+    /// The config key that decides so.
+    by: &'static str,
+}
+
 impl Endpoint for GetBudget {
     const NAME: &str = "budget";
-    type Reply = Option<Report>;
+    type Reply = Option<BudgetPage>;
 
-    fn answer(self, call: &EngineCall) -> Result<Option<Report>> {
-        Ok(call.peers.budget.as_ref().map(|budget| budget.report(&call.conversation.id)))
+    fn answer(self, call: &EngineCall) -> Result<Option<BudgetPage>> {
+        let Some(budget) = &call.peers.budget else { return Ok(None) };
+        let report = budget.report(&call.conversation.id);
+        let by = budget.settings().toolset.overruled_in(&call.conversation.cwd);
+        let overruled = Vec::from_iter(by.map(|by| Overruled { feature: FeatureName::Toolset, by }));
+        Ok(Some(BudgetPage { report, overruled }))
     }
 }
 

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_engine::agent::memory::unasked;
 use throughline_engine::app::call::EngineCall;
+use throughline_engine::config::switches::Switch;
 use throughline_engine::rules::{ListedRule, RuleState};
 use throughline_memory::insight::library::State;
 
@@ -41,8 +42,7 @@ impl Endpoint for GetGlance {
         if config.lazy_indexing {
             unasked(call, "index", || call.app.index(&call.search_root(None)?).map(|index| index.warm()));
         }
-        let (listing, settings) = (memory.rules()?, &config.auto_context.gate);
-        let rules_off = !settings.enabled || !settings.rules;
+        let (listing, rules_off) = (memory.rules()?, !config.in_force(Switch::Rules));
         let mut rules = listing.rules;
         rules.retain(|rule| !rules_off && matches!(rule.state, RuleState::Understood | RuleState::Corrected));
         let rule_count = rules.len();

@@ -21,11 +21,14 @@ pub struct Saved {
     /// It went into an insight that it repeats or corrects.
     merged: bool,
     notes: Vec<Note>,
+    /// As it was stored, for a user who has gone on typing.
+    form: Form,
 }
 
-impl From<Outcome> for Saved {
-    fn from(Outcome { insight, action, notes }: Outcome) -> Saved {
-        Saved { id: insight.id, scope: insight.scope, merged: !matches!(action, "created" | "updated"), notes }
+impl Saved {
+    fn of(call: &EngineCall, Outcome { insight, action, notes }: Outcome) -> Saved {
+        let form = Form::of(&insight.content, &call.app.config.auto_context.gate);
+        Saved { id: insight.id, scope: insight.scope, merged: !matches!(action, "created" | "updated"), notes, form }
     }
 }
 
@@ -44,7 +47,7 @@ impl Endpoint for CreateInsight {
         let mut fields = self.form.changes(&Form::of(&blank, &call.app.config.auto_context.gate), &blank)?;
         // If it is merged into a twin, the twin keeps its own trigger too.
         fields.replaces_trigger = false;
-        Ok(call.memory_to_fill()?.save(fields, Author::User, Some(self.scope), None)?.into())
+        Ok(Saved::of(call, call.memory_to_fill()?.save(fields, Author::User, Some(self.scope), None)?))
     }
 }
 
@@ -62,9 +65,10 @@ impl Endpoint for EditInsight {
 
     fn answer(self, call: &EngineCall) -> Result<Saved> {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
-        let fields = self.form.changes(&self.base, &memory.insights.library()?.get(&self.id)?.stored().content)?;
+        let fields =
+            self.form.changes(&self.base, &memory.insights.with_ids([&*self.id])?.get(&self.id)?.stored().content)?;
         let still_fits = |current: &Content| self.form.check_against(&self.base, &Form::of(current, settings));
-        Ok(memory.edit_if(&self.id, fields, Author::User, still_fits)?.into())
+        Ok(Saved::of(call, memory.edit_if(&self.id, fields, Author::User, still_fits)?))
     }
 }
 
@@ -84,6 +88,8 @@ enum InsightAction {
     Trust,
     Promote,
     Demote,
+    /// Demotes a global insight to the project that it came from.
+    SendHome,
     Archive,
     Delete,
     Restore,
@@ -99,7 +105,7 @@ impl Endpoint for ChangeInsight {
 
     fn answer(self, call: &EngineCall) -> Result<Vec<Note>> {
         let (memory, id) = (call.memory()?, self.id.as_str());
-        let (insights, library) = (&memory.insights, memory.insights.library()?);
+        let (insights, library) = (&memory.insights, memory.insights.with_ids([id])?);
         let is_as_shown = |entry: &StoredInsight| {
             entry.insight.id == id
                 && entry.insight.scope == self.scope
@@ -122,6 +128,7 @@ impl Endpoint for ChangeInsight {
             }
             InsightAction::Promote => return Ok(insights.promote(id)?.notes),
             InsightAction::Demote => return Ok(memory.demote(id, None)?.notes),
+            InsightAction::SendHome => insights.send_home(id),
             InsightAction::Archive => insights.archive(id).map(drop),
             InsightAction::Delete => insights.trash(id).map(drop),
             InsightAction::Restore => insights.restore(id).map(drop),
@@ -147,7 +154,10 @@ impl Endpoint for ShareInsight {
 
     fn answer(self, call: &EngineCall) -> Result<Written> {
         let memory = call.memory()?;
-        ensure!(digest_of(memory.insights.library()?.get(&self.id)?, memory.project) == self.digest, Conflict);
+        ensure!(
+            digest_of(memory.insights.with_ids([&*self.id])?.get(&self.id)?, memory.project) == self.digest,
+            Conflict
+        );
         memory.share(&self.id)
     }
 }

@@ -1,6 +1,7 @@
 //! The Memory view.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
@@ -21,11 +22,13 @@ use throughline_memory::insight::model::{Content, Kind, Outcomes, Proposal, Scop
 use throughline_memory::insight::recall::search;
 use throughline_memory::insight::rows::Trust;
 use throughline_memory::insight::shared::FileProblem;
-use throughline_memory::store::projects::ProjectId;
+use throughline_memory::store::projects::{self, ProjectId};
 
 use super::digest::digest;
 use super::endpoint::Endpoint;
 use super::form::Form;
+use super::offers::{Offer, offers};
+use super::short_id::short_id;
 
 const PAGE_SIZE: usize = 30;
 
@@ -101,6 +104,9 @@ struct ScopeCounts {
 #[serde(rename_all = "camelCase")]
 struct InsightCard {
     id: String,
+    /// As much of the id as tells it from every other insight's.
+    short_id: String,
+    offers: Vec<Offer>,
     scope: Scope,
     state: State,
     /// False until the user approves it for every project.
@@ -126,6 +132,8 @@ struct InsightCard {
     revisions: usize,
     checked: Checked,
     shared: Option<Sharing>,
+    /// The shared file with its id, from which it would come back after a purge.
+    held_by: Option<String>,
     /// For a draft, how often its failure was met.
     occurrences: u32,
     outcomes: Outcomes,
@@ -227,6 +235,8 @@ fn card(
     let (insight, settings) = (entry.stored(), &call.app.config.auto_context.gate);
     InsightCard {
         id: entry.insight.id.clone(),
+        short_id: short_id(&entry.insight.id, |start| memory.insights.ids_starting_with(start).unwrap_or_default()),
+        offers: offers(memory, library, entry),
         scope: insight.scope,
         state: entry.state(),
         trusted: entry.trust == Trust::Everywhere,
@@ -247,6 +257,7 @@ fn card(
         revisions: insight.history.len(),
         checked: checker.check(&entry.insight),
         shared: memory.sharing(library, entry),
+        held_by: memory.insights.folder.file_with_id(&insight.id).map(|file| file.path.clone()),
         occurrences: insight.occurrences,
         outcomes: insight.outcomes.clone(),
     }
@@ -287,17 +298,47 @@ impl Wording {
 
 impl Endpoint for GetInsight {
     const NAME: &str = "insight";
-    type Reply = InsightDetail;
+    /// Absent once it has been purged, or has moved to another project.
+    type Reply = Option<InsightDetail>;
 
-    fn answer(self, call: &EngineCall) -> Result<InsightDetail> {
+    fn answer(self, call: &EngineCall) -> Result<Option<InsightDetail>> {
         let (memory, settings) = (call.memory()?, &call.app.config.auto_context.gate);
         let library = memory.insights.with_ids([&*self.id])?;
-        let entry = library.get(&self.id)?;
+        let Some(entry) = library.find(&self.id) else { return Ok(None) };
         let history = entry.insight.history.iter().enumerate().rev().map(|(at, earlier)| Version {
             number: at + 1,
             until: earlier.replaced_at,
             wording: Wording::of(&earlier.content, settings),
         });
-        Ok(InsightDetail { card: card(call, &memory, &library, &memory.checker(), entry), history: history.collect() })
+        let card = card(call, &memory, &library, &memory.checker(), entry);
+        Ok(Some(InsightDetail { card, history: history.collect() }))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetHomes {
+    id: String,
+}
+
+/// The projects that a global insight can be demoted to, by the names of their folders.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Homes {
+    here: String,
+    /// If that is known, and is another project.
+    came_from: Option<String>,
+}
+
+impl Endpoint for GetHomes {
+    const NAME: &str = "homes";
+    type Reply = Homes;
+
+    fn answer(self, call: &EngineCall) -> Result<Homes> {
+        let memory = call.memory()?;
+        let home = memory.insights.with_ids([&*self.id])?.find(&self.id).and_then(StoredInsight::home);
+        let known = call.app.store.read(projects::list)?;
+        let other = known.iter().find(|project| Some(project.id) == home && project.id != memory.project);
+        let name = |path: &Path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        Ok(Homes { here: name(&memory.root), came_from: other.and_then(|other| Some(name(other.paths.first()?))) })
     }
 }

@@ -12,11 +12,14 @@ mod glance;
 mod insight_changes;
 mod insights;
 mod marks;
+mod offers;
 mod pulse;
 mod reminders;
 mod rules;
 mod search;
 mod settings;
+mod short_id;
+mod standing;
 mod story;
 mod tasks;
 mod triggers;
@@ -30,11 +33,13 @@ use serde_json::Value;
 use throughline_base::message;
 use throughline_base::panics::contain;
 use throughline_base::text::masked::HoldsSecret;
+use throughline_engine::agent::memory::unasked;
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::app::ids::{OF_A_TASK, OF_AN_INSIGHT};
 use throughline_engine::app::sharing::ReadOnly;
 use throughline_engine::tools::parse;
 use throughline_memory::store::Conflict;
+use throughline_memory::task::model::Step;
 use throughline_memory::task::steps::RepeatedStep;
 
 use crate::language::Language;
@@ -59,12 +64,14 @@ const fn define<T: Endpoint>() -> Definition {
 const ENDPOINTS: &[Definition] = &[
     define::<pulse::GetPulse>(),
     define::<pulse::GetSummons>(),
+    define::<standing::GetStanding>(),
     define::<tasks::ListTasks>(),
     define::<tasks::GetEarlierSteps>(),
     define::<tasks::GetTimeline>(),
     define::<tasks::ChangeTask>(),
     define::<insights::ListInsights>(),
     define::<insights::GetInsight>(),
+    define::<insights::GetHomes>(),
     define::<insight_changes::CreateInsight>(),
     define::<insight_changes::EditInsight>(),
     define::<insight_changes::ChangeInsight>(),
@@ -123,6 +130,8 @@ pub struct PanelRequest {
     arguments: Value,
     #[serde(default)]
     language: Language,
+    /// The host's todo list, if the conversation is open and between turns.
+    todos: Option<Vec<Step>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -132,7 +141,10 @@ pub enum PanelReply {
     Error(Refusal),
 }
 
-pub fn answer(call: &EngineCall, PanelRequest { endpoint, arguments, language }: PanelRequest) -> PanelReply {
+pub fn answer(call: &EngineCall, PanelRequest { endpoint, arguments, language, todos }: PanelRequest) -> PanelReply {
+    if let Some(todos) = todos {
+        unasked(call, "todo list", || call.memory()?.update_todo_list(&todos));
+    }
     let outcome = contain(|| {
         let known = ENDPOINTS.iter().find(|known| known.name == endpoint);
         let known =

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use throughline_base::text::terms::fold;
+use throughline_base::text::terms::{Analyzer, fold};
 use throughline_engine::app::call::EngineCall;
 use throughline_engine::rules::{ListedRule, RuleState};
 use throughline_memory::insight::model::Content;
@@ -23,8 +23,6 @@ pub struct ListRules {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RuleShelf {
-    /// The switch that keeps them all from firing, if one does.
-    off: Option<SwitchedOff>,
     files: Vec<String>,
     /// Files that could not be read.
     unread: Vec<String>,
@@ -32,13 +30,6 @@ pub struct RuleShelf {
     rule_count: usize,
     unclear: Vec<RuleCard>,
     unclear_count: usize,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-enum SwitchedOff {
-    Injection,
-    Rules,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -54,11 +45,7 @@ impl Endpoint for ListRules {
 
     fn answer(self, call: &EngineCall) -> Result<RuleShelf> {
         let (settings, mut listing) = (&call.app.config.auto_context.gate, call.memory()?.rules()?);
-        let query = fold(&self.query).to_lowercase();
-        listing.rules.retain(|rule| {
-            let text = fold(&format!("{} {}", rule.id, rule.text)).to_lowercase();
-            query.split_whitespace().all(|word| text.contains(word))
-        });
+        keep_matching(&mut listing.rules, &self.query);
         let (unclear, rules): (Vec<_>, Vec<_>) =
             listing.rules.into_iter().partition(|rule| rule.state == RuleState::Unclear);
         let card = |rule: ListedRule| {
@@ -66,11 +53,6 @@ impl Endpoint for ListRules {
             RuleCard { form: TriggerForm::of(&content, settings), rule }
         };
         Ok(RuleShelf {
-            off: match (settings.enabled, settings.rules) {
-                (false, _) => Some(SwitchedOff::Injection),
-                (_, false) => Some(SwitchedOff::Rules),
-                _ => None,
-            },
             files: listing.files,
             unread: listing.unread.into_iter().map(|(path, _)| path).collect(),
             rule_count: rules.len(),
@@ -79,6 +61,25 @@ impl Endpoint for ListRules {
             unclear: unclear.into_iter().take(self.limit).map(card).collect(),
         })
     }
+}
+
+/// Keeps the rules that hold each word as far as it is typed. Chinese has no spaces to tell its words by, so if there
+/// are none, it keeps those that hold half of the terms that a search would look for.
+fn keep_matching(rules: &mut Vec<ListedRule>, typed: &str) {
+    let query = fold(typed).to_lowercase();
+    let holds_as_typed = |rule: &ListedRule| {
+        let text = fold(&format!("{} {}", rule.id, rule.text)).to_lowercase();
+        query.split_whitespace().all(|word| text.contains(word))
+    };
+    if rules.iter().any(holds_as_typed) {
+        return rules.retain(holds_as_typed);
+    }
+    let mut analyzer = Analyzer::default();
+    let asked = analyzer.terms(typed);
+    rules.retain(|rule| {
+        let held = analyzer.terms(&rule.text);
+        !asked.is_empty() && 2 * asked.iter().filter(|term| held.contains(term)).count() >= asked.len()
+    });
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! The settings card.
+//! The settings card, and which of its switches are in force.
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -12,11 +12,15 @@ use super::endpoint::Endpoint;
 pub struct GetSwitches {}
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct SwitchState {
     key: Switch,
     on: bool,
     /// Set in the card, and no longer by the config.
     chosen: bool,
+    needs: Option<Switch>,
+    /// The switch that keeps it from having its effect, which may be itself. Absent while it is in force.
+    stopped_by: Option<Switch>,
 }
 
 impl Endpoint for GetSwitches {
@@ -24,10 +28,12 @@ impl Endpoint for GetSwitches {
     type Reply = Vec<SwitchState>;
 
     fn answer(self, call: &EngineCall) -> Result<Vec<SwitchState>> {
-        let (chosen, mut config) = (call.app.switches.chosen()?, call.app.config.clone());
+        let (chosen, config) = (call.app.switches.chosen()?, &call.app.config);
         let state = |key: Switch| SwitchState {
             key,
-            on: *key.of(&mut config),
+            on: key.is_on(config),
+            needs: key.needs(),
+            stopped_by: config.stopped_by(key),
             chosen: chosen.iter().any(|(switch, _)| *switch == key),
         };
         Ok(Switch::ALL.map(state).into())

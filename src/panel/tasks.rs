@@ -18,6 +18,7 @@ use throughline_memory::task::rows::Row;
 use throughline_memory::task::steps::StepEdit;
 
 use super::endpoint::Endpoint;
+use super::short_id::short_id;
 
 const MAX_INSIGHTS: usize = 20;
 
@@ -37,14 +38,14 @@ pub struct TaskList {
     open: usize,
     archived: usize,
     trashed: usize,
-    /// False when `tasklist.enabled` is off.
-    tracking: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct TaskCard {
     id: String,
+    /// As much of the id as tells it from every other task's.
+    short_id: String,
     title: String,
     steps: Vec<Step>,
     /// How many earlier versions of the steps there are.
@@ -85,25 +86,26 @@ impl Endpoint for ListTasks {
 
     fn answer(self, call: &EngineCall) -> Result<TaskList> {
         let memory = call.memory()?;
-        let (mut rows, library) = (memory.tasks.all()?, memory.insights.library()?);
+        let mut rows = memory.tasks.all()?;
+        let library = memory.insights.some(|catalog| catalog.keys(|card| card.scope == Scope::Task))?;
         let bound = memory.bound_task()?.map(|task| task.id);
         let is_bound = |row: &Row| bound.as_ref() == Some(&row.task.id);
         let open = rows.iter().filter(|row| !row.task.archived).count();
         let trashed = rows.iter().filter(|row| row.task.is_trashed()).count();
         let archived = rows.len() - open - trashed;
+        let ids: Vec<String> = rows.iter().map(|row| row.task.id.clone()).collect();
         rows.retain(|row| (row.task.archived, row.task.is_trashed()) == (self.archived, self.trashed));
         rows.sort_by_key(|row| !is_bound(row));
         let is_kept = |entry: &&StoredInsight| !matches!(entry.state(), State::Archived | State::Trashed);
-        let of_tasks: Vec<&StoredInsight> =
-            library.entries().rev().filter(|entry| entry.insight.scope == Scope::Task).filter(is_kept).collect();
+        let of_tasks: Vec<&StoredInsight> = library.entries().rev().filter(is_kept).collect();
         let shown =
             rows.into_iter().take(self.limit).map(|row| Row { task: memory.brought_up_to_date(row.task), ..row });
-        let tasks = shown.map(|row| card(is_bound(&row), row, &of_tasks)).collect();
-        Ok(TaskList { tasks, open, archived, trashed, tracking: call.app.config.tasklist.enabled })
+        let tasks = shown.map(|row| card(is_bound(&row), row, &of_tasks, &ids)).collect();
+        Ok(TaskList { tasks, open, archived, trashed })
     }
 }
 
-fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&StoredInsight]) -> TaskCard {
+fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&StoredInsight], ids: &[String]) -> TaskCard {
     let (digest, trashed, versions) = (task.digest(), task.is_trashed(), task.earlier_steps.len());
     let (branch, done) = (task.standing.branch.clone(), task.is_finished());
     let Task { id, title, steps, files, archived, last_active_at, .. } =
@@ -119,6 +121,7 @@ fn card(bound: bool, Row { task, trusted }: Row, of_tasks: &[&StoredInsight]) ->
         files: files.into_iter().map(|file| HotFile { edited: file.writes > 0, path: file.path }).collect(),
         insights: insights.collect(),
         insight_count: own.len(),
+        short_id: short_id(&id, |_| ids),
         id,
         title,
         steps,
@@ -155,20 +158,13 @@ pub struct GetTimeline {
     id: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Timeline {
-    /// Oldest first.
-    moments: Vec<Moment>,
-    /// False when `tasklist.record` is off.
-    recording: bool,
-}
-
 impl Endpoint for GetTimeline {
     const NAME: &str = "timeline";
-    type Reply = Timeline;
+    /// Oldest first.
+    type Reply = Vec<Moment>;
 
-    fn answer(self, call: &EngineCall) -> Result<Timeline> {
-        Ok(Timeline { moments: call.memory()?.tasks.journal.of(&self.id)?, recording: call.app.config.tasklist.record })
+    fn answer(self, call: &EngineCall) -> Result<Vec<Moment>> {
+        call.memory()?.tasks.journal.of(&self.id)
     }
 }
 

@@ -1,5 +1,6 @@
-import type { BudgetFeature, BudgetReport } from '../../protocol'
+import type { BudgetFeature, BudgetPage, BudgetReport } from '../../protocol'
 import { useAct, useQuery } from '../../state/data'
+import { useHint } from '../../state/preferences'
 import { useText } from '../../text'
 import { Button, Toggle } from '../../ui/controls'
 import { Callout, Empty, Loaded } from '../../ui/states'
@@ -11,9 +12,9 @@ export function BudgetView() {
   const act = useAct()
   return (
     <Loaded query={useQuery('budget', {})}>
-      {(report) => {
-        if (!report) return <Empty icon="chart" title={words.absent} help={words.absentHelp} />
-        if (report.enabled) return <Report report={report} />
+      {(page) => {
+        if (!page) return <Empty icon="chart" title={words.absent} help={words.absentHelp} />
+        if (page.report.enabled) return <Report {...page} />
         return (
           <Empty icon="chart" title={words.off} help={words.offHelp}>
             <Button onClick={() => act('switchBudget', { feature: null, on: true })}>{words.switchOn}</Button>
@@ -29,7 +30,7 @@ interface Props {
   figures: Figures
 }
 
-function Report({ report }: { report: BudgetReport }) {
+function Report({ report, overruled }: BudgetPage) {
   const words = useText().budget
   const figures = useFigures(report.charsPerToken)
   const isRecorded = report.history.length > 0
@@ -51,7 +52,12 @@ function Report({ report }: { report: BudgetReport }) {
       )}
       <h3>{words.switches}</h3>
       {report.features.map((feature) => (
-        <Feature key={feature.name} feature={feature} figures={isRecorded ? figures : undefined} />
+        <Feature
+          key={feature.name}
+          feature={feature}
+          overruledBy={overruled.find((one) => one.feature === feature.name)?.by}
+          figures={isRecorded ? figures : undefined}
+        />
       ))}
       {isRecorded && <Details report={report} figures={figures} />}
     </>
@@ -88,8 +94,15 @@ function Headline({ report: { history, cacheHitShare, savings, prefix }, figures
   )
 }
 
-/** Without `figures` there is nothing to tell of savings. */
-function Feature({ feature, figures }: { feature: BudgetFeature; figures?: Figures }) {
+interface FeatureProps {
+  feature: BudgetFeature
+  /** The config key that keeps it from having any effect here. */
+  overruledBy?: string
+  /** Without them there is nothing to tell of savings. */
+  figures?: Figures
+}
+
+function Feature({ feature, overruledBy, figures }: FeatureProps) {
   const words = useText().budget
   const act = useAct()
   const { name, enabled, applies, saved, wouldHaveSaved } = feature
@@ -98,17 +111,22 @@ function Feature({ feature, figures }: { feature: BudgetFeature; figures?: Figur
   const outcomes = figures && [
     saved.total > 0 && words.saved(figures.about(saved.total)),
     wouldHaveSaved.total > 0 && wouldHave(figures.about(wouldHaveSaved.total)),
-    !enabled && saved.total <= 0 && wouldHaveSaved.total <= 0 && words.wouldSaveNothing,
+    !enabled && !overruledBy && saved.total <= 0 && wouldHaveSaved.total <= 0 && words.wouldSaveNothing,
   ]
   return (
     <section className="tl-card" aria-label={title}>
-      <Toggle on={enabled} onChange={(on) => act('switchBudget', { feature: name, on })}>
+      <Toggle
+        on={enabled}
+        overruled={overruledBy !== undefined}
+        onChange={(on) => act('switchBudget', { feature: name, on })}
+      >
         <strong>{title}</strong>
       </Toggle>
       <p className="tl-muted">
         {help}
         {words.applies[applies]}
       </p>
+      {overruledBy && <p className="tl-overruled">{words.overruled(overruledBy)}</p>}
       {outcomes?.some(Boolean) && <p className="tl-saving">{outcomes.filter(Boolean).join(' · ')}</p>}
     </section>
   )
@@ -146,6 +164,7 @@ interface RankingProps {
 }
 
 function Ranking({ title, rows, figures }: RankingProps) {
+  const hint = useHint()
   if (!rows[0]) return null
   const largest = Math.max(rows[0].chars, 1)
   return (
@@ -154,7 +173,7 @@ function Ranking({ title, rows, figures }: RankingProps) {
       <ol className="tl-ranking" aria-label={title}>
         {rows.map(({ name, note, chars }, at) => (
           <li key={at} className="tl-row" style={{ backgroundSize: `${(100 * chars) / largest}% 2px` }}>
-            <code title={name}>{name}</code>
+            <code title={hint(name)}>{name}</code>
             {note && <span className="tl-count">{note}</span>}
             <span className="tl-figure">{figures.about(chars)}</span>
           </li>

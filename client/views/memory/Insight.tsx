@@ -1,7 +1,5 @@
-import { useState } from 'react'
-import type { InsightAction, InsightCard, Scope } from '../../protocol'
-import { useKeptHere, useQuery, useSend } from '../../state/data'
-import { notify } from '../../state/panel'
+import type { InsightCard } from '../../protocol'
+import { useKeptHere } from '../../state/data'
 import { useText } from '../../text'
 import { Ago } from '../../ui/Ago'
 import { CopyPath } from '../../ui/CopyPath'
@@ -9,15 +7,14 @@ import { Badge, Button } from '../../ui/controls'
 import { Icon } from '../../ui/Icon'
 import { Callout } from '../../ui/states'
 import { Anchors, needsReview, StatusBadge } from './Anchors'
-import type { Draft } from './draft'
-import { EarlierVersions, useTell, WaitingChange } from './Versions'
+import { useChange } from './changes'
+import { InsightActions } from './InsightActions'
+import { EarlierVersions, WaitingChange } from './Versions'
 import { Fires, TriggerNotes, Wording } from './Wording'
-
-const ABOVE: Partial<Record<Scope, Scope>> = { task: 'project', project: 'global' }
 
 interface Props {
   card: InsightCard
-  onEdit(draft: Draft): void
+  onEdit(card: InsightCard): void
 }
 
 /** `alone` is for a card outside the list, which starts open and names its scope. */
@@ -27,11 +24,12 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
   const words = text.insight
   const { form, state, checked, shared, outcomes } = card
   const gist = form.fix || form.solution || form.choice || form.steps.join(' → ') || form.body
-  const waitsFor = state === 'draft' ? words.draftHelp : state === 'untrusted' ? words.untrustedHelp : undefined
+  const untrustedHelp = card.heldBy ? text.sharing.untrustedHelp(card.heldBy) : words.untrustedHelp
+  const waitsFor = state === 'draft' ? words.draftHelp : state === 'untrusted' ? untrustedHelp : undefined
   const isOnlyHere = state === 'active' && !card.trusted
 
   return (
-    <article className="tl-card" aria-label={form.title} tabIndex={-1}>
+    <article className="tl-card" aria-label={form.title} data-id={card.id} tabIndex={-1}>
       <h3>
         <button type="button" className="tl-card-head" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
           <span>{form.title}</span>
@@ -44,9 +42,9 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
       ) : (
         gist && gist !== form.title && <p className="tl-gist tl-clipped">{gist}</p>
       )}
-      {(card.fires || expanded) && <Fires fires={card.fires} kind={form.kind} />}
+      {(card.fires || expanded) && <Fires fires={card.fires} kind={form.kind} idle={state !== 'active'} />}
       {!expanded && state === 'untrusted' && <Anchors checked={checked} />}
-      <WaitingChange card={card} onDecide={change} />
+      <WaitingChange card={card} />
       <div className="tl-meta">
         <Badge>{text.kinds[form.kind] ?? form.kind}</Badge>
         {alone && <Badge>{text.scopes[card.scope]}</Badge>}
@@ -68,11 +66,12 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
           )}
           {!expanded && card.revisions > 0 && ` · ${words.revisions(card.revisions)}`}
         </span>
+        <CopyPath path={card.shortId} />
       </div>
       {card.taskTitle && <p className="tl-muted tl-clipped">{words.ofTask(card.taskTitle)}</p>}
       {state === 'draft' && !expanded && (
         <div className="tl-actions">
-          <Button look="primary" onClick={() => change('confirm')}>
+          <Button look="primary" onClick={() => change('confirm', words.done.confirm)}>
             {words.confirm}
           </Button>
         </div>
@@ -95,94 +94,9 @@ export function Insight({ card, alone = false, onEdit }: Props & { alone?: boole
             {outcomes.shown > 0 && <p className="tl-muted">{words.outcomes(outcomes.shown, outcomes.cameBack)}</p>}
             {shared && <CopyPath path={shared.file} />}
           </div>
-          <Actions card={card} onEdit={onEdit} />
+          <InsightActions card={card} onEdit={() => onEdit(card)} />
         </>
       )}
     </article>
-  )
-}
-
-/** Gives a function that acts on the insight as its card shows it, and tells what else came of that. */
-function useChange({ id, scope, digest }: InsightCard) {
-  const [text, send, { tell }] = [useText(), useSend(), useTell()]
-  const said: Partial<Record<InsightAction, string>> = text.insight.done
-  return async (action: InsightAction, always?: string) => {
-    const { value: notes, error } = await send('changeInsight', { id, scope, digest, action })
-    if (error) notify({ text: text.failure(error), failed: true })
-    else if (always || notes.length > 0) tell(always ?? said[action] ?? text.form.saved, notes)
-    return !error
-  }
-}
-
-function Actions({ card, onEdit }: Props) {
-  const [text, change, send] = [useText(), useChange(card), useSend()]
-  const [purging, setPurging] = useState(false)
-  const hasTask = useQuery('tasks', { archived: false, limit: 1 }).value?.tasks.some((task) => task.bound)
-  const words = text.insight
-  const { id, scope, digest, state, form } = card
-  const above = ABOVE[scope]
-
-  async function putAway(action: InsightAction, said: string) {
-    if (await change(action)) notify({ text: said, undo: () => change('restore') })
-  }
-  async function move(action: InsightAction, to: Scope) {
-    if (to === 'task' && hasTask === false) return notify({ text: words.needsTask, failed: true })
-    await change(action, words.moved(text.scopes[to]))
-  }
-  async function share() {
-    const { value, error } = await send('shareInsight', { id, digest })
-    if (error) notify({ text: text.failure(error), failed: true })
-    else if (value.isIgnored) notify({ text: text.sharing.ignored(value.file), failed: true })
-    else notify({ text: text.sharing.written(value.file) })
-  }
-  const button = (label: string, onClick: () => unknown, look?: 'primary' | 'quiet' | 'danger') => (
-    <Button look={look} onClick={onClick}>
-      {label}
-    </Button>
-  )
-
-  const restore = button(text.common.restore, () => change('restore'))
-  const remove = button(words.delete, () => putAway('delete', words.deleted), 'danger')
-  // Only a model has put it in the trash, and the change that waits has its own buttons.
-  if (state === 'trashed' && card.waiting && !card.waiting.wording) return null
-  if (state === 'trashed') {
-    return (
-      <div className="tl-actions" onBlur={() => setPurging(false)}>
-        {restore}
-        {button(
-          purging ? words.purgeAgain : words.purge,
-          () => (purging ? change('purge') : setPurging(true)),
-          'danger',
-        )}
-      </div>
-    )
-  }
-  if (state === 'archived') {
-    return (
-      <div className="tl-actions">
-        {restore}
-        {remove}
-      </div>
-    )
-  }
-  return (
-    <div className="tl-actions">
-      {state === 'draft' && button(words.confirm, () => change('confirm'), 'primary')}
-      {state !== 'draft' && !card.trusted && button(text.common.trust, () => change('trust'), 'primary')}
-      {state === 'active' &&
-        needsReview(card.checked) &&
-        button(text.anchors.confirm, () => change('confirm'), 'primary')}
-      {button(words.edit, () => onEdit({ id, scope, base: form, form }))}
-      {state === 'active' &&
-        (card.shared?.outdated ?? true) &&
-        button(card.shared ? text.sharing.again : text.sharing.share, share)}
-      {button(text.common.archive, () => putAway('archive', words.archived), 'quiet')}
-      {remove}
-      <div className="tl-actions">
-        {above && state !== 'draft' && button(words.moveTo[above], () => move('promote', above), 'quiet')}
-        {scope === 'global' && button(words.demoteToProject, () => move('demote', 'project'), 'quiet')}
-        {scope === 'project' && button(words.moveTo.task, () => move('demote', 'task'), 'quiet')}
-      </div>
-    </div>
   )
 }

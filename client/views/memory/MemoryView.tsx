@@ -1,16 +1,18 @@
-import { useEffect, useRef } from 'react'
-import type { InsightPage, Kind, Order, Scope, Shelf } from '../../protocol'
+import { useEffect, useRef, useState } from 'react'
+import type { InsightCard, InsightPage, Kind, Order, Saved, Scope, Shelf } from '../../protocol'
 import { useAct, useKeptHere, useQuery, useSettled } from '../../state/data'
 import { panel } from '../../state/panel'
 import { useStore } from '../../state/store'
+import { useUnsaved } from '../../state/unsaved'
 import { useText } from '../../text'
 import { Button, IconButton, SearchBox, Segments, Select } from '../../ui/controls'
+import { NotInForce, WithSwitches } from '../../ui/InForce'
 import { Callout, Empty, Loaded } from '../../ui/states'
-import { type Draft, newDraft } from './draft'
+import { type Draft, isTouched, keyOf, newDraft } from './draft'
 import { Editor } from './Editor'
 import { Insight } from './Insight'
 import { RulesShelf } from './RulesShelf'
-import { onFirstClick } from './Versions'
+import { useReturnToList } from './scroll'
 
 interface Filters {
   scope: Scope
@@ -29,39 +31,109 @@ const UNFILTERED = { shelf: 'current', kind: 'any', query: '', page: 0 } as cons
 const AT_FIRST: Filters = { ...UNFILTERED, scope: 'project', order: 'newest' }
 
 export function MemoryView() {
+  const text = useText()
   const [filters, setFilters] = useKeptHere('memory filters', AT_FIRST)
-  const [draft, setDraft] = useKeptHere<Draft | undefined>('memory draft', undefined)
+  const [editing, setEditing, editingNow] = useKeptHere<string | undefined>('memory form', undefined)
+  const [wasOpenedHere, setOpenedHere] = useState(false)
+  const drafts = useUnsaved<Draft>('insights')
+  const draft = drafts.entries.find(({ key }) => key === editing)?.value
+  const { list, leave } = useReturnToList(draft !== undefined)
+
   const destination = useStore(panel, (state) => state.destination)
   useEffect(() => {
     if (!destination) return
     setFilters(
       'insightId' in destination ? { ...AT_FIRST, only: destination.insightId } : { ...AT_FIRST, ...destination },
     )
+    setEditing(undefined)
     panel.set({ destination: undefined })
-  }, [destination, setFilters])
+  }, [destination, setFilters, setEditing])
 
-  if (draft) {
-    const showSaved = (scope: Scope) => draft.id || setFilters({ ...AT_FIRST, scope })
-    return <Editor draft={draft} onChange={setDraft} onSaved={showSaved} />
+  /** Goes on with what was typed for the same insight, if anything was. */
+  function open(fresh: Draft) {
+    const key = keyOf(fresh)
+    const begun = drafts.find(key)?.value
+    if (!begun || !isTouched(begun)) {
+      drafts.remove(key)
+      drafts.put(key, fresh)
+    }
+    leave(fresh.id)
+    setOpenedHere(true)
+    setEditing(key)
   }
-  if (filters.only) {
-    return <Single id={filters.only} onEdit={setDraft} onBack={() => setFilters({ ...filters, only: undefined })} />
+  const edit = ({ id, scope, form }: InsightCard) => open({ id, scope, base: form, form })
+
+  function cancel(draft: Draft) {
+    const key = keyOf(draft)
+    if (isTouched(draft)) drafts.discard(key, () => setEditing(key))
+    else drafts.remove(key)
+    setEditing(undefined)
   }
+
+  function close(draft: Draft, saved: Saved, rest?: Draft) {
+    if (rest) drafts.put(keyOf(rest), rest)
+    if (editingNow() !== keyOf(draft)) return
+    if (saved.id !== draft.id) setFilters({ ...AT_FIRST, scope: saved.scope })
+    setEditing(rest && keyOf(rest))
+  }
+
+  const setAside = drafts.entries.filter(({ key, value }) => isTouched(value) && !drafts.isSaving(key))
   return (
-    <List filters={filters} onFilter={(change) => setFilters({ ...filters, page: 0, ...change })} onEdit={setDraft} />
+    <WithSwitches>
+      {draft && (
+        <Editor
+          draft={draft}
+          drafts={drafts}
+          autoFocus={wasOpenedHere}
+          onSaved={(saved, rest) => close(draft, saved, rest)}
+          onCancel={() => cancel(draft)}
+        />
+      )}
+      <div ref={list} className="tl-stack" hidden={draft !== undefined}>
+        {!draft &&
+          setAside.map(({ key, value }) => (
+            <Callout key={key}>
+              <div className="tl-row tl-spread">
+                <span className="tl-clipped">
+                  {text.form.unsaved(value.id ? value.base.title : text.memory.create)}
+                </span>
+                <Button onClick={() => open(value)}>{text.form.goOn}</Button>
+              </div>
+            </Callout>
+          ))}
+        {filters.only ? (
+          <Single id={filters.only} onEdit={edit} onBack={() => setFilters({ ...filters, only: undefined })} />
+        ) : (
+          <List
+            filters={filters}
+            onFilter={(change) => setFilters({ ...filters, page: 0, ...change })}
+            onCreate={open}
+            onEdit={edit}
+          />
+        )}
+      </div>
+    </WithSwitches>
   )
 }
 
-function Single({ id, onEdit, onBack }: { id: string; onEdit(draft: Draft): void; onBack(): void }) {
-  const text = useText()
+function Single({ id, onEdit, onBack }: { id: string; onEdit(card: InsightCard): void; onBack(): void }) {
+  const words = useText().memory
   return (
     <>
       <div className="tl-row">
         <Button look="quiet" icon="left" onClick={onBack}>
-          {text.memory.back}
+          {words.back}
         </Button>
       </div>
-      <Loaded query={useQuery('insight', { id })}>{({ card }) => <Insight card={card} alone onEdit={onEdit} />}</Loaded>
+      <Loaded query={useQuery('insight', { id })}>
+        {(found) =>
+          found ? (
+            <Insight key={found.card.id} card={found.card} alone onEdit={onEdit} />
+          ) : (
+            <Empty icon="bookmark" title={words.gone} help={words.goneHelp} />
+          )
+        }
+      </Loaded>
     </>
   )
 }
@@ -69,19 +141,22 @@ function Single({ id, onEdit, onBack }: { id: string; onEdit(draft: Draft): void
 interface ListProps {
   filters: Filters
   onFilter(change: Partial<Filters>): void
-  onEdit(draft: Draft): void
+  onCreate(draft: Draft): void
+  onEdit(card: InsightCard): void
 }
 
-function List({ filters, onFilter, onEdit }: ListProps) {
+function List({ filters, onFilter, onCreate, onEdit }: ListProps) {
   const [text, act] = [useText(), useAct()]
   const words = text.memory
   const { scope, shelf, kind, order, page } = filters
   const query = useSettled(filters.query)
   const list = useQuery('insights', { scope, shelf, kind: kind === 'any' ? null : kind, query, order, page })
   const isFiltered = shelf !== 'current' || kind !== 'any' || query.trim() !== ''
-  const create = () => onEdit(newDraft(scope, kind === 'any' ? 'lesson' : kind))
+  const create = () => onCreate(newDraft(scope, kind === 'any' ? 'lesson' : kind))
   const trustAll = ({ insights }: InsightPage) =>
-    act('trustAll', { scope, shown: insights.map(({ id, digest }) => ({ id, digest })) })
+    act('trustAll', { scope, shown: insights.map(({ id, digest }) => ({ id, digest })) }, (count) => ({
+      text: words.trusted(count),
+    }))
 
   const nothing = isFiltered ? (
     <Empty icon="search" title={words.noMatch} help={words.noMatchHelp}>
@@ -128,6 +203,7 @@ function List({ filters, onFilter, onEdit }: ListProps) {
         <Select label={words.shelf} value={shelf} options={words.shelves} onChange={(shelf) => onFilter({ shelf })} />
         <Select label={words.order} value={order} options={words.orders} onChange={(order) => onFilter({ order })} />
       </div>
+      <NotInForce feature="autoContext.enabled" follows={words.off} />
       <Loaded query={list}>
         {(shown) => (
           <>
@@ -136,7 +212,7 @@ function List({ filters, onFilter, onEdit }: ListProps) {
                 <div className="tl-row tl-spread">
                   {words.waiting(shown.untrusted)}
                   {shelf === 'untrusted' && !list.outdated && shown.found[scope] === shown.untrusted ? (
-                    <Button onClick={onFirstClick(() => trustAll(shown))}>
+                    <Button onClick={() => trustAll(shown)}>
                       {shown.insights.length < shown.untrusted
                         ? words.trustPage(shown.insights.length)
                         : words.trustAll}
@@ -187,6 +263,7 @@ function Pager({ shown, total, onTurn }: { shown: InsightPage; total: number; on
   // Not `disabled`, which would drop the keyboard's focus on reaching either end.
   const turn = (to: number, possible: boolean) => ({
     'aria-disabled': !possible,
+    repeats: true,
     onClick() {
       if (!possible) return
       onTurn(to)

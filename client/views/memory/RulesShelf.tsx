@@ -1,14 +1,15 @@
-import { useState } from 'react'
 import type { RuleCard, RuleChange, RuleShelf, TriggerForm } from '../../protocol'
-import { useAct, useKeptHere, useQuery, useSettled } from '../../state/data'
-import { notify, openPanel } from '../../state/panel'
+import { useAct, useKeptHere, useQuery, useSend, useSettled } from '../../state/data'
+import { useNotices } from '../../state/notices'
+import { openPanel } from '../../state/panel'
+import { type Unsaved, useUnsaved } from '../../state/unsaved'
 import { useText } from '../../text'
 import { Ago } from '../../ui/Ago'
 import { CopyPath } from '../../ui/CopyPath'
 import { Badge, Button, SearchBox } from '../../ui/controls'
+import { NotInForce } from '../../ui/InForce'
 import { Callout, Empty, Loaded } from '../../ui/states'
 import { TriggerEditor } from './TriggerEditor'
-import { onFirstClick } from './Versions'
 import { Fires } from './Wording'
 
 const BATCH = 30
@@ -17,13 +18,14 @@ const BATCH = 30
 export function RulesShelf({ query, onQuery }: { query: string; onQuery(query: string): void }) {
   const text = useText()
   const words = text.rules
-  const [limit, setLimit] = useState(BATCH)
+  const [limit, setLimit] = useKeptHere('rules shown', BATCH)
+  const corrections = useUnsaved<TriggerForm>('rules')
   const shelf = useQuery('rules', { query: useSettled(query), limit })
 
   const cards = (shown: RuleCard[], total: number) => (
     <div className="tl-stack" aria-busy={shelf.outdated}>
       {shown.map((card) => (
-        <Rule key={card.rule.id} card={card} />
+        <Rule key={card.rule.id} card={card} corrections={corrections} />
       ))}
       {total > shown.length && (
         <Button look="quiet" onClick={() => setLimit(limit + BATCH)}>
@@ -33,10 +35,9 @@ export function RulesShelf({ query, onQuery }: { query: string; onQuery(query: s
     </div>
   )
 
-  function contents({ off, files, unread, rules, ruleCount, unclear, unclearCount }: RuleShelf) {
+  function contents({ files, unread, rules, ruleCount, unclear, unclearCount }: RuleShelf) {
     return (
       <>
-        {off && <Callout tone="warn">{words.off[off]}</Callout>}
         {unread.map((path) => (
           <Callout key={path} tone="warn">
             {words.unread(path)}
@@ -64,78 +65,108 @@ export function RulesShelf({ query, onQuery }: { query: string; onQuery(query: s
       <div className="tl-row">
         <SearchBox label={words.search} value={query} onChange={onQuery} />
       </div>
+      <NotInForce feature="autoContext.rules" follows={words.off} />
       <Loaded query={shelf}>{contents}</Loaded>
     </>
   )
 }
 
-function Rule({ card: { rule, form } }: { card: RuleCard }) {
-  const [text, act] = [useText(), useAct()]
+function Rule({ card, corrections }: { card: RuleCard; corrections: Unsaved<TriggerForm> }) {
+  const [text, act, send, { notify }] = [useText(), useAct(), useSend(), useNotices()]
   const words = text.rules
-  const [correction, setCorrection] = useKeptHere<TriggerForm | undefined>(`rule ${rule.key}`, undefined)
+  const { rule, form } = card
   const { id, key, state, does } = rule
-  const steer = (change: RuleChange) => act('steerRule', { key, change })
+  const correction = corrections.find(key)
 
-  async function mute() {
-    if (await steer({ to: 'muted' })) notify({ text: words.mutedNotice(id), undo: () => steer({ to: 'unmuted' }) })
+  const steer = (change: RuleChange) => act('steerRule', { key, change })
+  const undoable = (said: string, undo: () => unknown) => ({ text: said, undo, about: { of: 'rule' as const, key } })
+  const change = (to: RuleChange, said: string, back: RuleChange) =>
+    act(
+      'steerRule',
+      { key, change: to },
+      undoable(said, () => steer(back)),
+    )
+  const asItWas: RuleChange = rule.isCorrected ? { to: 'corrected', trigger: form } : { to: 'asRead' }
+
+  function save(trigger: TriggerForm) {
+    // A correction also unmutes.
+    const undo = async () => (await steer(asItWas)) && state === 'muted' && steer({ to: 'muted' })
+    return corrections.save(key, async () => {
+      const { error } = await send('steerRule', { key, change: { to: 'corrected', trigger } })
+      if (error) return error
+      // The form stays open for someone who has gone on typing.
+      if (corrections.find(key)?.value === trigger) corrections.remove(key)
+      notify(undoable(words.correctedNotice(id), undo))
+    })
   }
-  async function save(trigger: TriggerForm) {
-    if (await steer({ to: 'corrected', trigger })) setCorrection(undefined)
-  }
-  async function reset() {
-    const undo = () => steer({ to: 'corrected', trigger: form })
-    if (await steer({ to: 'asRead' })) notify({ text: words.resetNotice(id), undo })
-  }
+  const cancel = () =>
+    JSON.stringify(correction?.value) === JSON.stringify(form) ? corrections.remove(key) : corrections.discard(key)
 
   return (
-    <article className="tl-card" aria-label={id} data-muted={state === 'muted' || undefined}>
-      <CopyPath path={id} />
-      <blockquote className="tl-quote">{rule.text}</blockquote>
-      {!correction && does.map((fires, at) => <Fires key={at} fires={fires} kind="lesson" />)}
-      {state !== 'unclear' && (
-        <div className="tl-meta">
-          {state !== 'understood' && <Badge tone={state === 'muted' ? 'warn' : 'accent'}>{words.states[state]}</Badge>}
-          {rule.folder && <Badge>{words.forFolder(rule.folder)}</Badge>}
-          {does.length > 0 && (
-            <span>
-              {words.fired(rule.fired)}
-              {rule.lastFiredAt && (
-                <>
-                  {' · '}
-                  <Ago time={rule.lastFiredAt} />
-                </>
-              )}
-            </span>
-          )}
-        </div>
-      )}
+    <article className="tl-card" aria-label={id} data-muted={state === 'muted' || undefined} tabIndex={-1}>
+      <h3 className="tl-rule">{rule.text}</h3>
+      {!correction &&
+        does.map((fires, at) => (
+          <Fires key={at} fires={fires} kind="lesson" feature="autoContext.rules" idle={state === 'muted'} />
+        ))}
+      <div className="tl-meta">
+        {state !== 'understood' && state !== 'unclear' && (
+          <Badge tone={state === 'muted' ? 'warn' : 'accent'}>{words.states[state]}</Badge>
+        )}
+        {rule.folder && <Badge>{words.forFolder(rule.folder)}</Badge>}
+        {does.length > 0 && (
+          <span>
+            {words.fired(rule.fired)}
+            {rule.lastFiredAt && (
+              <>
+                {' · '}
+                <Ago time={rule.lastFiredAt} />
+              </>
+            )}
+          </span>
+        )}
+        <CopyPath path={id} />
+      </div>
       {correction ? (
         <form
           className="tl-stack"
           aria-label={words.correct}
           onSubmit={(event) => {
             event.preventDefault()
-            void save(correction)
+            void save(correction.value)
           }}
         >
           {does.length > 1 && <Callout>{words.replacesAll}</Callout>}
-          <TriggerEditor kind="lesson" forRule trigger={correction} onChange={setCorrection} />
-          <div className="tl-actions">
-            <Button onClick={() => setCorrection(undefined)}>{text.common.cancel}</Button>
-            <Button look="primary" type="submit">
-              {text.common.save}
-            </Button>
+          <TriggerEditor
+            formName={key}
+            kind="lesson"
+            forRule
+            trigger={correction.value}
+            onChange={(trigger) => corrections.put(key, trigger)}
+          />
+          <div className="tl-form-foot tl-stack">
+            {correction.failure && <Callout tone="error">{text.failure(correction.failure)}</Callout>}
+            <div className="tl-row">
+              <Button onClick={cancel}>{text.common.cancel}</Button>
+              <Button look="primary" type="submit" aria-disabled={corrections.isSaving(key)}>
+                {text.common.save}
+              </Button>
+            </div>
           </div>
         </form>
       ) : (
         <div className="tl-actions">
-          {state === 'muted' && <Button onClick={onFirstClick(() => steer({ to: 'unmuted' }))}>{words.unmute}</Button>}
-          {state !== 'muted' && does.length > 0 && <Button onClick={onFirstClick(mute)}>{words.mute}</Button>}
-          <Button look="quiet" onClick={() => setCorrection(form)}>
+          {state === 'muted' && <Button onClick={() => steer({ to: 'unmuted' })}>{words.unmute}</Button>}
+          {state !== 'muted' && does.length > 0 && (
+            <Button onClick={() => change({ to: 'muted' }, words.mutedNotice(id), { to: 'unmuted' })}>
+              {words.mute}
+            </Button>
+          )}
+          <Button look={does.length > 0 ? 'quiet' : undefined} onClick={() => corrections.put(key, form)}>
             {does.length > 0 ? words.correct : words.giveTrigger}
           </Button>
           {state === 'corrected' && (
-            <Button look="quiet" onClick={onFirstClick(reset)}>
+            <Button look="quiet" onClick={() => change({ to: 'asRead' }, words.resetNotice(id), asItWas)}>
               {words.reset}
             </Button>
           )}

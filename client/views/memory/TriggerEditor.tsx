@@ -1,9 +1,10 @@
 import { useState } from 'react'
 import type { Kind, Op, SampleKind, TriggerForm } from '../../protocol'
-import { useQuery, useSettled } from '../../state/data'
+import { useKeptHere, useQuery, useSettled } from '../../state/data'
 import { useText } from '../../text'
-import { entriesOf, Select, Toggle } from '../../ui/controls'
+import { entriesOf, LineBox, Select, Toggle } from '../../ui/controls'
 import { Icon } from '../../ui/Icon'
+import { NotInForce, useStoppedBy } from '../../ui/InForce'
 import { TextField } from './TextField'
 import { Fires, TriggerNotes } from './Wording'
 
@@ -12,6 +13,7 @@ const COMMON_OPS: Op[] = ['file-write', 'index-doc', 'query-memory', 'read-image
 const GUARDS = ['notCommands', 'unlessRan', 'afterChanging', 'paths', 'notPaths', 'branches', 'hosts', 'tags'] as const
 
 interface Props {
+  formName: string
   kind: Kind
   /** A rule of the repository is about calls alone. */
   forRule?: boolean
@@ -19,12 +21,14 @@ interface Props {
   onChange(trigger: TriggerForm): void
 }
 
-export function TriggerEditor({ kind, forRule = false, trigger, onChange }: Props) {
+export function TriggerEditor({ formName, kind, forRule = false, trigger, onChange }: Props) {
   const text = useText()
   const words = text.trigger
   const [first] = useState(trigger)
-  const [sample, setSample] = useState('')
-  const [sampleKind, setSampleKind] = useState<SampleKind>('command')
+  const [sample, setSample] = useKeptHere(`sample ${formName}`, '')
+  const [sampleKind, setSampleKind] = useKeptHere<SampleKind>(`sample kind ${formName}`, 'command')
+  const feature = forRule ? 'autoContext.rules' : 'autoContext.enabled'
+  const [stoppedBy, holdStoppedBy] = [useStoppedBy(feature), useStoppedBy('autoContext.hold')]
   const asked = { trigger: useSettled(trigger), sample: useSettled(sample), sampleKind }
   const { value: trial, error } = useQuery('tryTrigger', asked)
 
@@ -50,6 +54,7 @@ export function TriggerEditor({ kind, forRule = false, trigger, onChange }: Prop
     <fieldset className="tl-stack tl-trigger">
       <legend>{text.fields.trigger}</legend>
       <p className="tl-muted">{words.help}</p>
+      <NotInForce feature={feature} follows={words.noneFires} />
       {list('commands', 'make deploy')}
       {list('writes', 'db/migrations/*')}
       {list('adds', 'console.log')}
@@ -70,11 +75,20 @@ export function TriggerEditor({ kind, forRule = false, trigger, onChange }: Prop
           ))}
         </div>
       </fieldset>
-      <Toggle on={trigger.hold} onChange={(hold) => onChange({ ...trigger, hold })}>
+      <Toggle
+        on={trigger.hold}
+        overruled={Boolean(stoppedBy ?? holdStoppedBy)}
+        onChange={(hold) => onChange({ ...trigger, hold })}
+      >
         {words.hold}
       </Toggle>
+      {trigger.hold && !stoppedBy && <NotInForce feature="autoContext.hold" follows={words.noneHolds} />}
       {!forRule && (
-        <Toggle on={trigger.always} onChange={(always) => onChange({ ...trigger, always })}>
+        <Toggle
+          on={trigger.always}
+          overruled={Boolean(stoppedBy)}
+          onChange={(always) => onChange({ ...trigger, always })}
+        >
           {words.always}
         </Toggle>
       )}
@@ -93,12 +107,11 @@ export function TriggerEditor({ kind, forRule = false, trigger, onChange }: Prop
         </div>
       </details>
       <div className="tl-trial tl-stack">
-        {trial && <Fires fires={trial.fires} kind={kind} />}
+        {trial && <Fires fires={trial.fires} kind={kind} feature={feature} />}
         {trial && <TriggerNotes notes={trial.notes} />}
         <div className="tl-row">
           <Select label={words.sampleKind} value={sampleKind} options={words.samples} onChange={setSampleKind} />
-          <input
-            className="tl-input"
+          <LineBox
             aria-label={words.sample}
             placeholder={words.sample}
             spellCheck={false}
@@ -111,7 +124,11 @@ export function TriggerEditor({ kind, forRule = false, trigger, onChange }: Prop
         <p className="tl-outcome" role="status" data-outcome={trial?.outcome}>
           {trial?.outcome && <Icon name={trial.outcome === 'quiet' ? 'pending' : 'completed'} />}
           <span>
-            {error ? text.failure(error) : trial?.outcome ? words.outcomes[trial.outcome] : words.nothingRuns}{' '}
+            {error
+              ? text.failure(error)
+              : trial?.outcome
+                ? (stoppedBy ? words.wouldBe : words.outcomes)[trial.outcome]
+                : words.nothingRuns}{' '}
             {readAs.length > 0 && <span className="tl-muted">{words.readAs(readAs)}</span>}
           </span>
         </p>

@@ -1,15 +1,11 @@
-import type { MouseEvent } from 'react'
-import type { InsightCard, Note, Wording as Said } from '../../protocol'
-import { useQuery, useSend } from '../../state/data'
-import { notify } from '../../state/panel'
+import type { InsightCard, Wording as Said } from '../../protocol'
+import { useQuery } from '../../state/data'
 import { useText } from '../../text'
 import { Ago } from '../../ui/Ago'
 import { Button } from '../../ui/controls'
 import { Callout, Loaded } from '../../ui/states'
+import { useChange, useVersions } from './changes'
 import { Fires, Wording } from './Wording'
-
-/** For a button that may appear under the pointer after a click, where a double click would act on text not yet read. */
-export const onFirstClick = (act: () => unknown) => (event: MouseEvent) => event.detail <= 1 && act()
 
 /** A text of the insight other than the one that its card is headed by. */
 export function OtherWording({ wording: { form, fires } }: { wording: Said }) {
@@ -17,35 +13,18 @@ export function OtherWording({ wording: { form, fires } }: { wording: Said }) {
     <>
       <p>{form.title}</p>
       <Wording form={form} />
-      {fires && <Fires fires={fires} kind={form.kind} />}
+      {fires && <Fires fires={fires} kind={form.kind} idle />}
     </>
   )
 }
 
-/** Gives a function that tells what an action did, and offers to undo it if it replaced an insight's text. */
-export function useTell() {
-  const [text, send] = [useText(), useSend()]
-
-  function tell(said: string, notes: Note[]) {
-    const replaced = notes.find((note) => note.kind === 'replaced')
-    const version = replaced?.version
-    notify({ text: said, notes, undo: replaced && version ? () => revert(replaced.id, version) : undefined })
-  }
-  async function revert(id: string, version: number) {
-    const { value: notes, error } = await send('revertInsight', { id, version })
-    if (error) notify({ text: text.failure(error), failed: true })
-    else tell(text.insight.reverted(version), notes)
-  }
-  return { tell, revert }
-}
-
-export function EarlierVersions({ card: { id, state, form } }: { card: InsightCard }) {
-  const [words, { revert }] = [useText().insight, useTell()]
-  const mayChange = state === 'active' || state === 'draft'
+export function EarlierVersions({ card: { id, offers, form } }: { card: InsightCard }) {
+  const [words, { revert }] = [useText().insight, useVersions()]
+  const mayChange = offers.includes('edit')
   return (
     <Loaded query={useQuery('insight', { id })}>
-      {({ history }) =>
-        history.map(({ number, until, wording }) => (
+      {(found) =>
+        found?.history.map(({ number, until, wording }) => (
           <div key={number} className="tl-earlier tl-stack" role="group" aria-label={words.version(number)}>
             <p className="tl-muted">
               {words.version(number)} · {words.until} <Ago time={until} />
@@ -53,7 +32,7 @@ export function EarlierVersions({ card: { id, state, form } }: { card: InsightCa
             <OtherWording wording={wording} />
             {mayChange && JSON.stringify(wording.form) !== JSON.stringify(form) && (
               <div className="tl-actions">
-                <Button onClick={onFirstClick(() => revert(id, number))}>{words.revert}</Button>
+                <Button onClick={() => revert(id, number)}>{words.revert}</Button>
               </div>
             )}
           </div>
@@ -63,14 +42,10 @@ export function EarlierVersions({ card: { id, state, form } }: { card: InsightCa
   )
 }
 
-interface WaitingProps {
-  card: InsightCard
-  onDecide(action: 'trust' | 'turnDown'): void
-}
-
 /** Both sides of a change that waits for approval. It shows on a closed card too, since "Trust all" covers it. */
-export function WaitingChange({ card: { waiting, replaces }, onDecide }: WaitingProps) {
-  const words = useText().insight
+export function WaitingChange({ card }: { card: InsightCard }) {
+  const [words, change] = [useText().insight, useChange(card)]
+  const { waiting, replaces } = card
   if (replaces) {
     return (
       <div className="tl-earlier tl-stack" role="group" aria-label={words.staysInUse}>
@@ -90,10 +65,10 @@ export function WaitingChange({ card: { waiting, replaces }, onDecide }: Waiting
           </div>
         )}
         <div className="tl-actions">
-          <Button look="primary" onClick={onFirstClick(() => onDecide('trust'))}>
+          <Button look="primary" onClick={() => change('trust', words.done.trust)}>
             {words.approve}
           </Button>
-          <Button onClick={() => onDecide('turnDown')}>{words.turnDown}</Button>
+          <Button onClick={() => change('turnDown', words.done.turnDown)}>{words.turnDown}</Button>
         </div>
       </div>
     </Callout>

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react'
-import type { Explanation, Form, Kind } from '../../protocol'
+import type { Explanation, Form, Kind, Switch } from '../../protocol'
 import { useText } from '../../text'
 import { CopyPath } from '../../ui/CopyPath'
 import { Icon } from '../../ui/Icon'
+import { useStoppedBy } from '../../ui/InForce'
 import { Callout } from '../../ui/states'
 import { COMMON_FIELDS, type Field, FIELDS_OF_KINDS } from './draft'
 
@@ -40,10 +41,19 @@ export function Wording({ form }: { form: Form }) {
   )
 }
 
+interface FiresProps {
+  fires: Explanation | null
+  kind: Kind
+  /** The switch that it depends on. */
+  feature?: Switch
+  /** It is not in use, as a draft or an earlier version is not. */
+  idle?: boolean
+}
+
 /** When an insight reaches the agent, in plain words. */
-export function Fires({ fires, kind }: { fires: Explanation | null; kind: Kind }) {
-  const { trigger: words, locale } = useText()
-  if (!fires) return <p className="tl-muted">{kind === 'procedure' ? words.noneForProcedure : words.none}</p>
+export function Fires({ fires, kind, feature = 'autoContext.enabled', idle }: FiresProps) {
+  const [{ trigger: words, settings, locale }, stoppedBy] = [useText(), useStoppedBy(feature)]
+  if (!fires) return <p className="tl-muted">{kind === 'procedure' || stoppedBy ? words.onlyBySearch : words.none}</p>
   const sentence = <Item,>(items: Item[], say: (items: Item[]) => string) => (items.length > 0 ? [say(items)] : [])
   const sentences = [
     fires.always ? [words.comesAlways] : [],
@@ -63,9 +73,14 @@ export function Fires({ fires, kind }: { fires: Explanation | null; kind: Kind }
     fires.unlessAsked ? [words.notIfAsked] : [],
   ]
   return (
-    <p className="tl-fires">
+    <p className="tl-fires" data-idle={idle || stoppedBy !== undefined || undefined}>
       <Icon name="bolt" />
-      <span>{sentences.flat().join(locale === 'en' ? ' ' : '')}</span>
+      <span>
+        {sentences.flat().join(locale === 'en' ? ' ' : '')}
+        {stoppedBy && !idle && (
+          <span className="tl-overruled">{settings.notInForce(settings.switches[stoppedBy][0])}</span>
+        )}
+      </span>
     </p>
   )
 }

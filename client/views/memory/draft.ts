@@ -57,6 +57,16 @@ const BLANK: Form = {
   },
 }
 
+/** What a draft is kept under. There is one for each insight, and one for a new insight. */
+export function keyOf({ id }: Pick<Draft, 'id'>) {
+  return id === undefined ? 'new' : `id ${id}`
+}
+
+/** Choosing a kind is not typing. */
+export function isTouched({ base, form }: Draft) {
+  return Object.keys(changes(form, base)).some((name) => name !== 'kind')
+}
+
 export function newDraft(scope: Scope, kind: Kind): Draft {
   return { scope, base: BLANK, form: { ...BLANK, kind } }
 }
@@ -71,6 +81,12 @@ export function fieldsShown({ base, form }: Draft) {
 export function asShown(draft: Draft): Form {
   const hidden = FIELDS_OF_KINDS.filter((field) => !fieldsShown(draft).includes(field))
   return { ...draft.form, ...Object.fromEntries(hidden.map((field) => [field, BLANK[field]])) }
+}
+
+/** There is nothing to take a title from. */
+export function isBlank(draft: Draft) {
+  const texts = [draft.form.title, draft.form.body, ...fieldsShown(draft).flatMap((name) => draft.form[name])]
+  return texts.join('').trim() === ''
 }
 
 /** The user's changes, laid over what someone else has made of the insight. */

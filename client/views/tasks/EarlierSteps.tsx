@@ -1,19 +1,20 @@
 import { useState } from 'react'
 import type { TaskCard } from '../../protocol'
-import { useAct, useQuery } from '../../state/data'
-import { notify } from '../../state/panel'
+import { useQuery } from '../../state/data'
+import { useHint } from '../../state/preferences'
 import { useText } from '../../text'
 import { Ago } from '../../ui/Ago'
 import { Button } from '../../ui/controls'
 import { Icon } from '../../ui/Icon'
 import { Loaded } from '../../ui/states'
+import { useTaskChanges } from './changes'
 
 export function EarlierSteps({ task }: { task: TaskCard }) {
   const words = useText().tasks
   const [open, setOpen] = useState(false)
   if (task.versions === 0) return null
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details className="tl-section" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{words.earlier(task.versions)}</summary>
       {open && <Versions id={task.id} />}
     </details>
@@ -21,14 +22,9 @@ export function EarlierSteps({ task }: { task: TaskCard }) {
 }
 
 function Versions({ id }: { id: string }) {
-  const [text, act] = [useText(), useAct()]
+  const [text, hint, { change, ofSteps, revertSteps }] = [useText(), useHint(), useTaskChanges({ id })]
   const words = text.tasks
-  const revert = (version: number | null) =>
-    act('changeTask', { action: 'steps', id, edit: { kind: 'revert', version } })
-
-  async function bringBack(version: number) {
-    if (await revert(version)) notify({ text: words.broughtBack, undo: () => revert(null) })
-  }
+  const bringBack = (version: number) => change(ofSteps({ kind: 'revert', version }), words.broughtBack, revertSteps)
 
   return (
     <Loaded query={useQuery('earlierSteps', { id })}>
@@ -46,7 +42,7 @@ function Versions({ id }: { id: string }) {
               </div>
               <ol>
                 {steps.map(({ content, status }, place) => (
-                  <li key={place} className="tl-earlier-step" title={text.steps.status[status]}>
+                  <li key={place} className="tl-earlier-step" title={hint(text.steps.status[status])}>
                     <Icon name={status} />
                     {content}
                   </li>

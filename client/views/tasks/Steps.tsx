@@ -1,9 +1,9 @@
 import { type KeyboardEvent, useState } from 'react'
-import type { Step, StepEdit, StepRef, StepStatus, TaskCard } from '../../protocol'
-import { useAct, useSend } from '../../state/data'
+import type { Step, StepRef, StepStatus, TaskCard } from '../../protocol'
 import { useText } from '../../text'
-import { Button, IconButton } from '../../ui/controls'
-import { InlineEdit } from '../../ui/InlineEdit'
+import { IconButton } from '../../ui/controls'
+import { AddLines, InlineEdit, useLines } from '../../ui/InlineEdit'
+import { useTaskChanges } from './changes'
 
 const NEXT: Record<StepStatus, StepStatus> = { pending: 'in_progress', in_progress: 'completed', completed: 'pending' }
 
@@ -23,44 +23,35 @@ function keyed(steps: Step[]) {
 type Row = ReturnType<typeof keyed>[number]
 
 export function Steps({ task }: { task: TaskCard }) {
-  const [text, act, send] = [useText(), useAct(), useSend()]
-  const [editing, setEditing] = useState<Row>()
-  const [adding, setAdding] = useState(false)
+  const [text, { change, save, ofSteps, revertSteps }] = [useText(), useTaskChanges(task)]
+  const edits = useLines(`steps ${task.id}`)
   const [drag, setDrag] = useState<{ step: StepRef; over?: number }>()
   const words = text.steps
   const rows = keyed(task.steps)
 
-  const change = (edit: StepEdit) => act('changeTask', { action: 'steps', id: task.id, edit })
-  async function save(edit: StepEdit) {
-    const { error } = await send('changeTask', { action: 'steps', id: task.id, edit })
-    return error && text.failure(error)
-  }
+  const add = (typed: string) => save(ofSteps({ kind: 'add', text: typed }))
+  const move = (step: StepRef, to: StepRef) => change(ofSteps({ kind: 'move', step, to }))
 
   function moveByKey(event: KeyboardEvent, step: StepRef) {
     const by = { ArrowUp: -1, ArrowDown: 1 }[event.key]
     if (!by) return
     event.preventDefault()
     const to = rows[step.at + by]?.ref
-    if (to) void change({ kind: 'move', step, to })
+    if (to) void move(step, to)
   }
 
-  function editor({ key, content }: Row) {
-    const step = rows.find((row) => row.key === key)?.ref
+  /** Without `step`, the agent has replaced the step that was being edited. */
+  function editor(key: string, step?: Row['ref']) {
+    const onSave = (typed: string) =>
+      step ? save(ofSteps({ kind: 'text', step, text: typed }), words.reworded(step.content), revertSteps) : add(typed)
     return (
-      <li key="editor">
-        <InlineEdit
-          label={words.text}
-          initial={content}
-          note={step ? undefined : words.gone}
-          onSave={(typed) => save(step ? { kind: 'text', step, text: typed } : { kind: 'add', text: typed })}
-          onClose={() => setEditing(undefined)}
-        />
+      <li key={`editing ${key}`}>
+        <InlineEdit lines={edits} at={key} label={words.text} note={step ? undefined : words.gone} onSave={onSave} />
       </li>
     )
   }
 
-  function line(row: Row) {
-    const { key, ref: step, content, status } = row
+  function line({ key, ref: step, content, status }: Row) {
     const isTarget = drag?.over === step.at && drag.step.at !== step.at
     return (
       <li
@@ -79,45 +70,40 @@ export function Steps({ task }: { task: TaskCard }) {
           event.preventDefault()
           if (drag.over !== step.at) setDrag({ ...drag, over: step.at })
         }}
-        onDrop={() => drag && drag.step.at !== step.at && change({ kind: 'move', step: drag.step, to: step })}
+        onDrop={() => drag && drag.step.at !== step.at && move(drag.step, step)}
         onDragEnd={() => setDrag(undefined)}
       >
         <IconButton
           icon={status}
           label={words.cycle(content, words.status[status], words.status[NEXT[status]])}
-          onClick={() => change({ kind: 'status', step, status: NEXT[status] })}
+          onClick={() => change(ofSteps({ kind: 'status', step, status: NEXT[status] }))}
         />
-        <span className="tl-step-text" onDoubleClick={() => setEditing(row)}>
+        <span className="tl-step-text" onDoubleClick={() => edits.open(key, content)}>
           {content}
         </span>
         <span className="tl-step-tools">
-          <IconButton icon="edit" label={words.edit(content)} onClick={() => setEditing(row)} />
-          <IconButton icon="close" label={words.remove(content)} onClick={() => change({ kind: 'remove', step })} />
+          <IconButton icon="edit" label={words.edit(content)} onClick={() => edits.open(key, content)} />
+          <IconButton
+            icon="close"
+            label={words.remove(content)}
+            onClick={() => change(ofSteps({ kind: 'remove', step }), words.removed(content), revertSteps)}
+          />
           <IconButton icon="grip" label={words.move(content)} onKeyDown={(event) => moveByKey(event, step)} />
         </span>
       </li>
     )
   }
 
-  const items = rows.map((row) => (row.key === editing?.key ? editor(editing) : line(row)))
-  // The box keeps what was typed even when the agent has replaced the step under it.
-  if (editing && !rows.some((row) => row.key === editing.key)) items.push(editor(editing))
+  const orphans = edits.shown.filter(({ key }) => !edits.isSaving(key) && rows.every((row) => row.key !== key))
+  const items = [
+    ...rows.map((row) => (edits.isOpen(row.key) ? editor(row.key, row.ref) : line(row))),
+    ...orphans.map(({ key }) => editor(key)),
+  ]
 
   return (
     <div className="tl-steps" tabIndex={-1}>
       {items.length > 0 && <ol aria-label={text.tasks.steps}>{items}</ol>}
-      {adding ? (
-        <InlineEdit
-          label={words.add}
-          repeats
-          onSave={(typed) => save({ kind: 'add', text: typed })}
-          onClose={() => setAdding(false)}
-        />
-      ) : (
-        <Button look="quiet" icon="plus" onClick={() => setAdding(true)}>
-          {words.add}
-        </Button>
-      )}
+      <AddLines group={`new steps ${task.id}`} label={words.add} listed={rows.map((row) => row.content)} onSave={add} />
     </div>
   )
 }

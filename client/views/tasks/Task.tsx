@@ -1,16 +1,18 @@
-import { useContext, useState } from 'react'
+import { useState } from 'react'
 import type { TaskCard } from '../../protocol'
-import { PlaceContext, useAct, useKeptHere, useSend } from '../../state/data'
-import { notify, openPanel } from '../../state/panel'
+import { useKeptHere } from '../../state/data'
+import { openPanel } from '../../state/panel'
 import { prefer, usePreference } from '../../state/preferences'
 import { useText } from '../../text'
 import { Ago } from '../../ui/Ago'
 import { Badge, Button, IconButton, Progress } from '../../ui/controls'
 import { CopyPath } from '../../ui/CopyPath'
-import { InlineEdit } from '../../ui/InlineEdit'
+import { InlineEdit, useLines } from '../../ui/InlineEdit'
 import { Callout } from '../../ui/states'
+import { useTaskChanges } from './changes'
 import { EarlierSteps } from './EarlierSteps'
 import { doneCount, Steps } from './Steps'
+import { TaskActions, TrashedTaskActions } from './TaskActions'
 import { Timeline } from './Timeline'
 
 const FILES_SHOWN = 5
@@ -26,31 +28,27 @@ function useExpanded({ id, bound }: TaskCard) {
 }
 
 export function Task({ task }: { task: TaskCard }) {
-  const [text, send] = [useText(), useSend()]
+  const [text, { change, save }] = [useText(), useTaskChanges(task)]
   const [expanded, toggle] = useExpanded(task)
-  /** The title that the rename in progress replaces. */
-  const [renaming, setRenaming] = useState<string>()
+  const titles = useLines(`title ${task.id}`)
   const words = text.tasks
   const { id, title, steps } = task
   const done = doneCount(steps)
   const edited = task.files.filter((file) => file.edited).length
   const next = steps.find((step) => step.status === 'in_progress') ?? steps.find((step) => step.status === 'pending')
 
-  async function rename(to: string) {
-    const { error } = await send('changeTask', { action: 'rename', id, from: renaming ?? title, to })
-    if (error?.code !== 'conflict' || renaming === title) return error && text.failure(error)
-    setRenaming(title)
-    return words.renamedElsewhere(title)
+  const startRenaming = () => titles.open(id, title)
+  const renaming = titles.shown[0]?.value
+  function rename(typed: string) {
+    const undo = () => change({ action: 'rename', id, from: typed.trim(), to: title })
+    return save({ action: 'rename', id, from: title, to: typed }, words.renamed(title), undo)
   }
 
   return (
     <article className="tl-card" aria-label={title} data-current={task.bound || undefined} tabIndex={-1}>
       {renaming === undefined ? (
         <div className="tl-card-head">
-          <h3
-            onClick={task.bound ? undefined : toggle}
-            onDoubleClick={task.bound ? () => setRenaming(title) : undefined}
-          >
+          <h3 onClick={task.bound ? undefined : toggle} onDoubleClick={task.bound ? startRenaming : undefined}>
             {title}
           </h3>
           {task.bound && <Badge tone="accent">{words.current}</Badge>}
@@ -59,7 +57,13 @@ export function Task({ task }: { task: TaskCard }) {
           <IconButton icon="down" label={words.details(title)} aria-expanded={expanded} onClick={toggle} />
         </div>
       ) : (
-        <InlineEdit label={words.title} initial={renaming} onSave={rename} onClose={() => setRenaming(undefined)} />
+        <InlineEdit
+          lines={titles}
+          at={id}
+          label={words.title}
+          note={renaming.base === title ? undefined : words.renamedElsewhere(title)}
+          onSave={rename}
+        />
       )}
       <div className="tl-row tl-muted tl-task-progress">
         {steps.length > 0 ? (
@@ -74,7 +78,10 @@ export function Task({ task }: { task: TaskCard }) {
         )}
         <Ago time={task.lastActiveAt} />
       </div>
-      {task.branch && <p className="tl-muted tl-clipped">{words.onBranch(task.branch)}</p>}
+      <div className="tl-meta">
+        {task.branch && <span className="tl-clipped">{words.onBranch(task.branch)}</span>}
+        <CopyPath path={task.shortId} />
+      </div>
       {!expanded && next && (
         <p className="tl-muted tl-clipped">
           {words.next} · {next.content}
@@ -90,97 +97,8 @@ export function Task({ task }: { task: TaskCard }) {
           <Insights task={task} />
         </>
       )}
-      {task.trashed ? <TrashActions task={task} /> : <Actions task={task} onRename={() => setRenaming(title)} />}
+      {task.trashed ? <TrashedTaskActions task={task} /> : <TaskActions task={task} onRename={startRenaming} />}
     </article>
-  )
-}
-
-function Actions({ task, onRename }: { task: TaskCard; onRename(): void }) {
-  const [{ common, tasks: words }, act] = [useText(), useAct()]
-  const { sessionId } = useContext(PlaceContext)
-  const change = (action: 'resume' | 'unbind' | 'archive' | 'restore' | 'delete' | 'reopen') =>
-    act('changeTask', { action, id: task.id })
-
-  async function archive() {
-    if (!(await change('archive'))) return
-    notify({ text: words.archivedNotice(task.title), undo: () => change(task.bound ? 'resume' : 'restore') })
-  }
-
-  async function remove() {
-    if (!(await change('delete'))) return
-    const undo = async () => {
-      if (!(await change(task.archived ? 'archive' : 'restore'))) return
-      if (task.bound) await change('resume')
-    }
-    notify({ text: words.deletedNotice(task.title), undo })
-  }
-
-  const trust = () => act('changeTask', { action: 'trust', id: task.id, digest: task.digest })
-
-  function mainAction() {
-    if (task.archived) return <Button onClick={() => change('restore')}>{common.restore}</Button>
-    if (!task.trusted) return <Button onClick={trust}>{common.trust}</Button>
-    if (task.bound) {
-      return (
-        <Button hint={words.unbindHint} onClick={() => change('unbind')}>
-          {words.unbind}
-        </Button>
-      )
-    }
-    return (
-      <Button look="primary" disabled={!sessionId} onClick={() => change('resume')}>
-        {words.resume}
-      </Button>
-    )
-  }
-
-  return (
-    <div className="tl-actions">
-      {mainAction()}
-      {task.done && !task.archived && (
-        <Button look="quiet" onClick={() => change('reopen')}>
-          {words.reopen}
-        </Button>
-      )}
-      <Button look="quiet" onClick={onRename}>
-        {words.rename}
-      </Button>
-      {!task.archived && (
-        <Button look="quiet" onClick={archive}>
-          {common.archive}
-        </Button>
-      )}
-      <Button look="quiet" onClick={remove}>
-        {words.delete}
-      </Button>
-    </div>
-  )
-}
-
-/** The question opens below the button, so that the second click of a double click cannot answer it. */
-function TrashActions({ task: { id } }: { task: TaskCard }) {
-  const [{ common, tasks: words }, act] = [useText(), useAct()]
-  const [asking, setAsking] = useState(false)
-  return (
-    <>
-      <div className="tl-actions">
-        <Button onClick={() => act('changeTask', { action: 'restore', id })}>{common.restore}</Button>
-        <Button look="danger" onClick={() => setAsking(true)}>
-          {words.purge}
-        </Button>
-      </div>
-      {asking && (
-        <>
-          <Callout tone="warn">{words.purgeQuestion}</Callout>
-          <div className="tl-actions">
-            <Button onClick={() => setAsking(false)}>{common.cancel}</Button>
-            <Button look="danger" onClick={() => act('changeTask', { action: 'purge', id })}>
-              {words.purgeYes}
-            </Button>
-          </div>
-        </>
-      )}
-    </>
   )
 }
 

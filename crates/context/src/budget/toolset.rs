@@ -103,6 +103,15 @@ impl Settings {
         remarks
     }
 
+    /// The key that keeps the whole table in `cwd`, even while trimming is switched on.
+    pub fn overruled_in(&self, cwd: &Path) -> Option<&'static str> {
+        match self.mode_in(cwd) {
+            Mode::Lean => None,
+            Mode::Full if self.by_path.is_empty() => Some("toolset.defaultMode"),
+            Mode::Full => Some("toolset.byPath"),
+        }
+    }
+
     fn has_lean_path(&self) -> bool {
         self.by_path.iter().any(|entry| entry.mode == Mode::Lean)
     }

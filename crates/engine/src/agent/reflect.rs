@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::app::call::EngineCall;
 use crate::app::model::Answer;
+use crate::config::switches::Switch;
 
 /// Kept with the task, as dsh-project-memory does.
 const LAST_RUN: &str = "reflection";
@@ -34,7 +35,11 @@ pub fn run(call: &EngineCall, task_id: &str) -> Result<()> {
         last.digest != this_run.digest
             && last.last_at.duration_until(this_run.last_at).as_millis() >= settings.cooldown_ms.into()
     });
-    if !settings.enabled || !trusted || !is_due || (task.steps.is_empty() && task.files.is_empty()) {
+    if !call.app.config.in_force(Switch::Reflect)
+        || !trusted
+        || !is_due
+        || (task.steps.is_empty() && task.files.is_empty())
+    {
         return Ok(());
     }
     let proposals = match call.ask_model(settings.instructions(), &prompt, 1500, 90_000)? {

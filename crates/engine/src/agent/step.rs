@@ -78,9 +78,7 @@ fn task_news(call: &EngineCall, memory: &Memory, start: &StepStart) -> Result<Op
             None => memory.open_tasks()?.map(|text| (News::OpenTasks, text)),
         });
     };
-    if call.memo(|memo| !memo.host_steps.is_empty() || !(task.is_finished() || memo.planning.cleared)) {
-        memory.show_steps(&task.steps);
-    }
+    memory.keep_showing(&task);
     call.memo(|memo| memo.shown.open_tasks = true);
     let library = memory.insights.filed_under(Cue::task(&task.id))?;
     let insights = insights_of(&task, &library);

@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::project::{git, paths};
-use throughline_base::text::masked;
-use throughline_memory::task::model::{Step, Task};
+use throughline_memory::task::model::Step;
 use throughline_memory::task::moment::{Moment, MomentKind};
 use throughline_memory::task::standing::{self, hash_of};
 use throughline_memory::task::touches::{self, Touch};
@@ -18,6 +17,8 @@ use super::event::ToolUse;
 use super::shell_work;
 use crate::app::call::EngineCall;
 use crate::app::memory::Memory;
+use crate::app::todo_list::as_stored;
+use crate::config::switches::Switch;
 
 /// A file's time comes from a clock that may lag ours by a tick.
 const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
@@ -25,13 +26,11 @@ const MAX_COMMITS: usize = 20;
 const MAX_SWEPT_FILES: usize = 50;
 
 pub fn todos_written(call: &EngineCall, todos: &[Step]) -> Result<()> {
-    let mut planned = Task::default();
-    planned.set_steps(todos);
+    call.memo(|memo| memo.lists_a_task = None);
     if call.conversation.is_subagent() || !call.app.config.tasklist.enabled {
         return Ok(());
     }
-    // The store masks them too, and the list is compared with what is stored.
-    let list = masked::copy(&planned.steps)?;
+    let list = as_stored(todos)?;
     call.memo(|memo| {
         memo.host_steps.clone_from(&list);
         memo.planning.cleared = list.is_empty();
@@ -47,8 +46,7 @@ pub fn person_spoke(memory: &Memory, text: &str) -> Result<()> {
 }
 
 pub fn agent_spoke(call: &EngineCall, text: &str) -> Result<()> {
-    let settings = &call.app.config.tasklist;
-    if call.conversation.is_subagent() || !settings.enabled || !settings.record || text.trim().is_empty() {
+    if call.conversation.is_subagent() || !call.app.config.in_force(Switch::Record) || text.trim().is_empty() {
         return Ok(());
     }
     // The hooks read the latest words after every call, so they see the same ones many times.

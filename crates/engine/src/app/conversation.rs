@@ -60,6 +60,8 @@ pub struct Memo {
     pub recording: Recording,
     /// The todo list that the host shows.
     pub host_steps: Vec<Step>,
+    /// Whether that list is a task's. Unknown after a restart.
+    pub lists_a_task: Option<bool>,
     pub shown: Shown,
     /// When the model last called `show_task_panel`.
     #[serde(skip)]

@@ -9,6 +9,7 @@ use throughline_memory::task::moment::Moment;
 use throughline_memory::task::standing;
 
 use super::memory::Memory;
+use crate::config::switches::Switch;
 
 /// Tasks turn out to be committed only when they are looked at, so more are fetched than are named.
 const CANDIDATES: u32 = 12;
@@ -33,7 +34,7 @@ impl Memory<'_> {
 
     /// What a model may read of a task's record: nothing while recording is off.
     pub fn moments_of(&self, task: &Task) -> Result<Vec<Moment>> {
-        if self.call.app.config.tasklist.record { self.tasks.journal.of(&task.id) } else { Ok(Vec::new()) }
+        if self.call.app.config.in_force(Switch::Record) { self.tasks.journal.of(&task.id) } else { Ok(Vec::new()) }
     }
 
     /// The card to resume `task` with, whose `size` is at most `max`. `None` if nothing of it was recorded.

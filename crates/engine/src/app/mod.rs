@@ -28,6 +28,7 @@ mod review;
 pub mod sharing;
 pub mod status;
 pub mod tasks;
+pub mod todo_list;
 mod trials;
 pub mod usages;
 mod vouching;

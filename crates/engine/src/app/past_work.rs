@@ -18,6 +18,7 @@ use throughline_memory::task::moment::{Moment, MomentKind};
 use throughline_memory::task::{period, standing};
 
 use super::memory::Memory;
+use crate::config::switches::Switch;
 
 /// How many of the latest recorded tasks are looked through by title and file. Their words are all in an index.
 pub const RECORDED_TASKS_SCANNED: u32 = 40;
@@ -113,7 +114,7 @@ impl Memory<'_> {
     pub fn said_about(&self, query: &Query, least_share: f32, limit: usize) -> Result<Vec<(Task, Passage)>> {
         let asked = query.terms.iter().filter(|term| term.is_asked());
         let terms: Vec<&str> = asked.map(|term| &*term.text).take(MAX_TERMS).collect();
-        if !self.call.app.config.tasklist.record {
+        if !self.call.app.config.in_force(Switch::Record) {
             return Ok(Vec::new());
         }
         let owner = self.call.conversation.owner();

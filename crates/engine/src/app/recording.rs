@@ -18,11 +18,12 @@ use super::books::LateWrite;
 use super::memory::Memory;
 use super::recording_memo::{Filed, MAX_TOUCHES, Recording, keep_last};
 use super::tasks::plan_of;
+use crate::config::switches::Switch;
 
 impl Memory<'_> {
     /// Never waits for another writer.
     pub fn record(&self, mut moments: Vec<Moment>, touches: Vec<Touch>) -> Result<()> {
-        if !self.call.app.config.tasklist.record {
+        if !self.call.app.config.in_force(Switch::Record) {
             moments.clear();
         }
         self.recording(|recording| recording.wait(moments, touches));
@@ -37,7 +38,7 @@ impl Memory<'_> {
     pub fn secure_record(&self) -> Result<()> {
         self.file_what_waits()?;
         let filed = self.recording(|recording| recording.filed.as_ref().map(|filed| filed.task.clone()));
-        match filed.filter(|_| self.call.app.config.tasklist.record && self.tasks.journal.exists()) {
+        match filed.filter(|_| self.call.app.config.in_force(Switch::Record) && self.tasks.journal.exists()) {
             Some(task) => self.tasks.journal.add(&task, self.call.conversation.owner(), &[], Worth::Precious),
             None => Ok(()),
         }
@@ -57,7 +58,7 @@ impl Memory<'_> {
         }
         match self.bound_task()? {
             Some(task) if !task.is_finished() || in_hand.as_ref() == Some(&task.id) => self.file_under(&task.id),
-            finished if has_written && self.call.app.config.tasklist.record => {
+            finished if has_written && self.call.app.config.in_force(Switch::Record) => {
                 let memory = self.call.memory_to_fill()?;
                 memory.file_under(&memory.begin_task(finished.as_ref())?.id)
             }
@@ -129,9 +130,9 @@ impl Memory<'_> {
 
     /// Adds a note to a task, by default the conversation's. With none in hand, the note begins one.
     pub fn add_note(&self, id: Option<&str>, kind: MomentKind, text: &str) -> Result<Task> {
-        let (settings, text) = (&self.call.app.config.tasklist, text.trim());
+        let (config, text) = (&self.call.app.config, text.trim());
         ensure!(
-            settings.enabled && settings.record,
+            config.in_force(Switch::Record),
             message!("Notes are part of the record of work, which is switched off.")
         );
         ensure!(!text.is_empty(), message!("A note cannot be blank."));

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::call::Reflect;
 use super::memory::Memory;
+use crate::config::switches::Switch;
 
 impl Memory<'_> {
     /// The host's todo list follows, if it is the conversation's task.
@@ -93,16 +94,8 @@ impl Memory<'_> {
         left.iter().for_each(|left| self.reflect_on(left, 0));
     }
 
-    /// Has the host's todo list show `steps`, unless it does already.
-    pub fn show_steps(&self, steps: &[Step]) {
-        let syncs = self.call.app.config.tasklist.sync_host_on_adopt && !self.call.conversation.is_subagent();
-        if syncs && self.call.memo(|memo| std::mem::replace(&mut memo.host_steps, steps.to_vec()) != steps) {
-            self.call.effects.borrow_mut().todos = Some(steps.to_vec());
-        }
-    }
-
     pub fn reflect_on(&self, task: &Task, after_ms: u64) {
-        if self.call.app.config.reflection.enabled {
+        if self.call.app.config.in_force(Switch::Reflect) {
             self.call.effects.borrow_mut().reflect = Some(Reflect { task_id: task.id.clone(), after_ms });
         }
     }

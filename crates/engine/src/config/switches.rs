@@ -70,7 +70,7 @@ impl Switch {
         }
     }
 
-    pub fn of(self, config: &mut Config) -> &mut bool {
+    fn of(self, config: &mut Config) -> &mut bool {
         match self {
             Switch::Inject => &mut config.auto_context.gate.enabled,
             Switch::Hold => &mut config.auto_context.gate.hold,

@@ -14,6 +14,7 @@ use throughline_memory::store::rules::{self, Steering};
 
 use super::files::Found;
 use crate::app::App;
+use crate::config::switches::Switch;
 
 const FEATURE: &str = phrase("rules files");
 
@@ -39,8 +40,7 @@ impl Rulebook<'_> {
 
     /// Those of the root and of `folders`.
     pub fn in_force(&self, folders: &BTreeSet<String>) -> Vec<Rules> {
-        let settings = &self.app.config.auto_context.gate;
-        if !settings.enabled || !settings.rules {
+        if !self.app.config.in_force(Switch::Rules) {
             return Vec::new();
         }
         let Found { files, unread } = self.app.rule_files.of(self.root, folders, &self.app.policy);

@@ -44,6 +44,8 @@ pub struct ListedRule {
     pub folder: Option<String>,
     pub text: String,
     pub state: RuleState,
+    /// Also while it is muted.
+    pub is_corrected: bool,
     /// What it does, or would do if it were not muted.
     pub does: Vec<Explanation>,
     /// The lessons that cite its line.
@@ -110,6 +112,7 @@ impl Memory<'_> {
                     _ if !lessons.is_empty() => RuleState::Learned,
                     _ => RuleState::Unclear,
                 };
+                let is_corrected = correction.is_some();
                 let triggers = correction.map_or_else(|| triggers.clone(), |trigger| vec![trigger]);
                 let does =
                     triggers.iter().filter_map(|trigger| gate::explain_trigger(trigger, &app.config.auto_context.gate));
@@ -119,6 +122,7 @@ impl Memory<'_> {
                     folder: Some(file.folder.clone()).filter(|folder| !folder.is_empty()),
                     text: hidden::reveal(quote),
                     state,
+                    is_corrected,
                     does: does.collect(),
                     lessons,
                     fired,

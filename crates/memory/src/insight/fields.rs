@@ -108,7 +108,7 @@ impl Fields {
         if new.title.is_empty() {
             new.title = new.default_title();
         }
-        ensure!(!new.title.is_empty(), message!("An insight needs a `title`, a `pattern` or a `choice`."));
+        ensure!(!new.title.is_empty(), message!("An insight needs a `title`, or some text to take one from."));
         new.trigger =
             combined(if self.replaces_trigger { &None } else { &old.trigger }, &self.trigger, |old, given| {
                 *old = given

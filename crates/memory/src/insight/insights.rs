@@ -7,6 +7,7 @@ use rusqlite::Connection;
 
 use super::catalog::{Catalog, Catalogs, Cue};
 use super::library::Library;
+use super::rows;
 use super::settings::Settings;
 use super::shared::Folder;
 use crate::store::projects::ProjectId;
@@ -48,6 +49,13 @@ impl Insights<'_> {
 
     pub fn with_ids<'i>(&self, ids: impl IntoIterator<Item = &'i str>) -> Result<Library> {
         self.some(|catalog| ids.into_iter().flat_map(|id| catalog.with_id(id)).collect())
+    }
+
+    /// Of the store and of the shared files, without reading any insight.
+    pub fn ids_starting_with(&self, start: &str) -> Result<Vec<String>> {
+        let mut ids = self.store.read(|connection| rows::ids_starting_with(connection, self.project, start))?;
+        ids.extend(self.folder.files.iter().map(|file| &file.document.id).filter(|id| id.starts_with(start)).cloned());
+        Ok(ids)
     }
 
     pub fn filed_under(&self, cue: Cue) -> Result<Library> {

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
+use throughline_base::message;
 
 use super::insights::Insights;
 use super::library::{State, StoredInsight};
@@ -11,8 +12,15 @@ use super::rows::{self, Row, Trust};
 use super::save::{Outcome, neighbour_notes};
 use super::versions::is_approved_for_all;
 use crate::anchor::Anchor;
-use crate::store::Worth;
-use throughline_base::message;
+use crate::store::projects::ProjectId;
+use crate::store::{Conflict, Worth};
+
+impl StoredInsight {
+    /// For a global insight in use, the project that it was promoted from or whose code it names.
+    pub fn home(&self) -> Option<ProjectId> {
+        self.insight.anchored_in.filter(|_| self.trusted && self.insight.scope == Scope::Global)
+    }
+}
 
 impl Insights<'_> {
     /// Returns the insight as this project then sees it.
@@ -160,6 +168,20 @@ impl Insights<'_> {
                 Scope::Task => bail!(message!("Insight {id} belongs to a task already.", id)),
             }
             Ok(())
+        })
+    }
+
+    /// Gives a global insight back to the project that it came from, where this one no longer sees it.
+    pub fn send_home(&self, id: &str) -> Result<()> {
+        self.write_one(id, |connection, library| {
+            let entry = library.get(id)?;
+            let Some(home) = entry.home().filter(|_| entry.insight.proposals.is_empty()) else { bail!(Conflict) };
+            let mut row = entry.to_row();
+            (row.insight.scope, row.trust) = (Scope::Project, Trust::Everywhere);
+            if !rows::select(connection, "project = ? AND id = ?", (home, id))?.is_empty() {
+                row.insight.id = format!("{id}_{}", entry.key);
+            }
+            rows::put(connection, home, &row)
         })
     }
 

@@ -93,7 +93,9 @@ pub struct Content {
 impl Content {
     /// The title of an insight that was given none.
     pub fn default_title(&self) -> String {
-        let first = [&self.pattern, &self.problem, &self.topic, &self.choice].into_iter().find(|text| !text.is_empty());
+        let subjects = [&self.pattern, &self.problem, &self.topic, &self.choice];
+        let others = [&self.fix, &self.solution, &self.reason, &self.body];
+        let first = subjects.into_iter().chain(others).chain(&self.steps).find(|text| !text.is_empty());
         first.map(|text| clip(&one_line(text), 200).into_owned()).unwrap_or_default()
     }
 

@@ -12,6 +12,8 @@ use super::ranking::{rank, texts_of};
 const MIN_COVERAGE: f32 = 0.12;
 /// A match that scores below this share of the best is not worth its place in the context.
 const MIN_SHARE: f32 = 0.3;
+/// Anything shorter than `ins_` and one more character is the start of a word, not of an id.
+const MIN_ID_PREFIX: usize = 5;
 
 pub struct Recalled {
     pub key: i64,
@@ -55,7 +57,8 @@ pub fn search(entries: &Selection, library: &Library, typed: &str) -> Vec<i64> {
     let holds_as_typed = |entry: &&StoredInsight| {
         let texts: Vec<&str> = texts_of(&entry.insight.content).into_iter().map(|(_, text)| text).collect();
         let text = fold(&texts.join("\n")).to_lowercase();
-        entry.insight.id == typed.trim() || words.iter().all(|word| text.contains(word))
+        let is_named = typed.trim().len() >= MIN_ID_PREFIX && entry.insight.id.starts_with(typed.trim());
+        is_named || entry.insight.id == typed.trim() || words.iter().all(|word| text.contains(word))
     };
     let ranked = matches(entries, &query);
     let mut found: Vec<i64> = ranked.iter().filter(|found| found.holds_all).map(|found| found.key).collect();

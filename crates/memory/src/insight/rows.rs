@@ -98,6 +98,13 @@ fn parsed(row: &rusqlite::Row) -> Result<Option<Row>> {
     Ok(Some(Row { key: row.get("key")?, trust, insight }))
 }
 
+pub fn ids_starting_with(connection: &Connection, project: ProjectId, start: &str) -> Result<Vec<String>> {
+    let mut select =
+        connection.prepare_cached("SELECT id FROM insights WHERE project IN (?, ?) AND id BETWEEN ? AND ?")?;
+    let ids = select.query_map((project, GLOBAL, start, format!("{start}{}", char::MAX)), |row| row.get(0))?;
+    Ok(ids.collect::<rusqlite::Result<_>>()?)
+}
+
 pub fn erase(connection: &Connection, key: i64) -> Result<()> {
     connection.execute("DELETE FROM insights WHERE key = ?", [key])?;
     meta::new_epoch(connection)

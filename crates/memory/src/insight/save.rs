@@ -133,6 +133,10 @@ impl Insights<'_> {
                 author == Author::User || state == State::Active,
                 message!("Insight {id} is {state}; only the user can change it.", id, state)
             );
+            ensure!(
+                entry.stored().deleted_at.is_none(),
+                message!("Insight {id} is in the trash. Restore it first.", id)
+            );
             let mut row = self.own_row(connection, entry)?;
             let mut notes = self.rewrite(&mut row, entry, author, |old| fields.laid_over(old))?;
             row.insight.confidence = fields.confidence.unwrap_or(row.insight.confidence);

@@ -18,6 +18,13 @@ use crate::store::{Worth, all_or_nothing, meta, projects};
 
 const CONFIDENCE: f64 = 0.8;
 
+impl StoredInsight {
+    /// Whether it stands for a shared file that is not in use here, and so has no text of its own to change.
+    pub fn is_only_a_file(&self) -> bool {
+        self.insight.mirrors.is_some() && (!self.trusted || self.insight.id.ends_with(BESIDE_OWN))
+    }
+}
+
 impl Insights<'_> {
     /// Mirrors the files that are new to the store.
     pub fn take_in_shared(&self) -> Result<()> {
@@ -57,7 +64,7 @@ impl Insights<'_> {
         let Some(version) = &entry.insight.mirrors else { return Ok(entry.to_row()) };
         let Insight { id, content, anchors, .. } = &*entry.insight;
         ensure!(
-            entry.trusted && !id.ends_with(BESIDE_OWN),
+            !entry.is_only_a_file(),
             message!(
                 "Insight {id} is a file in {folder}/ that is not in use here. Trust it first, or edit the file.",
                 id,
