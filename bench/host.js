@@ -1,13 +1,15 @@
 // What the plugin adds to a real dsh: to its boot, and to a step where nothing fires. Prints Markdown.
+//
+//   node bench/host.js
 import { milliseconds, number, table } from './markdown.js'
 import { percentile } from './samples.js'
+import { printIfStarted } from './scratch.js'
 
 const BOOTS = 15
 const STEPS = 30
 const LESSONS = 50
 
 export async function hostSection() {
-  console.error('host')
   // The tests' rig, which has no types.
   const { createRig } = await import(new URL('../__test__/support/rig.js', import.meta.url).href)
   /** @type {(() => void)[]} */
@@ -19,8 +21,7 @@ export async function hostSection() {
       await sideOf(await createRig(lifetime)),
     ]
     for (let n = 0; n < LESSONS; n++) {
-      const lesson = { title: `Drain queue${n} first`, trigger: { when: { commands: [`make deploy${n}`] } } }
-      await ours.rig.cli(['call', 'save_lesson', JSON.stringify(lesson)], { cwd: ours.cwd })
+      await ours.rig.save(ours.cwd, `Drain queue${n} first`, { commands: [`make deploy${n}`] })
     }
     // In turn, so that a slow spell of the machine falls on both. The first boot of each sets its profile up.
     for (let round = 0; round <= BOOTS; round++) for (const side of [bare, ours]) await side.converse(round > 0)
@@ -29,10 +30,10 @@ export async function hostSection() {
       ['A step that runs `true` in the shell', 'steps'],
     ]).map(([title, metric]) => {
       const [without = NaN, with_ = NaN] = [bare, ours].map((side) => percentile(side[metric], 50))
-      return [title, milliseconds(without), milliseconds(with_), `${number((with_ / without - 1) * 100)}%`, '≤ 5%']
+      return [title, milliseconds(without), milliseconds(with_), `${number((with_ / without - 1) * 100)}%`]
     })
     const method = `Medians of ${BOOTS} headless conversations of ${STEPS} steps, with ${LESSONS} lessons saved.`
-    return `## In dsh\n\n${method}\n\n${table(['', 'dsh alone', 'With Throughline', 'Added', 'Target'], rows)}`
+    return `## In dsh\n\n${method}\n\n${table(['', 'dsh alone', 'With Throughline', 'Added'], rows)}`
   } finally {
     for (const cleanup of cleanups) cleanup()
   }
@@ -60,3 +61,5 @@ async function sideOf(rig) {
   }
   return { rig, cwd, boots, steps, converse }
 }
+
+await printIfStarted(import.meta.url, hostSection)

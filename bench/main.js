@@ -64,7 +64,7 @@ await script(async () => {
     if (options.json) fs.writeFileSync(typed(options.json), JSON.stringify(results))
   }
   console.log(report(results, capMs))
-  if (wanted.includes('insights')) console.log(`\n${await insightsSection(sides)}`)
+  if (wanted.includes('insights') && sides.includes('ours')) console.log(`\n${await insightsSection()}`)
   if (wanted.includes('host') && sides.includes('ours')) console.log(`\n${await hostSection()}`)
   if (wanted.includes('hook') && sides.includes('ours')) console.log(`\n${await hookSection()}`)
 })
