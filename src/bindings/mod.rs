@@ -1,7 +1,8 @@
 //! The only code that knows Node. Data crosses as JSON text, and no panic crosses at all.
 
-use std::sync::Arc;
-use std::thread;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+use std::{io, thread};
 
 use napi::bindgen_prelude::{ClassInstance, Env, Error, Object, Result};
 use napi_derive::napi;
@@ -10,6 +11,7 @@ use throughline_base::panics::contain;
 use throughline_engine::app::peers::Peers;
 use throughline_engine::config::profiles;
 use throughline_index::paged;
+use tokio::runtime::Runtime;
 
 use crate::cli;
 use crate::host::{self, REQUEST_STACK_BYTES, row};
@@ -19,14 +21,25 @@ fn contained<T>(work: impl FnOnce() -> anyhow::Result<T>) -> Result<T> {
     contain(work).map_err(|error| Error::from_reason(format!("{error:#}")))
 }
 
+/// A thread that has served a request waits a little for the next, which finds its stack and its parsers ready.
+static THREADS: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
+    let mut threads = tokio::runtime::Builder::new_current_thread();
+    threads.thread_name("throughline").thread_stack_size(REQUEST_STACK_BYTES);
+    threads.max_blocking_threads(MAX_THREADS).thread_keep_alive(IDLE_THREAD_LIFE).build()
+});
+/// So many that no request ever waits for one.
+const MAX_THREADS: usize = 1 << 16;
+const IDLE_THREAD_LIFE: Duration = Duration::from_secs(30);
+
 /// Runs `work` on a thread of its own. Node's pool would do, but a long wait there holds up the host's file access.
 fn promise(env: &Env, work: impl FnOnce() -> anyhow::Result<String> + Send + 'static) -> Result<Object<'_>> {
+    let threads = THREADS.as_ref().map_err(|error| Error::from_reason(error.to_string()))?;
     let (deferred, promise) = env.create_deferred()?;
     let settle = move || match contained(work) {
         Ok(reply) => deferred.resolve(move |_| Ok(reply)),
         Err(error) => deferred.reject(error),
     };
-    thread::Builder::new().stack_size(REQUEST_STACK_BYTES).spawn(settle)?;
+    contained(|| Ok(threads.spawn_blocking(settle)))?;
     Ok(promise)
 }
 

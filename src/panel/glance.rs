@@ -49,7 +49,7 @@ impl Endpoint for GetGlance {
         rules.truncate(QUOTED_RULES);
         Ok(Some(Glance {
             unfinished: memory.tasks.all()?.iter().filter(|row| !row.task.archived && !row.task.is_finished()).count(),
-            insights: memory.insights.library()?.entries().filter(|entry| entry.state() == State::Active).count(),
+            insights: memory.insights.catalog()?.cards().filter(|card| card.state == State::Active).count(),
             rule_files: listing.files,
             rules_off,
             rules,

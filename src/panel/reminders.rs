@@ -54,7 +54,7 @@ impl Endpoint for MuteLesson {
 
     fn answer(self, call: &EngineCall) -> Result<()> {
         let insights = call.memory()?.insights;
-        match (insights.library()?.find(&self.id).map(|entry| entry.state()), self.muted) {
+        match (insights.with_ids([&*self.id])?.find(&self.id).map(|entry| entry.state()), self.muted) {
             (Some(State::Active), true) => insights.archive(&self.id).map(drop),
             (Some(State::Archived), false) => insights.restore(&self.id).map(drop),
             (Some(State::Active | State::Archived), _) => Ok(()),

@@ -40,6 +40,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub use self::ignore::IgnoreLookup;
 use anyhow::Result;
 pub use live::{Freshness, Index};
 use lru::LruCache;

@@ -1,7 +1,5 @@
 //! Turns what happens in a conversation into its task, and into the record of that task.
 
-use std::path::Path;
-
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::project::{git, paths};
@@ -84,7 +82,7 @@ fn command_finished(memory: &Memory, tool: &ToolUse, exit: &Exit) -> Result<()> 
         call.app.memos.with(call.conversation.owner(), |memo| memo.recording.note_command(started));
     }
     let mut touched = in_checkout(memory, shell_work::touches(&parsed, exit, root, started));
-    drop_ignored_output(root, &mut touched);
+    drop_ignored_output(memory, &mut touched);
     let mut moments = shell_work::moments(&parsed, &command_line(&tool.arguments), exit, root);
     let commits = parsed.ops.contains(&Op::GitCommit);
     if commits {
@@ -157,10 +155,14 @@ fn in_checkout(memory: &Memory, touches: Vec<Touch>) -> Vec<Touch> {
 }
 
 /// A log or a build's output is no work to resume.
-fn drop_ignored_output(root: &Path, touches: &mut Vec<Touch>) {
-    let mut args = vec!["-c", "core.quotePath=false", "check-ignore", "--"];
-    args.extend(touches.iter().filter(|touch| touch.written).map(|touch| &*touch.path));
-    if touches.iter().any(|touch| touch.written) {
+fn drop_ignored_output(memory: &Memory, touches: &mut Vec<Touch>) {
+    let (app, root) = (memory.call.app, &memory.root);
+    // A process that ends at once would have to start git for the rules alone.
+    let may_be_ignored = |touch: &&Touch| app.config.index.one_shot || app.ignore_rules.covers(root, &touch.path);
+    let written = touches.iter().filter(|touch| touch.written);
+    let in_doubt: Vec<&str> = written.filter(may_be_ignored).map(|touch| &*touch.path).collect();
+    if !in_doubt.is_empty() {
+        let args = [&["-c", "core.quotePath=false", "check-ignore", "--"], &in_doubt[..]].concat();
         let ignored = git::output(root, &args).unwrap_or_default();
         touches.retain(|touch| ignored.lines().all(|path| path != touch.path));
     }

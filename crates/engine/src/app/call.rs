@@ -1,6 +1,6 @@
 //! One request: who makes it, from where, and what it leaves for the host to do.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -36,6 +36,8 @@ pub struct EngineCall<'a> {
     pub wants_json: bool,
     pub peers: Peers,
     pub effects: RefCell<Effects>,
+    /// Looked up once for the request.
+    pub known_workplace: OnceCell<PathBuf>,
 }
 
 /// What the host is to do besides showing the answer.
@@ -98,6 +100,7 @@ impl<'a> EngineCall<'a> {
             wants_json: false,
             peers: Peers::default(),
             effects: RefCell::default(),
+            known_workplace: OnceCell::new(),
         }
     }
 
@@ -108,7 +111,11 @@ impl<'a> EngineCall<'a> {
     /// The conversation's own checkout.
     pub fn workplace(&self) -> Result<PathBuf> {
         ensure!(self.conversation.cwd.is_absolute(), message!("This conversation has no working folder."));
-        moved::own_checkout(&self.conversation.cwd, self.started_in.as_deref(), &self.app.policy)
+        if let Some(known) = self.known_workplace.get() {
+            return Ok(known.clone());
+        }
+        let found = moved::own_checkout(&self.conversation.cwd, self.started_in.as_deref(), &self.app.policy)?;
+        Ok(self.known_workplace.get_or_init(|| found).clone())
     }
 
     /// The checkout whose files the conversation is looking at, which may be another project's.

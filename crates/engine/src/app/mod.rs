@@ -43,7 +43,7 @@ use outbox::{Sent, Unsettled};
 use throughline_base::health::Health;
 use throughline_base::project::home::Home;
 use throughline_base::project::policy::Policy;
-use throughline_index::{Index, Indexes};
+use throughline_index::{IgnoreLookup, Index, Indexes};
 use throughline_memory::anchor::Outlines;
 use throughline_memory::insight::catalog::Catalogs;
 use throughline_memory::insight::shared::Folders;
@@ -70,6 +70,7 @@ pub struct Shared {
     pub health: Arc<Health>,
     pub indexes: Indexes,
     pub catalogs: Catalogs,
+    pub ignore_rules: IgnoreLookup,
     pub outlines: Outlines,
     pub shared_folders: Folders,
     pub memos: Memos,
@@ -94,6 +95,7 @@ impl App {
             switches: Switches::new(home),
             indexes: Indexes::new(home, &config.index, &policy.exclude),
             catalogs: Catalogs::new(home, throughline_gate::trigger_cues),
+            ignore_rules: IgnoreLookup::default(),
             outlines: Outlines::default(),
             shared_folders: Folders::default(),
             memos: Memos::default(),

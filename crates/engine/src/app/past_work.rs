@@ -74,10 +74,9 @@ pub fn period_asked_about(question: &str) -> Option<Timestamp> {
 
 impl Memory<'_> {
     pub fn recent(&self, since: Timestamp) -> Result<Recent> {
-        let mut tasks = self.tasks.trusted()?;
-        tasks.retain(|task| task.last_active_at >= since);
-        let more = tasks.len().saturating_sub(MAX_LISTED);
-        tasks.truncate(MAX_LISTED);
+        let active = self.tasks.active_since(since)?;
+        let more = active.len().saturating_sub(MAX_LISTED);
+        let tasks = active.iter().take(MAX_LISTED).map(|listed| listed.task.clone()).collect();
         let commits = standing::commits_since(&self.root, since, None, MAX_LISTED);
         Ok(Recent {
             tasks: self.with_conclusions(tasks)?,
@@ -120,7 +119,7 @@ impl Memory<'_> {
         let owner = self.call.conversation.owner();
         let request_at = self.call.app.memos.with(owner, |memo| memo.recording.request_at());
         let (mut analyzer, mut matches) = (Analyzer::default(), Vec::new());
-        for filed in self.tasks.journal.search(&terms, CANDIDATE_MOMENTS)? {
+        for filed in self.tasks.journal.search(&terms, least_share, CANDIDATE_MOMENTS)? {
             // The request that is being answered would be the best match for every search made for it.
             if filed.conversation != owner || request_at.is_none_or(|request_at| filed.moment.at < request_at) {
                 let (share, passage) = best_passage(&filed.moment, &terms, &mut analyzer);

@@ -212,7 +212,7 @@ fn search_tasks(memory: &Memory, query: &Query, question: &Question, found: &mut
     let is_aside = question.layer == Layer::All;
     let limit = if is_aside { question.limit.min(ASIDE_LIMIT) } else { question.limit };
     let mut latest = memory.tasks.latest(if is_aside { RECORDED_TASKS_SCANNED } else { u32::MAX })?;
-    found.open_tasks = latest.iter().filter(|task| !task.is_finished()).count();
+    found.open_tasks = latest.iter().filter(|listed| !listed.task.is_finished()).count();
     found.searched.push(if memory.tasks.journal.exists() {
         "the record of tasks".into()
     } else {
@@ -231,14 +231,14 @@ fn search_tasks(memory: &Memory, query: &Query, question: &Question, found: &mut
     }
     let mut tasks: Vec<(Task, Option<Passage>)> =
         said.into_iter().map(|(task, passage)| (task, Some(passage))).collect();
-    latest.retain(|task| tasks.iter().all(|(known, _)| known.id != task.id));
-    let mut analyzer = Analyzer::default();
-    latest.retain(|task| match since {
-        Some(since) => task.last_active_at >= since,
-        None => task_matches(task, question.text, query, &mut analyzer),
+    let (mut analyzer, folded) = (Analyzer::default(), fold(question.text.trim()).to_lowercase());
+    latest.retain(|listed| match since {
+        _ if tasks.iter().any(|(known, _)| known.id == listed.task.id) => false,
+        Some(since) => listed.task.last_active_at >= since,
+        None => listed.matches(&folded, query, &mut analyzer),
     });
-    latest.truncate(limit - tasks.len());
-    tasks.extend(memory.with_conclusions(latest)?);
+    let others = latest.iter().take(limit - tasks.len()).map(|listed| listed.task.clone());
+    tasks.extend(memory.with_conclusions(others.collect())?);
 
     let items = tasks.into_iter().map(|(task, passage)| Item::Task(Box::new(task), passage));
     let Some(since) = since else {
@@ -258,18 +258,6 @@ fn check_query(text: &str) -> Result<()> {
     ensure!(!text.trim().is_empty(), message!("The query is blank."));
     ensure!(text.len() <= MAX_QUERY_BYTES, message!("The query is longer than the limit of 32 KB."));
     Ok(())
-}
-
-/// Whether its title, steps and files hold the query as written, or all of its words.
-fn task_matches(task: &Task, asked: &str, query: &Query, analyzer: &mut Analyzer) -> bool {
-    let steps = task.steps.iter().map(|step| step.content.as_str());
-    let text = [task.title.as_str()].into_iter().chain(steps).chain(task.paths()).collect::<Vec<_>>().join("\n");
-    fold(&text).to_lowercase().contains(&fold(asked.trim()).to_lowercase()) || {
-        let mut terms = String::from(" ");
-        analyzer.append(&text, &mut terms);
-        let mut wanted = query.terms.iter().filter(|term| term.is_asked()).peekable();
-        wanted.peek().is_some() && wanted.all(|term| terms.contains(&format!(" {} ", term.text)))
-    }
 }
 
 /// An item as other programs get it.

@@ -235,8 +235,8 @@ impl EngineCall<'_> {
     pub fn memory_status(&self) -> Result<MemoryStatus> {
         let memory = self.memory()?;
         let mut status = MemoryStatus { unreadable: memory.insights.folder.problems.len(), ..MemoryStatus::default() };
-        for entry in memory.insights.library()?.entries() {
-            *match entry.state() {
+        for card in memory.insights.catalog()?.cards() {
+            *match card.state {
                 State::Active => &mut status.insights,
                 State::Untrusted => &mut status.untrusted,
                 State::Draft => &mut status.drafts,

@@ -12,6 +12,7 @@ use throughline_gate::{self as gate, ParsedCall, Rules};
 use throughline_memory::store::Worth;
 use throughline_memory::store::rules::{self, Steering};
 
+use super::file::overrides_in;
 use super::files::Found;
 use crate::app::App;
 use crate::config::switches::Switch;
@@ -52,8 +53,8 @@ impl Rulebook<'_> {
             None => self.app.health.clear(FEATURE),
         }
         // Rules need no store, and one that fails is reported by whatever else uses it.
-        let steering = self.steering().unwrap_or_default();
-        files.iter().map(|file| file.compiled(&steering)).collect()
+        let overrides = overrides_in(self.steering().unwrap_or_default());
+        files.iter().map(|file| file.compiled(&overrides)).collect()
     }
 
     /// Changes with the rules files of the root, and of the folders that were last listed.

@@ -14,7 +14,12 @@ use throughline_memory::store::rules::Steering;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The rules that the user has muted or corrected, each with the triggers that it now has.
-type Overrides = BTreeMap<String, Option<Trigger>>;
+pub type Overrides = BTreeMap<String, Option<Trigger>>;
+
+pub fn overrides_in(steering: BTreeMap<String, Steering>) -> Overrides {
+    let changed = steering.into_iter().filter(|(_, it)| it.muted || it.correction.is_some());
+    changed.map(|(key, it)| (key, if it.muted { None } else { it.correction })).collect()
+}
 
 pub struct RulesFile {
     /// Relative to the root, like `folder`.
@@ -54,19 +59,16 @@ impl RulesFile {
     }
 
     /// Its rules as the gate takes them, with the user's changes.
-    pub fn compiled(&self, steering: &BTreeMap<String, Steering>) -> Rules {
-        let changed = steering.iter().filter(|(_, it)| it.muted || it.correction.is_some());
-        let overrides: Overrides =
-            changed.map(|(key, it)| (key.clone(), it.correction.clone().filter(|_| !it.muted))).collect();
+    pub fn compiled(&self, overrides: &Overrides) -> Rules {
         let mut compiled = lock(&self.compiled);
-        compiled.take_if(|(earlier, _)| *earlier != overrides);
+        compiled.take_if(|(earlier, _)| earlier != overrides);
         let (_, rules) = compiled.get_or_insert_with(|| {
             let in_force = self.rules.iter().map(|rule| match overrides.get(&rule.key) {
                 Some(trigger) => Rule { triggers: Vec::from_iter(trigger.clone()), ..rule.clone() },
                 None => rule.clone(),
             });
             let rules = Rules::new(&self.folder, in_force);
-            (overrides, rules)
+            (overrides.clone(), rules)
         });
         rules.clone()
     }

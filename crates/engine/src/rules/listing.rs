@@ -11,6 +11,7 @@ use throughline_base::message::Message;
 use throughline_base::text::hidden;
 use throughline_base::text::terms::fold;
 use throughline_gate::{self as gate, Explanation, Rule};
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::library::State;
 use throughline_memory::insight::model::Content;
@@ -136,7 +137,7 @@ impl Memory<'_> {
 
     /// Each `path:line` that a lesson in use is anchored to and that still reads as it did, with that lesson's id.
     fn cited_lines(&self) -> Result<Vec<(String, String)>> {
-        let (library, checker) = (self.insights.library()?, self.checker());
+        let (library, checker) = (self.insights.filed_under(Cue::anchored())?, self.checker());
         let mut cited = Vec::new();
         for insight in library.entries().filter(|entry| entry.state() == State::Active).map(|entry| &entry.insight) {
             for anchor in insight.anchors.iter().filter(|anchor| anchor.is_a_line()) {

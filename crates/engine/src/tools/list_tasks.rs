@@ -38,12 +38,10 @@ impl Tool for ListTasks {
                 recent_lines(&recent, bound.as_ref()).iter().map(Message::to_string).collect()
             }
             None => {
-                let mut tasks = memory.tasks.trusted()?;
-                tasks.sort_by_key(|task| task.archived);
-                let all = tasks.len();
+                let (tasks, all) = memory.tasks.first(MAX_LISTED as u32)?;
                 let mut lines =
                     vec![if all == 0 { "No tasks yet.".into() } else { format!("{}:", count(all, "task")) }];
-                let shown = tasks.into_iter().take(MAX_LISTED).map(|task| memory.brought_up_to_date(task));
+                let shown = tasks.into_iter().map(|task| memory.brought_up_to_date(task));
                 lines.extend(shown.map(|task| line(&task, bound.as_ref()).to_string()));
                 if all > MAX_LISTED {
                     lines.push(format!("… and {} older; query_memory finds them by subject.", all - MAX_LISTED));

@@ -16,6 +16,9 @@ use super::faults::{is_busy, is_damage};
 use super::wait::Wait;
 use super::{meta, network, schema};
 
+/// More than one request uses, or each would push out those of the next.
+const CACHED_STATEMENTS: usize = 64;
+
 pub struct Database {
     pub connection: Connection,
     identity: Option<u64>,
@@ -65,6 +68,7 @@ impl Database {
 fn connect(file: &Path, wait: Wait) -> Result<Connection> {
     let connection = Connection::open_with_flags(file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
     connection.busy_timeout(wait.duration())?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     // Until the file is known to be sound and ours, closing must not fold the log into it.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     schema::check_version(&connection, file)?;

@@ -17,7 +17,7 @@ mod schema;
 mod wait;
 mod worth;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
@@ -52,6 +52,8 @@ struct Request {
     stand_in: Option<Connection>,
     /// The request works with a project that could not be recorded, so nothing may be saved for it.
     has_unrecorded_project: bool,
+    /// The checkout that it last looked up, and its project. A save forgets it, since that may join two projects.
+    found: Option<(PathBuf, ProjectId)>,
 }
 
 /// Why the request is writing, which decides what happens when the file cannot be written at once.
@@ -216,7 +218,7 @@ impl Store {
         if let (true, Some(refusal)) = (request.has_unrecorded_project, &request.refusal) {
             return Err(refusal.clone().for_write_to(self.file()));
         }
-        (request.stand_in, request.refusal) = (None, None);
+        (request.stand_in, request.refusal, request.found) = (None, None, None);
         Ok(())
     }
 }

@@ -38,6 +38,17 @@ impl Store {
     /// The project of the checkout at `root`, recorded if it is new.
     pub fn project(&self, root: &Path) -> Result<ProjectId> {
         let is_catching_up = self.start_afresh_unless_catching_up();
+        if let Some((_, project)) = lock(&self.request).found.as_ref().filter(|(known, _)| known == root) {
+            return Ok(*project);
+        }
+        let project = self.look_up(root, is_catching_up)?;
+        if project != UNSAVED {
+            lock(&self.request).found = Some((root.to_owned(), project));
+        }
+        Ok(project)
+    }
+
+    fn look_up(&self, root: &Path, is_catching_up: bool) -> Result<ProjectId> {
         let mut here = Fingerprint::glance(root);
         let last = self.read(|connection| unchanged(connection, &here))?;
         if let Some(last) = last.filter(|last| last.fingerprint.first_commit().is_some() || !here.may_have_commits()) {

@@ -55,6 +55,7 @@ const WORK_TABLES: &str = r#"
         WHERE NOT archived AND NOT instr(data, '"committed":true');
     CREATE INDEX unfinished_by_branch ON tasks (project, data ->> '$.standing.branch', data ->> 'lastActiveAt')
         WHERE NOT archived AND NOT instr(data, '"committed":true');
+    CREATE INDEX archived_tasks ON tasks (project) WHERE archived;
     CREATE INDEX bindings_by_task ON bindings (project, task);
 "#;
 

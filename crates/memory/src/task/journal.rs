@@ -121,16 +121,21 @@ impl<'a> Journal<'a> {
         self.store.write(Worth::Bookkeeping, |connection| Ok(connection.execute(update, values).map(drop)?))
     }
 
-    /// The moments that best match any of these search terms.
-    pub fn search(&self, terms: &[&str], limit: u32) -> Result<Vec<Filed>> {
+    /// Of the moments that hold at least `least_share` of these search terms, those that match best.
+    pub fn search(&self, terms: &[&str], least_share: f32, limit: u32) -> Result<Vec<Filed>> {
         let Some(space) = self.space().filter(|_| !terms.is_empty()) else { return Ok(Vec::new()) };
         // Quoted, so that no word of a question is taken for an operator.
-        let any = terms.iter().map(|term| format!("\"{}\"", term.replace('"', ""))).collect::<Vec<_>>().join(" OR ");
+        let quoted: Vec<String> = terms.iter().map(|term| format!("\"{}\"", term.replace('"', ""))).collect();
+        // Ranking costs ten times as much as counting, so only those that hold enough are ranked.
         let query = format!(
             "SELECT {COLUMNS} FROM moment_terms CROSS JOIN moments ON key = moment_terms.rowid
-             WHERE moment_terms MATCH ? AND project = ? ORDER BY rank LIMIT ?"
+             WHERE moment_terms MATCH ? AND +moment_terms.rowid IN (SELECT value FROM json_each(?)) AND project = ?
+             ORDER BY bm25(moment_terms), key LIMIT ?"
         );
-        self.store.read(|connection| select(connection, &query, (&any, space, limit)))
+        self.store.read(|connection| match holding(connection, &quoted, least_share)? {
+            keys if keys.is_empty() => Ok(Vec::new()),
+            keys => select(connection, &query, (quoted.join(" OR "), serde_json::to_string(&keys)?, space, limit)),
+        })
     }
 
     /// Removes the journals of these tasks for good, and those of the tasks that are only recorded.
@@ -151,6 +156,21 @@ impl<'a> Journal<'a> {
         })?;
         self.store.scrub().map(|()| erased)
     }
+}
+
+/// The keys of the moments, in any project, that hold at least `least_share` of the `quoted` terms.
+fn holding(connection: &Connection, quoted: &[String], least_share: f32) -> Result<Vec<i64>> {
+    let mut select = connection.prepare_cached("SELECT rowid FROM moment_terms WHERE moment_terms MATCH ?")?;
+    let mut keys: Vec<i64> = Vec::new();
+    for term in quoted {
+        for key in select.query_map([term], |row| row.get(0))? {
+            keys.push(key?);
+        }
+    }
+    // Each term's keys are in order already, which a stable sort makes use of.
+    keys.sort();
+    let enough = keys.chunk_by(i64::eq).filter(|held| held.len() as f32 / quoted.len() as f32 >= least_share);
+    Ok(enough.map(|held| held[0]).collect())
 }
 
 fn spaces(connection: &Connection, project: ProjectId) -> Result<Vec<ProjectId>> {

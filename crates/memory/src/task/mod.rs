@@ -6,6 +6,7 @@ pub mod handoff;
 mod history;
 pub mod journal;
 pub mod likeness;
+pub mod listed;
 pub mod merge;
 pub mod model;
 pub mod moment;

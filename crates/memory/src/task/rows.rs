@@ -35,11 +35,6 @@ fn tasks(connection: &Connection, condition: &str, params: impl Params) -> Resul
     Ok(select(connection, condition, params)?.into_iter().map(|row| row.task).collect())
 }
 
-/// Among the saved tasks, which are few enough to be sorted afterwards.
-pub fn unarchived(connection: &Connection, project: ProjectId) -> Result<Vec<Task>> {
-    tasks(connection, "project = ? AND trusted AND NOT archived", [project])
-}
-
 /// The saved tasks that may be unfinished. The search for the text spares parsing the others.
 pub fn perhaps_unfinished(connection: &Connection, project: ProjectId) -> Result<Vec<Task>> {
     let condition = r#"project = ? AND trusted AND NOT archived AND (instr(data, '"status":"pending"')
@@ -62,9 +57,9 @@ pub fn latest_unfinished(
     Ok(found)
 }
 
-/// Among the recorded tasks.
-pub fn latest(connection: &Connection, project: ProjectId, limit: u32) -> Result<Vec<Task>> {
-    tasks(connection, "project = ? ORDER BY data ->> 'lastActiveAt' DESC LIMIT ?", (project, limit))
+pub fn count(connection: &Connection, project: ProjectId) -> Result<usize> {
+    let mut count = connection.prepare_cached("SELECT count(*) FROM tasks WHERE project = ?")?;
+    Ok(count.query_row([project], |row| row.get::<_, u32>(0))? as usize)
 }
 
 pub fn planned_in(connection: &Connection, project: ProjectId, conversation: &str) -> Result<Vec<Task>> {

@@ -4,6 +4,7 @@
 //! the insights and in their frequent backups, once it has steps or insights, or if someone made it by name.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -15,6 +16,7 @@ use throughline_base::message::Message;
 use throughline_base::text::masked;
 
 use super::journal::Journal;
+use super::listed::{self, ListedTask};
 use super::model::Task;
 use super::rows::{self, Row};
 use crate::store::projects::ProjectId;
@@ -34,6 +36,9 @@ impl Default for Settings {
         Settings { enabled: true, record: true, sync_host_on_adopt: true }
     }
 }
+
+/// Among the recorded tasks, by their index.
+const LATEST_FIRST: &str = "ORDER BY data ->> 'lastActiveAt' DESC LIMIT ?";
 
 pub struct Tasks<'a> {
     saved: Shelf<'a>,
@@ -84,12 +89,46 @@ impl<'a> Tasks<'a> {
         Ok(self.all()?.into_iter().filter(|row| row.trusted && !row.task.is_trashed()).map(|row| row.task).collect())
     }
 
+    /// The first `limit` of those that a model may see, the archived ones last, and how many there are in all.
+    pub fn first(&self, limit: u32) -> Result<(Vec<Task>, usize)> {
+        let mut tasks = self.saved.read(|connection, project| listed::select(connection, "project = ?", [project]))?;
+        let (recorded, unread) = self.read_recorded(|connection, project| {
+            let mut found = listed::select(connection, "project = ? AND archived", [project])?;
+            let unarchived = format!("project = ? AND NOT archived {LATEST_FIRST}");
+            found.extend(listed::select(connection, &unarchived, (project, limit))?);
+            let unread = rows::count(connection, project)?.saturating_sub(found.len());
+            Ok((found, unread))
+        });
+        tasks.extend(recorded);
+        let mut tasks = latest_first(tasks, |listed| &listed.task);
+        tasks.retain(|listed| !listed.task.is_trashed());
+        tasks.sort_by_key(|listed| listed.task.archived);
+        Ok((tasks.iter().take(limit as usize).map(|listed| listed.task.clone()).collect(), tasks.len() + unread))
+    }
+
+    /// Those that a model may see and that have been active since then, the latest first.
+    pub fn active_since(&self, since: Timestamp) -> Result<Vec<Arc<ListedTask>>> {
+        let mut tasks = self.saved.read(|connection, project| listed::select(connection, "project = ?", [project]))?;
+        // Whole seconds sort before any time within them, however many digits that has.
+        let second = since.strftime("%Y-%m-%dT%H:%M:%S").to_string();
+        tasks.extend(self.read_recorded(|connection, project| {
+            listed::select(connection, "project = ? AND data ->> 'lastActiveAt' >= ?", (project, &second))
+        }));
+        let mut tasks = latest_first(tasks, |listed| &listed.task);
+        tasks.retain(|listed| !listed.task.is_trashed() && listed.task.last_active_at >= since);
+        Ok(tasks)
+    }
+
     /// Those that a model may see and that are not archived: all saved ones, and at most `recorded` of the others.
-    pub fn latest(&self, recorded: u32) -> Result<Vec<Task>> {
-        let mut tasks = self.saved.read(rows::unarchived)?;
-        tasks.extend(self.read_recorded(|connection, project| rows::latest(connection, project, recorded)));
-        tasks.retain(|task| !task.archived);
-        Ok(latest_first(tasks))
+    pub fn latest(&self, recorded: u32) -> Result<Vec<Arc<ListedTask>>> {
+        let unarchived =
+            |connection: &Connection, project| listed::select(connection, "project = ? AND NOT archived", [project]);
+        let mut tasks = self.saved.read(unarchived)?;
+        tasks.extend(self.read_recorded(|connection, project| {
+            listed::select(connection, &format!("project = ? {LATEST_FIRST}"), (project, recorded))
+        }));
+        tasks.retain(|listed| !listed.task.archived);
+        Ok(latest_first(tasks, |listed| &listed.task))
     }
 
     /// Those on `branch` first, then the latest. The cost does not grow with the number of recorded tasks.
@@ -99,7 +138,7 @@ impl<'a> Tasks<'a> {
             self.read_recorded(|connection, project| rows::latest_unfinished(connection, project, branch, limit)),
         );
         tasks.retain(|task| !task.is_finished());
-        let mut tasks = latest_first(tasks);
+        let mut tasks = latest_first(tasks, |task| task);
         tasks.sort_by_key(|task| branch.is_none() || task.standing.branch.as_deref() != branch);
         tasks.truncate(limit as usize);
         Ok(tasks)
@@ -115,7 +154,10 @@ impl<'a> Tasks<'a> {
 
     /// Those whose steps this conversation's model wrote last, the most recently active first.
     pub fn planned_in(&self, conversation: &str) -> Result<Vec<Task>> {
-        Ok(latest_first(self.saved.read(|connection, project| rows::planned_in(connection, project, conversation))?))
+        Ok(latest_first(
+            self.saved.read(|connection, project| rows::planned_in(connection, project, conversation))?,
+            |task| task,
+        ))
     }
 
     pub fn bound(&self, conversation: &str) -> Result<Option<Task>> {
@@ -331,9 +373,9 @@ fn no_task(id: &str) -> Message {
 }
 
 /// Without repeats, of which the first stays.
-fn latest_first(mut tasks: Vec<Task>) -> Vec<Task> {
+fn latest_first<T>(mut items: Vec<T>, task_of: impl Fn(&T) -> &Task) -> Vec<T> {
     let mut seen = FxHashSet::default();
-    tasks.retain(|task| seen.insert(task.id.clone()));
-    tasks.sort_by_key(|task| Reverse(task.last_active_at));
-    tasks
+    items.retain(|item| seen.insert(task_of(item).id.clone()));
+    items.sort_by_key(|item| Reverse(task_of(item).last_active_at));
+    items
 }

@@ -38,7 +38,10 @@ impl Memory<'_> {
         // An agent's hooks keep the record under another conversation than the one that its MCP calls belong to.
         let task = match self.bound_task()? {
             Some(task) => Some(task),
-            None => self.tasks.latest(LATEST_TASKS)?.into_iter().find(|task| task.standing.checkout == self.root),
+            None => {
+                let latest = self.tasks.latest(LATEST_TASKS)?;
+                latest.iter().map(|listed| &listed.task).find(|task| task.standing.checkout == self.root).cloned()
+            }
         };
         let mut moments = task.as_ref().map(|task| self.moments_of(task)).transpose()?.unwrap_or_default();
         moments.extend(self.recording(|recording| recording.waiting.clone()));
