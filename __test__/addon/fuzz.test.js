@@ -61,10 +61,10 @@ test('mangled code gives outlines, usages and hits for mangled reports, all on l
     .readdirSync(SAMPLES)
     .map((name) => [path.basename(name, '.txt'), fs.readFileSync(path.join(SAMPLES, name), 'utf8')])
   let checked = 0
-  for (const _ of fuzzer.rounds(2)) {
+  for (const round of fuzzer.rounds(2)) {
     const files = Object.fromEntries(samples.map(([name, text]) => [name, fuzzer.mutated(text)]))
     writeFiles(root, files)
-    assert.doesNotMatch(await answerOf(talk, 'index_repo', {}), /parser gave up/, JSON.stringify(files))
+    assert.doesNotMatch(await answerOf(talk, 'index_repo', {}), /parser gave up/, `round ${round}`)
     await answerOf(talk, 'outline', {})
     await answerOf(talk, 'outline', { path: '.' })
     for (const [name, text] of Object.entries(files)) {
