@@ -112,6 +112,17 @@ test('a long list is cut with an exact total and a way to narrow it, and the com
   assert.equal((await sandbox.json(root, 'usages', 'audit')).usages.length, 300)
 })
 
+test('100 other names are followed, and the answer says when there are more', async (t) => {
+  const sandbox = createSandbox(t)
+  const caller = (_, at) => [`use_${at}.py`, `from log import audit as note_${at}\nnote_${at}()\n`]
+  for (const count of [100, 101]) {
+    const root = sandbox.project(Object.fromEntries(Array.from({ length: count }, caller)))
+    const { usages, notes = [] } = await sandbox.json(root, 'usages', 'audit')
+    assert.equal(usages.filter(({ kind }) => kind === 'call').length, 100)
+    assert.equal(/over 100 other names/.test(notes.join()), count > 100)
+  }
+})
+
 test('an answer follows edits at once, in any encoding, and shows nothing secret or ignored', async (t) => {
   const sandbox = createSandbox(t)
   const root = sandbox.project({ 'a.js': 'export function is() {}\n', '.gitignore': 'out/\n', 'out/b.js': 'is()\n' })

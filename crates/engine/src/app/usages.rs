@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use throughline_base::message;
 use throughline_base::project::paths;
 use throughline_index::Freshness;
-use throughline_index::usages::{Name, Usages, is_under};
+use throughline_index::usages::{MAX_ALIASES, Name, Usages, is_under};
 
 use super::call::EngineCall;
 use super::status::caveats_in_words;
@@ -37,12 +37,20 @@ impl EngineCall<'_> {
         let mut usages = found.answer;
         let everywhere = usages.in_code().count();
         usages.retain(|path, _| under.as_ref().is_none_or(|under| is_under(path, under)));
+        let mut notes = caveats_in_words(&found.caveats, &index, &*index.snapshot()?);
+        if usages.has_more_aliases {
+            let note = message!(
+                "It is imported under over {most} other names, and the rest were not followed.",
+                most = MAX_ALIASES
+            );
+            notes.push(note.to_string());
+        }
         Ok(FoundUsages {
             elsewhere: everywhere - usages.in_code().count(),
             usages,
             container: name.container,
             partial: found.caveats.freshness == Freshness::Partial,
-            notes: caveats_in_words(&found.caveats, &index, &*index.snapshot()?),
+            notes,
             root,
         })
     }

@@ -10,6 +10,9 @@ use super::files::{Reader, Sighting};
 use super::imports::{self, DEFAULT};
 use super::modules::{Modules, is_under, module_of};
 
+/// Each is a search of its own, and `default` is renamed by nearly every file of some projects.
+pub const MAX_ALIASES: usize = 100;
+
 /// A name that one file gives to what is looked for.
 struct Alias<'a> {
     name: String,
@@ -22,23 +25,31 @@ struct Alias<'a> {
 
 pub type Origin<'a> = (&'a str, String);
 
-/// The uses of every other name for `name`, each with the import that says what it stands for.
-pub fn follow<'a>(
-    reader: &mut Reader<'a>,
-    name: &str,
-    direct: &[Sighting<'a>],
-) -> Result<Vec<(Sighting<'a>, Origin<'a>)>> {
+#[derive(Default)]
+pub struct Aliased<'a> {
+    /// Each with the import that says what it stands for.
+    pub uses: Vec<(Sighting<'a>, Origin<'a>)>,
+    /// Whether some of the names were not followed.
+    pub is_cut: bool,
+}
+
+/// The uses of the other names for `name`.
+pub fn follow<'a>(reader: &mut Reader<'a>, name: &str, direct: &[Sighting<'a>]) -> Result<Aliased<'a>> {
     let mut pending: Vec<Alias> = direct.iter().flat_map(|sighting| given_in(sighting, name, None)).collect();
     for sighting in direct.iter().filter(|sighting| exports_as_default(sighting, name)) {
         pending.extend(default_imports(reader, &sighting.file.path, name)?);
     }
-    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+    let (mut seen, mut found, mut followed) = (FxHashSet::default(), Aliased::default(), 0);
     while let Some(next) = pending.last().map(|alias| alias.name.clone()) {
         let alike = pending.extract_if(.., |alias| alias.name == next);
         let alike: Vec<Alias> = alike.filter(|alias| seen.insert((alias.path, next.clone()))).collect();
         if alike.is_empty() || next == name {
             continue;
         }
+        if followed == MAX_ALIASES {
+            return Ok(Aliased { is_cut: true, ..found });
+        }
+        followed += 1;
         let public: Vec<&Alias> = alike.iter().filter(|alias| alias.is_public).collect();
         let modules = Modules::of(public.iter().map(|alias| alias.path));
         let given_at = |path: &str| alike.iter().find(|alias| alias.path == path);
@@ -59,7 +70,7 @@ pub fn follow<'a>(
                 UsageKind::Import => next != "_",
                 kind => line.qualifier.is_none() && (next != "_" || kind == UsageKind::Call),
             });
-            found.push((sighting, alias.origin.clone()));
+            found.uses.push((sighting, alias.origin.clone()));
         }
     }
     Ok(found)

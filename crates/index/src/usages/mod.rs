@@ -18,6 +18,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+pub use aliases::MAX_ALIASES;
 use anyhow::Result;
 use files::{Line, Reader};
 use meanings::Splitter;
@@ -78,6 +79,8 @@ pub struct Usages {
     pub meanings: Vec<Meaning>,
     /// The project's own code first, then by path.
     pub files: Vec<FileUsages>,
+    /// Whether it has more other names than [`MAX_ALIASES`], so that the uses of some are missing.
+    pub has_more_aliases: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -142,7 +145,7 @@ fn find(reader: &mut Reader, name: &str, declared: &[(FileId, Symbol)]) -> Resul
         let usage = |line: &Line| Usage { meaning: splitter.meaning_of(sighting, line, name), ..line.usage.clone() };
         files.insert((sighting.file.role, &sighting.file.path), sighting.lines.iter().map(usage).collect());
     }
-    for (sighting, (importer, source)) in aliased {
+    for (sighting, (importer, source)) in aliased.uses {
         let meaning = splitter.behind(importer, &source);
         let usages = files.entry((sighting.file.role, &sighting.file.path)).or_default();
         usages.extend(sighting.lines.into_iter().map(|line| Usage { meaning, ..line.usage }));
@@ -151,7 +154,7 @@ fn find(reader: &mut Reader, name: &str, declared: &[(FileId, Symbol)]) -> Resul
     }
     let files = files.into_iter().filter(|(_, usages)| !usages.is_empty());
     let files = files.map(|((_, path), usages)| FileUsages { path: path.to_owned(), usages }).collect();
-    Ok(Usages { name: name.to_owned(), meanings: splitter.meanings(), files })
+    Ok(Usages { name: name.to_owned(), meanings: splitter.meanings(), files, has_more_aliases: aliased.is_cut })
 }
 
 /// The containers that define `name`, where there are several to tell apart.
