@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { parseHits } from '../../scripts/lib/hits.js'
 import { connectMcp } from '../support/agents.js'
 import { writeFiles } from '../support/files.js'
+import { notebookOf } from '../support/notebook.js'
 import { pdfOf } from '../support/pdf.js'
 import { createSandbox } from '../support/sandbox.js'
 import { usageOf } from '../support/usage.js'
@@ -63,6 +64,23 @@ test('a PDF may have 50 MB and 1,000 pages', async (t) => {
     'bigger.pdf': 'larger than 50 MB (maxFileSizeMb)',
     'longer.pdf': '1001 pages, more than the limit of 1000 (maxPdfPages)',
   })
+})
+
+test('a notebook may have 50 MB, and a rules file 1 MB', async (t) => {
+  const sandbox = createSandbox(t)
+  const notebook = (bytes) => notebookOf(['zeppelin = 1']).padStart(bytes)
+  const rules = (bytes) => '\n\nNever run `make wipe`.'.padStart(bytes)
+  const { hits, skipped } = await indexed(sandbox, {
+    'at.ipynb': notebook(50 * MB),
+    'past.ipynb': notebook(50 * MB + 1),
+  })
+  assert.deepEqual([pathsOf(hits), skipped], [['at.ipynb'], { 'past.ipynb': 'larger than 50 MB (maxFileSizeMb)' }])
+  const listed = await sandbox.json(sandbox.project({ 'AGENTS.md': rules(MB), 'CLAUDE.md': rules(MB + 1) }), 'rules')
+  assert.deepEqual(
+    listed.rules.map(({ id }) => id),
+    ['AGENTS.md:3'],
+  )
+  assert.match(JSON.stringify(listed.unread), /CLAUDE\.md.*larger than 1 MB/)
 })
 
 test('a PDF that is locked, or that crashes its parser, is named and costs nothing else', async (t) => {

@@ -107,6 +107,22 @@ test('many anchored files are compared with few processes, and the cut is stated
   assert.equal(fs.readFileSync(process.env.GIT_TRACE, 'utf8').match(/git cat-file --batch/g).length, 2)
 })
 
+test('20 symbols from 200 files are listed, and those past either are counted', async (t) => {
+  const sandbox = createSandbox(t)
+  const reviewed = async (files, symbols) => {
+    const file = (edition) => (_, at) => [
+      `m${at}.py`,
+      `def f${at}():\n    return ${at < symbols ? edition : 0} # ${edition}\n`,
+    ]
+    const [before, after] = [1, 2].map((edition) => Object.fromEntries(Array.from({ length: files }, file(edition))))
+    const root = writeFiles(sandbox.project(before), after)
+    const review = JSON.parse((await sandbox.cli(root, 'call', 'git_review')).stdout)
+    return [review.symbols.length, review.omittedSymbols, review.symbolNotes]
+  }
+  assert.deepEqual(await reviewed(200, 20), [20, undefined, undefined])
+  assert.deepEqual(await reviewed(201, 21), [20, 1, ['1 more file not read for symbols.']])
+})
+
 test('the facts of git status and git diff --stat take about as many characters', async (t) => {
   const notes = (text) => Object.fromEntries([1, 2, 3, 4].map((n) => [`docs/guides/chapter-${n}.md`, text]))
   const { root, talk } = setUp(t, notes('old\n'))

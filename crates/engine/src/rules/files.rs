@@ -68,11 +68,13 @@ impl RuleFiles {
                     continue;
                 }
                 if seen.len() > MAX_FILES_OF_A_FOLDER {
-                    found.unread.push((path, format!("its folder has more than {MAX_FILES_OF_A_FOLDER} rules files")));
+                    let problem = message!("its folder has more than {most} rules files", most = MAX_FILES_OF_A_FOLDER);
+                    found.unread.push((path, problem.to_string()));
                     break;
                 }
                 if depth > MAX_IMPORT_DEPTH {
-                    found.unread.push((path, format!("it is imported more than {MAX_IMPORT_DEPTH} deep")));
+                    let problem = message!("it is imported more than {most} deep", most = MAX_IMPORT_DEPTH);
+                    found.unread.push((path, problem.to_string()));
                     continue;
                 }
                 match self.read(root, &path, folder) {

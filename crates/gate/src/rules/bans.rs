@@ -153,13 +153,16 @@ fn antecedents(before: &[Token], verbs: &[Sense]) -> Option<Vec<Item>> {
     let is_a_file = has_any(verbs, &[Edit, Delete]);
     let fits = |at: &usize| {
         let token = &before[*at];
+        if token.sense != Code {
+            return false;
+        }
         let is_a_means = last_telling(&before[..*at])
             .is_some_and(|last| last.is(&[Via, Because, Prefer]) || (last.is_verb() && !last.describes()));
         let is_of_the_kind = match is_a_file {
             true => !names::paths(&token.text, false).is_empty(),
             false => names::command(&token.text, false).is_some() || (*at == 0 && verbs != [Run]),
         };
-        token.sense == Code && !is_a_means && is_of_the_kind
+        !is_a_means && is_of_the_kind
     };
     let sentence = before.iter().rposition(|token| token.sense == End).map_or(0, |end| end + 1);
     let opener = before.iter().position(|token| token.sense != Filler).filter(fits);

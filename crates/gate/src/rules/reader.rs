@@ -168,8 +168,9 @@ impl<'a> Found<'a> {
             let start = self.line_starts[self.line_starts.partition_point(|start| *start <= span.start) - 1];
             let next = self.line_starts.partition_point(|line| *line < span.end.max(start + 1));
             let lines = &self.text[start..self.line_starts.get(next).copied().unwrap_or(self.text.len())];
-            let sentence =
-                &self.text[self.text.floor_char_boundary(span.start)..self.text.floor_char_boundary(span.end)];
+            // A lead-in is read again for each item under it, so no more is taken than a quote could show.
+            let end = span.end.min(span.start + MAX_QUOTE_CHARS * char::MAX_LEN_UTF8);
+            let sentence = &self.text[self.text.floor_char_boundary(span.start)..self.text.floor_char_boundary(end)];
             let is_short = lines.chars().nth(MAX_LINES_CHARS).is_none();
             let part = if is_short { lines } else { sentence }.trim();
             if !parts.iter().any(|earlier| earlier.contains(part)) {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
 use super::project_id::ProjectId;
@@ -43,9 +43,12 @@ pub fn change(
     key: &str,
     change: impl FnOnce(&mut Steering),
 ) -> Result<()> {
-    let mut steering = all(connection, project)?.remove(key).unwrap_or_default();
+    let key = prefix(project) + key;
+    let mut select = connection.prepare_cached("SELECT CAST(value AS BLOB) FROM meta WHERE key = ?")?;
+    let stored: Option<Vec<u8>> = select.query_row([&key], |row| row.get(0)).optional()?;
+    let mut steering = stored.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
     change(&mut steering);
-    let row = (prefix(project) + key, serde_json::to_string(&steering)?);
+    let row = (key, serde_json::to_string(&steering)?);
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", row)?;
     Ok(())
 }
