@@ -52,7 +52,10 @@ impl Endpoint for GetActivity {
 
     fn answer(self, call: &EngineCall) -> Result<Activity> {
         // This is where a user looks when the store is what fails.
-        let library = call.memory().and_then(|memory| memory.insights.library()).unwrap_or_default();
+        let library = call
+            .memory()
+            .and_then(|memory| memory.insights.some(|catalog| catalog.keys(|card| card.does_not_work)))
+            .unwrap_or_default();
         let failing = |StoredInsight { insight, .. }: &StoredInsight| FailingLesson {
             id: insight.id.clone(),
             title: insight.content.title.clone(),

@@ -69,7 +69,7 @@ impl Shelf {
         match (self, card.state) {
             (Shelf::Trash, state) => state == State::Trashed,
             (Shelf::Archived, state) => state == State::Archived,
-            (Shelf::Untrusted, _) => card.waits,
+            (Shelf::Untrusted, _) => card.awaits_approval && !card.is_put_away,
             (_, State::Trashed | State::Archived) => false,
             (Shelf::Current, _) => true,
             (Shelf::Review, state) => state == State::Active,

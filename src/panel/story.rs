@@ -91,7 +91,9 @@ pub fn of(call: &EngineCall) -> io::Result<Vec<Episode>> {
         return Ok(Vec::new());
     }
     let memory = call.memory().ok();
-    let library = memory.as_ref().and_then(|memory| memory.insights.library().ok()).unwrap_or_default();
+    let injected = lines.iter().flat_map(|line| &line.record.injected).map(|item| &*item.id);
+    let ids = injected.chain(lines.iter().flat_map(|line| &line.record.dropped).map(|item| &*item.id));
+    let library = memory.as_ref().and_then(|memory| memory.insights.with_ids(ids).ok()).unwrap_or_default();
     let rules = memory.as_ref().map(|memory| rules_in(&lines, memory)).unwrap_or_default();
     let mention = |id: String, rule: Option<String>, channel, reason: &str| {
         let reminder = match rule {

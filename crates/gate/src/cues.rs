@@ -212,3 +212,53 @@ pub(crate) fn of_output(outline: &Outline, with_values: bool) -> Vec<Cue> {
     let words: FxHashSet<&str> = outline.words(with_values).collect();
     words.into_iter().map(|word| Sign::Error(word).cue()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use throughline_shell::call::Write;
+    use throughline_testing::fuzz;
+
+    use super::*;
+
+    fn joined(rng: &mut fastrand::Rng, parts: &[&str], glue: &str) -> String {
+        Vec::from_iter((0..rng.usize(1..5)).map(|_| parts[rng.usize(..parts.len())])).join(glue)
+    }
+
+    fn is_filed_under(when: serde_json::Value, cues: &[Cue]) -> bool {
+        let insight = serde_json::from_value(json!({"title": "Mind it", "trigger": {"when": when}})).unwrap();
+        trigger_cues(&insight).iter().any(|cue| cues.contains(cue))
+    }
+
+    #[test]
+    fn a_path_has_a_cue_of_each_pattern_that_may_touch_it() {
+        const NAMES: [&str; 12] = ["db", "DB", "src", "a.sql", "*", "*.sql", "d*", "**", "", ".", "..", "shop"];
+        let (mut rng, mut touched) = (fuzz::rng(1), 0);
+        for _ in fuzz::rounds(5000) {
+            let (source, path) = (joined(&mut rng, &NAMES, "/"), joined(&mut rng, &NAMES, "/"));
+            let target = Target::new("/shop", &Write { path: path.clone(), recursive: rng.bool() });
+            if PathPattern::narrow(&source).is_ok_and(|pattern| pattern.may_touch(&target)) {
+                touched += 1;
+                let cues = of_targets([&target].into_iter());
+                assert!(is_filed_under(json!({"writes": [source]}), &cues), "{source} and {path}");
+            }
+        }
+        assert!(touched > 0);
+    }
+
+    #[test]
+    fn output_has_a_cue_of_each_error_that_is_in_it() {
+        const WORDS: [&str; 10] =
+            ["HTTP", "429", "error", "Locked", "lock", "*", "./a.js", "worker3", "锁定", "TS2304"];
+        let (mut rng, mut found) = (fuzz::rng(2), 0);
+        for _ in fuzz::rounds(3000) {
+            let (source, output) = (joined(&mut rng, &WORDS, " "), joined(&mut rng, &WORDS, " "));
+            let outline = Outline::of(&output);
+            let Some(pattern) = ErrorPattern::new(&source).ok().filter(|it| it.is_in(&outline)) else { continue };
+            found += 1;
+            let cues = of_output(&outline, pattern.is_literal);
+            assert!(is_filed_under(json!({"errors": [source]}), &cues), "{source} and {output}");
+        }
+        assert!(found > 0);
+    }
+}

@@ -1,8 +1,9 @@
 //! Checks the anchors of a conversation's insights in its checkout.
 
+use std::fs;
 use std::time::{Duration, Instant};
 
-use throughline_index::Freshness;
+use throughline_index::{Freshness, Index};
 use throughline_memory::anchor::{Anchor, Checked, Checkout, Named, Searchable};
 use throughline_memory::insight::model::{Content, Insight, Scope};
 
@@ -10,6 +11,8 @@ use super::memory::Memory;
 
 /// How long the agent's loop may wait for the index, to learn where code has moved.
 const UNASKED_WAIT: Duration = Duration::from_secs(3);
+/// A file in the folder of an index that was not ready within that wait.
+const TOO_SLOW: &str = "too-slow-for-hooks";
 
 /// Checks any number of insights, and brings the index up to date once at most.
 pub struct Checker<'a> {
@@ -33,17 +36,33 @@ impl Checker<'_> {
 
 impl Memory<'_> {
     pub fn checker(&self) -> Checker<'_> {
-        self.checker_until(self.call.deadline())
+        let deadline = self.call.deadline();
+        let open_index = move || self.refreshed(&*self.call.app.index(&self.root).ok()?, deadline);
+        Checker { memory: self, checkout: self.checkout(Box::new(open_index)) }
     }
 
-    fn checker_until(&self, deadline: Option<Instant>) -> Checker<'_> {
-        let (call, app) = (self.call, self.call.app);
+    /// For the agent's loop. A hook's indexing ends with its process, so one that starts from nothing is tried once.
+    fn hurried_checker(&self) -> Checker<'_> {
+        let (app, deadline) = (self.call.app, Instant::now() + UNASKED_WAIT);
         let open_index = move || {
             let index = app.index(&self.root).ok()?;
-            let is_complete = index.refresh(deadline, &call.cancel).ok()? == Freshness::Complete;
-            Some(Searchable { snapshot: index.snapshot().ok()?, is_complete })
+            let (mark, is_a_hook) = (index.folder().join(TOO_SLOW), app.config.index.one_shot);
+            if is_a_hook && mark.exists() && index.snapshot().ok()?.files.is_empty() {
+                return None;
+            }
+            let found = self.refreshed(&index, Some(deadline))?;
+            if is_a_hook && !found.is_complete {
+                // Without the mark, the next hook only waits again.
+                let _ = fs::write(mark, "");
+            }
+            Some(found)
         };
         Checker { memory: self, checkout: self.checkout(Box::new(open_index)) }
+    }
+
+    fn refreshed(&self, index: &Index, deadline: Option<Instant>) -> Option<Searchable> {
+        let is_complete = index.refresh(deadline, &self.call.cancel).ok()? == Freshness::Complete;
+        Some(Searchable { snapshot: index.snapshot().ok()?, is_complete })
     }
 
     /// The code that the words of `content` name. The index is taken as it stands, so that no save waits for it.
@@ -71,7 +90,7 @@ impl Memory<'_> {
 
     /// A line to follow injected text for each of its insights that is anchored.
     pub fn status_lines<'i>(&self, insights: impl IntoIterator<Item = &'i Insight>) -> String {
-        let (checker, cite) = (self.checker_until(Some(Instant::now() + UNASKED_WAIT)), self.call.citing(&self.root));
+        let (checker, cite) = (self.hurried_checker(), self.call.citing(&self.root));
         let line = |insight: &Insight| {
             Some(format!("\nStatus of {}: {}.", insight.id, checker.check(insight).in_words(&cite)?))
         };

@@ -120,6 +120,10 @@ impl<'a> EngineCall<'a> {
 
     /// The checkout whose files the conversation is looking at, which may be another project's.
     pub fn checkout_in_view(&self) -> Result<PathBuf> {
+        let is_at_its_top = |root: &PathBuf| *root == self.conversation.cwd;
+        if let Some(root) = self.workplace().ok().filter(is_at_its_top) {
+            return Ok(root);
+        }
         match moved::repository_at(&self.conversation.cwd, &self.app.policy) {
             Some(root) => Ok(root),
             None => self.workplace(),

@@ -33,7 +33,10 @@ impl Memory<'_> {
         if typed.len() < LEAST_CHARS || !self.insights.catalog()?.with_id(typed).is_empty() {
             return Ok(typed.into());
         }
-        let library = self.insights.library()?;
+        let mut ids = self.insights.ids_starting_with(typed)?;
+        // What is typed may reach into the ending of a copy.
+        ids.extend(self.insights.folder.files.iter().map(|file| format!("{}{BESIDE_OWN}", file.document.id)));
+        let library = self.insights.with_ids(ids.iter().map(String::as_str))?;
         let visible = library.entries().filter(|entry| {
             asker == Author::User || (entry.trusted && !entry.insight.draft && entry.insight.deleted_at.is_none())
         });

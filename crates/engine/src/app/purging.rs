@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use throughline_base::message;
 use throughline_base::message::counted;
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::library::State;
 
 use super::memory::Memory;
@@ -13,7 +14,7 @@ use super::memory::Memory;
 impl Memory<'_> {
     /// Its insights would be left with no task to reach a model through, so the user has to decide on them first.
     pub fn purge_task(&self, id: &str) -> Result<()> {
-        let library = self.insights.library()?;
+        let library = self.insights.filed_under(Cue::task(id))?;
         let kept = library.entries().filter(|entry| entry.belongs_to(id) && entry.state() != State::Trashed).count();
         ensure!(
             kept == 0,

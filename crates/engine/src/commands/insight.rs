@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 use throughline_base::message;
 use throughline_base::message::{Message, ToMessage, Usage, counted};
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::fields::Fields;
 use throughline_memory::insight::library::{State, StoredInsight};
 use throughline_memory::insight::model::{BESIDE_OWN, Scope};
@@ -123,14 +124,18 @@ fn fields(words: &mut Words) -> Result<Fields> {
 }
 
 fn about(memory: &Memory, id: &str, text: impl FnOnce(&View, &StoredInsight) -> Message) -> Result<Reply<Message>> {
-    let view = View::onto(memory, memory.insights.with_ids([id])?);
+    let view = View::of(memory, memory.insights.with_ids([id])?);
     let entry = view.library.get(id)?;
     Ok(Reply { text: text(&view, entry), json: view.json(entry) })
 }
 
 /// The insights that want the user's attention in one way.
 fn shortlist(memory: &Memory, scope: Option<Scope>, which: &str) -> Result<Reply<Message>> {
-    let view = View::of(memory)?;
+    let library = memory.insights.some(|catalog| match which {
+        "review" => catalog.filed_under([Cue::anchored()]),
+        _ => catalog.keys(|card| card.state == State::Draft || card.does_not_work),
+    })?;
+    let view = View::of(memory, library);
     let active = || view.library.entries().rev().filter(|entry| entry.state() == State::Active);
     let mut listed: Vec<&StoredInsight> = match which {
         "review" => active().filter(|entry| view.checker.check(&entry.insight).status.needs_review()).collect(),
@@ -167,7 +172,7 @@ fn list(memory: &Memory, scope: Option<Scope>, mut words: Words, in_trash: bool)
     // A program is given them all, and a person one page.
     let most = limit.unwrap_or(if memory.call.wants_json { usize::MAX } else { PAGE });
     let keys: Vec<i64> = listed.iter().copied().skip(offset).take(most).collect();
-    let view = View::onto(memory, memory.insights.read(&catalog, &keys)?);
+    let view = View::of(memory, memory.insights.read(&catalog, &keys)?);
     let page = |most: usize| view.library.at(&keys).take(limit.unwrap_or(most));
 
     let items = counted(listed.len(), "insight");

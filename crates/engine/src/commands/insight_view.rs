@@ -1,6 +1,5 @@
 //! An insight as its owner sees it, whatever its state.
 
-use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_base::message;
 use throughline_base::message::{Message, ToMessage, ago, counted};
@@ -20,11 +19,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn of(memory: &'a Memory<'a>) -> Result<View<'a>> {
-        Ok(View::onto(memory, memory.insights.library()?))
-    }
-
-    pub fn onto(memory: &'a Memory<'a>, library: Library) -> View<'a> {
+    pub fn of(memory: &'a Memory<'a>, library: Library) -> View<'a> {
         View { memory, library, checker: memory.checker() }
     }
 

@@ -8,6 +8,7 @@ use throughline_base::message;
 use throughline_base::message::{Message, ToMessage, Usage, ago, counted};
 use throughline_base::text::one_line;
 use throughline_memory::insight::Author;
+use throughline_memory::insight::catalog::Cue;
 use throughline_memory::insight::library::State;
 use throughline_memory::task::handoff::{MAX_CARD_CHARS, timeline};
 use throughline_memory::task::model::{Step, StepStatus, Task};
@@ -260,7 +261,7 @@ fn recent(memory: &Memory, since: &str) -> Result<Reply<Message>> {
 
 /// What a model would be given on resuming the task.
 fn handoff(call: &EngineCall, memory: &Memory, task: &Task) -> Result<Reply<Message>> {
-    let (library, settings) = (memory.insights.library()?, &call.app.config.auto_context.card);
+    let (library, settings) = (memory.insights.filed_under(Cue::task(&task.id))?, &call.app.config.auto_context.card);
     let insights = insights_of(task, &library);
     let handoff = memory.handoff_in_full(task, &insights, MAX_CARD_CHARS)?;
     let text = handoff.unwrap_or_else(|| card::card(task, &insights, settings));
@@ -276,7 +277,8 @@ fn trash(memory: &Memory) -> Result<Reply<Message>> {
 }
 
 fn show(memory: &Memory, row: &Row) -> Result<Reply<Message>> {
-    let (task, view) = (&row.task, super::insight_view::View::of(memory)?);
+    let task = &row.task;
+    let view = super::insight_view::View::of(memory, memory.insights.filed_under(Cue::task(&task.id))?);
     let mut lines = vec![line(task, memory.bound_task()?.as_ref())];
     lines.extend(step_lines(task));
     lines.extend(task.files.iter().map(|file| match file.writes {

@@ -130,7 +130,7 @@ impl Checkout<'_> {
             let was_there = lines::instructions(&text).any(|(_, code)| code.is_same_code(&anchor.code));
             return was_there != (self.sight(anchor).status == Status::Exact);
         }
-        let then = earlier.and_then(|bytes| in_place(anchor, &Outline::of(&anchor.file, bytes).ok()?));
+        let then = earlier.and_then(|bytes| in_place(anchor, &*self.outlines.of_version(&anchor.file, bytes).ok()?));
         match (then, self.outline(&anchor.file).ok().flatten().and_then(|outline| in_place(anchor, &outline))) {
             (Some(then), Some(now)) => !then.code.is_same_code(&now.code),
             (then, now) => then.is_some() || now.is_some() || earlier.is_none(),

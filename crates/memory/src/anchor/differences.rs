@@ -29,8 +29,9 @@ impl Checkout<'_> {
     /// Comments and layout make no difference. A class that came or went stands for its members, and a member that
     /// differs stands for its class.
     pub fn differences(&self, path: &str, earlier: Option<&[u8]>) -> Result<Vec<Differing>> {
-        let (now, then) = (self.outline(path)?, earlier.map(|bytes| Outline::of(path, bytes)).transpose()?);
-        let (now, then) = (by_name(now.as_deref()), by_name(then.as_ref()));
+        let (now, then) =
+            (self.outline(path)?, earlier.map(|bytes| self.outlines.of_version(path, bytes)).transpose()?);
+        let (now, then) = (by_name(now.as_deref()), by_name(then.as_deref()));
         let mut found: Vec<(&Definition, Difference)> = Vec::new();
         for (name, definition) in &now {
             match then.get(name) {

@@ -1,24 +1,24 @@
 //! The fingerprints of a file and of what it declares, kept until the file changes.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
-use std::{fs, thread};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::{Result, anyhow};
 use lru::LruCache;
-use throughline_base::message;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use throughline_base::panics::{contain, lock};
 use throughline_index::format::Format;
 use throughline_index::notebook::Notebook;
 use throughline_index::record::Stamp;
 use throughline_index::symbols::{self, Language, Shaped};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::fingerprint::Fingerprint;
 
-const MAX_CACHED: NonZero<usize> = NonZero::new(2048).unwrap();
+const MAX_CACHED: NonZero<usize> = NonZero::new(4096).unwrap();
 
 pub struct Outline {
     pub code: Fingerprint,
@@ -79,31 +79,50 @@ impl Outline {
 }
 
 fn parse(language: Language, text: &str) -> Result<(Option<u64>, Vec<Shaped>)> {
-    thread::scope(|scope| {
-        let parser = thread::Builder::new().stack_size(symbols::STACK_BYTES);
-        let parsing = parser.spawn_scoped(scope, || contain(|| Ok(symbols::shapes(language, text))))?;
-        parsing.join().map_err(|_| anyhow!(message!("the parser failed")))?
-    })
+    /// A parser needs a deep stack, and starting a thread with one takes longer than parsing most files.
+    static PARSERS: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().num_threads(2).stack_size(symbols::STACK_BYTES).build());
+    let parsers = PARSERS.as_ref().map_err(|error| anyhow!("{error}"))?;
+    parsers.install(|| contain(|| Ok(symbols::shapes(language, text))))
 }
 
-pub struct Outlines(Mutex<LruCache<PathBuf, (Stamp, Arc<Outline>)>>);
+pub struct Outlines {
+    of_files: Mutex<LruCache<PathBuf, (Stamp, Arc<Outline>)>>,
+    /// By a file's name and the hash of what it held. Each review compares with the same commit as the last.
+    of_versions: Mutex<LruCache<(String, u128), Arc<Outline>>>,
+}
 
 impl Default for Outlines {
     fn default() -> Outlines {
-        Outlines(Mutex::new(LruCache::new(MAX_CACHED)))
+        Outlines {
+            of_files: Mutex::new(LruCache::sparse(MAX_CACHED)),
+            of_versions: Mutex::new(LruCache::sparse(MAX_CACHED)),
+        }
     }
 }
 
 impl Outlines {
+    pub(super) fn of_version(&self, path: &str, bytes: &[u8]) -> Result<Arc<Outline>> {
+        let key = (path.to_owned(), xxh3_128(bytes));
+        if let Some(outline) = lock(&self.of_versions).get(&key) {
+            return Ok(outline.clone());
+        }
+        let outline = Arc::new(Outline::of(path, bytes)?);
+        lock(&self.of_versions).put(key, outline.clone());
+        Ok(outline)
+    }
+
     pub(super) fn get(&self, file: &Path, metadata: &fs::Metadata) -> Result<Arc<Outline>> {
-        if let Some((_, outline)) = lock(&self.0).get(file).filter(|(stamp, _)| *stamp == Stamp::of(file, metadata)) {
+        if let Some((_, outline)) =
+            lock(&self.of_files).get(file).filter(|(stamp, _)| *stamp == Stamp::of(file, metadata))
+        {
             return Ok(outline.clone());
         }
         let stamp = Stamp::settled(file, metadata);
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let outline = Arc::new(Outline::of(&name, &fs::read(file)?)?);
+        let outline = self.of_version(&name, &fs::read(file)?)?;
         if let Some(stamp) = stamp {
-            lock(&self.0).put(file.to_owned(), (stamp, outline.clone()));
+            lock(&self.of_files).put(file.to_owned(), (stamp, outline.clone()));
         }
         Ok(outline)
     }

@@ -47,11 +47,15 @@ impl Library {
 }
 
 impl Insights<'_> {
+    pub fn awaiting_approval(&self) -> Result<Library> {
+        self.some(|catalog| catalog.keys(|card| card.awaits_approval))
+    }
+
     /// Approves, as they read now, the waiting insights and changes that `chosen` picks.
     pub fn trust(&self, chosen: impl Fn(&Library, &StoredInsight) -> bool) -> Result<Vec<Outcome>> {
         self.write(
             Worth::Precious,
-            |catalog| catalog.keys(|_| true),
+            |catalog| catalog.keys(|card| card.awaits_approval),
             |connection, library| {
                 let mut approved = Vec::new();
                 for entry in library.entries().filter(|entry| entry.awaits_approval() && chosen(library, entry)) {

@@ -25,7 +25,7 @@ fn covers_tasks(scope: Option<Scope>) -> bool {
 
 /// All that `trust` with the same scope would approve, in full.
 pub(super) fn waiting(memory: &Memory, scope: Option<Scope>) -> Result<Reply<Message>> {
-    let view = View::of(memory)?;
+    let view = View::of(memory, memory.insights.awaiting_approval()?);
     let entries: Vec<&StoredInsight> = view.library.entries().rev().filter(|entry| is_due_in(scope, entry)).collect();
     let mut tasks = memory.tasks.all()?;
     tasks.retain(|row| !row.trusted && covers_tasks(scope));
@@ -97,7 +97,7 @@ pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> 
         lines.push(listed(&insight.id, Message::list(marks), &one_line(&insight.content.title)));
         lines.extend(outcome.notes.iter().map(|note| note.to_message().indented()));
     }
-    let insights_wait = memory.insights.library()?.entries().any(StoredInsight::is_due_for_approval);
+    let insights_wait = memory.insights.awaiting_approval()?.entries().any(StoredInsight::is_due_for_approval);
     if insights_wait || memory.tasks.all()?.iter().any(|row| !row.trusted) {
         lines.push(message!("More is waiting: `waiting` shows it."));
     }
@@ -108,7 +108,7 @@ pub(super) fn trust(memory: &Memory, scope: Option<Scope>, mut words: Words) -> 
 }
 
 fn check_id(memory: &Memory, scope: Option<Scope>, id: &str) -> Result<()> {
-    let actual = match memory.insights.library()?.find(id) {
+    let actual = match memory.insights.with_ids([id])?.find(id) {
         Some(entry) => entry.insight.scope,
         None if memory.tasks.get(id).is_ok() => Scope::Task,
         None => bail!(message!("No insight or task has the id {id}, and it is no scope. Nothing was approved.", id)),

@@ -19,9 +19,11 @@ pub struct Card {
     pub state: State,
     pub scope: Scope,
     pub kind: Kind,
-    /// It, or a change to it, waits for the user's approval, and they have not put it away.
-    pub waits: bool,
+    pub awaits_approval: bool,
+    pub is_put_away: bool,
     pub has_trigger: bool,
+    /// Its error comes back after it is shown.
+    pub does_not_work: bool,
     pub hits: u64,
     pub occurrences: u32,
     /// In seconds since 1970.
@@ -49,8 +51,10 @@ impl Card {
             state: entry.state(),
             scope: *scope,
             kind: content.kind,
-            waits: entry.awaits_approval() && !entry.is_put_away(),
+            awaits_approval: entry.awaits_approval(),
+            is_put_away: entry.is_put_away(),
             has_trigger: content.trigger.is_some(),
+            does_not_work: insight.outcomes.does_not_work(),
             hits: insight.hit_count,
             occurrences: insight.occurrences,
             last_active: insight.last_active().as_second(),
