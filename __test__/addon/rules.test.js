@@ -122,7 +122,10 @@ test('one switch turns the rules off, and a file past the limit is named', async
   const root = box.project({ 'AGENTS.md': RULES, 'CLAUDE.md': 'a'.repeat(2 ** 20 + 1) })
   const off = box.open(root, { autoContext: { rules: false } })
   assert.equal(await holdOf(off, 'make wipe'), undefined)
-  assert.match(await off.command('/insight rules'), /None is in force.*CLAUDE\.md is not read: it is larger than 1 MB/s)
+  assert.match(
+    await off.command('/insight rules'),
+    /No rule is in force.*CLAUDE\.md is not read: it is larger than 1 MB/s,
+  )
 })
 
 test('a folder may have 200 rules files and imports may go five deep, and the first past either is named', async (t) => {

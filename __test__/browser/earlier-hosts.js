@@ -19,6 +19,11 @@ for (const version of EARLIER_HOSTS) {
       await composer.press('Enter')
     }
 
+    await composer.pressSequentially('/budget now')
+    await composer.press('Enter')
+    await page.getByRole('alert').getByText('/budget takes no arguments').waitFor()
+    await eventually(() => textIn(composer), '')
+
     await enter('tasks')
     await panel.getByRole('article', { name: 'Round the cart total' }).getByText('Current').waitFor()
     // Here a command that takes arguments needs a second Enter.

@@ -1,7 +1,7 @@
 import { answers, showAnswer } from '../state/answers'
 import { openPanel } from '../state/panel'
 import { currentText, type Text } from '../text'
-import { ask } from './channel'
+import { announceLanguage, ask } from './channel'
 import { meantCommand } from './mistyped'
 import type { CommandResult, Context, MenuSource, WithService } from './types'
 
@@ -25,6 +25,8 @@ const menuGroup: MenuSource = {
   // After the commands, so that Enter on a typed command still runs it.
   order: 100,
   async candidates(_session, { query, position }) {
+    // A command is being typed here. Pages on two machines both keep the focus, so that alone would not tell.
+    if (position === 'leading') void announceLanguage()
     const text = currentText()
     const typed = query.toLowerCase()
     return MENU.map(({ value, label }) => ({ value, name: label(text), section: 'Throughline' })).filter(

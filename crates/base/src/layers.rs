@@ -27,7 +27,10 @@ struct Reader {
 }
 
 fn ignored(key: &str, problem: Message) -> Message {
-    message!("{key} is ignored: {problem}.", key, problem)
+    match key {
+        "" => message!("The config is ignored: {problem}.", problem),
+        _ => message!("{key} is ignored: {problem}.", key, problem),
+    }
 }
 
 impl Reader {
@@ -37,7 +40,7 @@ impl Reader {
 
     /// Recurses no deeper than the settings are nested.
     fn set<T: Layered>(&mut self, path: &[&str], given: &Value) {
-        let key = if path.is_empty() { "The config".to_owned() } else { path.join(".") };
+        let key = path.join(".");
         let mut tried = self.values.clone();
         match (path.iter().try_fold(&mut tried, |value, name| value.get_mut(name)), given) {
             (_, Value::Null) => {}

@@ -1,4 +1,4 @@
-//! Turns what was typed into an id. The start of one will do, if no other starts so.
+//! Turns what was typed into an id. The start of one will do, if no other id has it.
 //!
 //! What fits nothing is handed back as it is, for its user to refuse.
 

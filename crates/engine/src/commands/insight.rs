@@ -23,12 +23,15 @@ use crate::config::switches::Switch;
 use crate::tools::{parse, save_lesson};
 
 pub fn help() -> Message {
-    let verbs =
-        "list [task|project|global] [--all] [offset] [limit], review, drafts, failing, show <id>, save [scope] <json>,
-  edit <id> <json>, revert <id> [version], confirm <id>, share <id>, promote <id>, demote <id> [task id], archive <id>,
-  delete <id>, trash, restore <id>, purge <id>, waiting [scope], trust [scope | <id> | --always | --ask],
+    let verbs = "list [task|project|global] [--all] [offset] [limit], review, drafts, failing,
+  show <id>, save [scope] <json>, edit <id> <json>, revert <id> [version], confirm <id>,
+  share <id>, promote <id>, demote <id> [task id], archive <id>, delete <id>, trash,
+  restore <id>, purge <id>, waiting [scope], trust [scope | <id> | --always | --ask],
   rules [verb], learn [offset]";
-    Message::lines([message!("Verbs: {verbs}", verbs), message!("The start of an id will do, if no other starts so.")])
+    Message::lines([
+        message!("Verbs: {verbs}", verbs),
+        message!("An id may be shortened to any start that no other id has."),
+    ])
 }
 
 pub(super) fn run(call: &EngineCall, mut words: Words) -> Result<Reply<Message>> {

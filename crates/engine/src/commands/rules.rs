@@ -13,7 +13,8 @@ use throughline_base::message;
 use throughline_base::message::{Message, ToMessage, Usage, counted};
 
 pub fn help() -> Message {
-    let verbs = "list, mute <path:line>, unmute <path:line>, correct <path:line> <trigger as JSON>, reset <path:line>";
+    let verbs = "list, mute <path:line>, unmute <path:line>,
+  correct <path:line> <trigger as JSON>, reset <path:line>";
     message!("Verbs: {verbs}", verbs)
 }
 
@@ -112,5 +113,6 @@ fn described(rule: &ListedRule) -> Message {
     }
     let quoted = Message::Verbatim(format!("  > {}", rule.text.replace('\n', "\n  > ")));
     let does = rule.does.iter().map(|does| message!("It {does}.", does).indented());
-    Message::lines([Message::list(head), quoted].into_iter().chain(does))
+    let head = head.into_iter().reduce(|clauses, clause| message!("{clauses}, {clause}", clauses, clause));
+    Message::lines(head.into_iter().chain([quoted]).chain(does))
 }

@@ -30,16 +30,15 @@ use crate::tools::list_tasks::{line, recent_lines};
 const MAX_LINES: usize = 50;
 
 pub fn help() -> Message {
-    let verbs =
-        "list [--all] [--since <when>], show [id], card [id], switch <id>, new <title>, unbind, note [id] <text>,
-  rename <id> <title>, reopen <id>, revert <id> [version], archive <id>, delete <id>, trash, restore <id>,
-  purge <id>, purge --older-than <when>";
+    let verbs = "list [--all] [--since <when>], show [id], card [id], switch <id>, new <title>,
+  unbind, note [id] <text>, rename <id> <title>, reopen <id>, revert <id> [version],
+  archive <id>, delete <id>, trash, restore <id>, purge <id>, purge --older-than <when>";
     Message::lines([
         message!("Verbs: {verbs}", verbs),
         message!("For the current task, with steps counted from 0:"),
-        "  todos <json array>    step <i> <pending|in_progress|completed>    step-text <i> <text>    step-move <from> <to>"
-            .to_message(),
-        message!("The start of an id will do, if no other starts so."),
+        "  todos <json array>, step <i> <pending|in_progress|completed>,".to_message(),
+        "  step-text <i> <text>, step-move <from> <to>".to_message(),
+        message!("An id may be shortened to any start that no other id has."),
     ])
 }
 

@@ -49,11 +49,10 @@ impl Tool for Remember {
         let head =
             format!("{} note {}.", if outcome.action == "created" { "Saved" } else { "Updated" }, outcome.insight.id);
         let fires = throughline_gate::describe(&outcome.insight.content, &call.app.config.auto_context.gate);
+        let off = call.app.config.caveat(Switch::Inject).map(|caveat| caveat.to_string());
         Ok([head]
             .into_iter()
-            .chain(fires.map(|when| {
-                call.app.config.caveat(Switch::Inject).map_or(format!("It {when}."), |caveat| caveat.to_string())
-            }))
+            .chain(off.or(fires.map(|when| format!("It {when}."))))
             .chain(outcome.sentences())
             .chain(memory.note_on_root(given(&self.root)))
             .collect::<Vec<_>>()

@@ -179,7 +179,7 @@ impl Compiled {
         let mut note = |value: &str, why: &str| {
             self.notes.push(message!(
                 "{member} \"{value}\" is ignored: {reason}.",
-                member,
+                member = Message::kept(member),
                 value,
                 reason = Message::kept(why)
             ))

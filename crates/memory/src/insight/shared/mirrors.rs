@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use throughline_base::message;
-use throughline_base::text::count;
+use throughline_base::message::counted;
 
 use super::document::Document;
 use super::folder::{FOLDER, SharedFile};
@@ -43,11 +43,13 @@ impl Insights<'_> {
                     waiting += usize::from(stored.is_ok() && row.trust == Trust::Waiting);
                 }
                 if waiting > 0 {
-                    let news = count(waiting, "new or changed insight");
-                    meta::add_notice(
-                        connection,
-                        &format!("{FOLDER}/ has {news}, unseen by any model until the user runs /insight trust."),
-                    )?;
+                    let news = counted(waiting, "new or changed insight");
+                    let notice = message!(
+                        "{folder}/ has {news}, unseen by any model until the user runs /insight trust.",
+                        folder = FOLDER,
+                        news
+                    );
+                    meta::add_notice(connection, &notice.to_string())?;
                 }
                 Ok(())
             })?;
