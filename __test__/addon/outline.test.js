@@ -124,6 +124,8 @@ test('what has no outline gets the reason', async (t) => {
   assert.match(await talk.refused('outline', { path: '../..' }), /outside the project/)
   assert.match(await talk.tool('outline', { symbol: 'nowhere' }), /^No definition of nowhere/)
   assert.match(await talk.tool('outline', { path: 'src/tax.js:90-99' }), /nothing at line 90/)
+  assert.match(await talk.tool('outline', { path: 'src/tax.js:4294967295-4294967295' }), /nothing at line/)
+  assert.match(await talk.tool('outline', { path: 'src/tax.js:3-2' }), /^src\/tax\.js:2-3\n/)
   assert.equal((await sandbox.cli(root, 'outline', 'nowhere')).code, 1)
 })
 

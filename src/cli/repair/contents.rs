@@ -11,6 +11,8 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 /// bytes, and not parsing, leaves everything else exactly as dsh wrote it.
 const REFUSED_SOURCE: &[u8] = br#""kind":"plugin:throughline""#;
 const ACCEPTED_SOURCE: &[u8] = br#""kind":"plugin","plugin":"throughline""#;
+/// A frame of a few kilobytes can unpack to gigabytes, and `doctor` reads every log.
+const MAX_FRAME_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Encoding {
@@ -84,7 +86,8 @@ impl<'a> Frames<'a> {
         self.text.clear();
         let unpacked = StreamingDecoder::new_with_decoder(&mut unread, &mut self.decoder)
             .map_err(io::Error::other)
-            .and_then(|mut frame| frame.read_to_end(&mut self.text));
+            .and_then(|frame| frame.take(MAX_FRAME_BYTES + 1).read_to_end(&mut self.text));
+        ensure!(self.text.len() as u64 <= MAX_FRAME_BYTES, "a part of the log unpacks to more than 256 MB");
         if unpacked.is_err() && unread.is_empty() {
             return Ok(None);
         }

@@ -110,6 +110,13 @@ fn a_mangled_log_is_refused_or_mended_for_good() {
 }
 
 #[test]
+fn a_frame_that_unpacks_without_bound_is_refused() {
+    // A header, and then blocks that each repeat one byte 128 K times.
+    let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0, 0x38][..], &[2, 0, 16, b'a'].repeat(100_000)].concat();
+    assert!(contents::mended(&frame, Encoding::Zstd).unwrap_err().to_string().contains("256 MB"));
+}
+
+#[test]
 fn a_damaged_or_locked_log_is_left_alone_and_named() {
     let sessions = Sessions::new();
     let mut bytes = packed(&[HEADER, REFUSED, MENTION]);

@@ -79,7 +79,9 @@ impl EngineCall<'_> {
                 (Some(names), _) => Subject::Names(names, under),
                 _ if path.is_none() => Subject::Project,
                 (None, []) => Subject::Path(under),
-                (None, &[first, last]) if cited[typed.len()..].contains('-') => Subject::Lines(under, first, last),
+                (None, &[first, last]) if cited[typed.len()..].contains('-') => {
+                    Subject::Lines(under, first.min(last), first.max(last))
+                }
                 (None, &[line, ..]) => Subject::Line(under, line),
             };
             index.outline(&subject, self.deadline(), &self.cancel)

@@ -32,8 +32,11 @@ pub fn patch_entries(text: &str) -> Result<Vec<(usize, Value)>> {
     let list: Node = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line());
         match error.budget_breach() {
-            Some(BudgetBreach::Depth { .. }) => anyhow!("line {line} is nested too deeply"),
-            Some(_) => anyhow!("up to line {line} it holds, or its aliases expand to, too much text"),
+            Some(BudgetBreach::Depth { .. }) => anyhow!("line {line} is nested too deeply, past {MAX_DEPTH} levels"),
+            Some(_) => anyhow!(
+                "up to line {line} it holds, or its aliases expand to, too much text: over {} MB or {MAX_NODES} values",
+                MAX_TEXT_BYTES >> 20
+            ),
             None => anyhow!(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)),
         }
     })?;

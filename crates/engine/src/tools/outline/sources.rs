@@ -49,7 +49,7 @@ fn excerpt(
     cite: &impl Fn(&str) -> String,
     room: usize,
 ) -> String {
-    let (path, last) = (cite(path), (source_line + source.split('\n').count() as u32) - 1);
+    let (path, last) = (cite(path), source_line + source.matches('\n').count() as u32);
     let head = match entry {
         Some(entry) => format!("{} {}", citation(&path, entry.line, entry.end_line, None), named(entry)),
         None if source.is_empty() => return format!("{path} has nothing at line {source_line}."),
