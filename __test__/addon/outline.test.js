@@ -97,12 +97,14 @@ test('what is too long is shortened, and says how to get the rest', async (t) =>
     sandbox.project({
       'big.py': `class Big:\n${many(60, (at) => `    def step_${at}(self):\n        return ${at}\n`)}`,
       'long.py': `def migrate():\n${many(900, (at) => `    apply_change(${at})\n`)}`,
+      'overloads.py': many(2000, () => 'def pick(): pass\n'),
       'views.py': many(5, (at) => `class View${at}:\n    def render(self): pass\n`),
     }),
   )
   const big = await talk.tool('outline', { symbol: 'Big' })
   assert.match(big, /^ 120-121 def step_59\(self\)$/m)
   assert.doesNotMatch(big, /return/)
+  assert.match(await talk.tool('outline', { symbol: 'pick' }), /\n30\|def pick.*\nAlso defined: .*and 1965 more$/)
 
   const [, last, rest] = /^(\d+)\|.*\n\[Cut\. The rest is path (\S+)\]$/m.exec(
     await talk.tool('outline', { symbol: 'migrate' }),

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::file::SettingsFile;
@@ -102,8 +103,11 @@ fn update(node: &CstNode, new: &Value) -> bool {
 }
 
 fn update_object(object: &CstObject, new: &Map<String, Value>) {
+    // Of a name that occurs twice, the first is changed.
+    let members = object.properties().into_iter().rev();
+    let mut old: FxHashMap<_, _> = members.filter_map(|member| Some((member.decoded_name()?, member))).collect();
     for (name, value) in new {
-        match object.get(name) {
+        match old.remove(name) {
             Some(member) if member.value().is_some_and(|node| update(&node, value)) => {}
             Some(member) => member.set_value(input(value)),
             None => drop(object.append(name, input(value))),

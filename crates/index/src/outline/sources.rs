@@ -17,6 +17,8 @@ use crate::usages::modules::{is_under, module_of};
 
 /// With more places to choose from than this, they are only listed.
 const MAX_SHOWN_PLACES: usize = 3;
+/// Further overloads are only listed.
+const MAX_SHOWN_DEFINITIONS: usize = 30;
 /// A longer class or module is shown as its beginning and its members.
 const MAX_WHOLE_CONTAINER_LINES: u32 = 80;
 const MAX_HEAD_LINES: u32 = 20;
@@ -138,6 +140,7 @@ impl Reader<'_> {
         if shown.chunk_by(|a, b| (a.0, &a.1.container) == (b.0, &b.1.container)).count() > MAX_SHOWN_PLACES {
             shown.clear();
         }
+        shown.truncate(MAX_SHOWN_DEFINITIONS);
         let others = found.iter().filter(|one| !shown.contains(one));
         let others = others.map(|(file, symbol)| Place { path: path(file).into(), entry: symbol.clone().into() });
         let mut definitions =

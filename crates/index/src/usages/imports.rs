@@ -95,6 +95,8 @@ fn statement_start(language: Language, text: &str, keyword: &str, at: usize) -> 
     let window = text.floor_char_boundary(at.saturating_sub(MAX_LEAD_BYTES));
     let line = window + line_start(&text.as_bytes()[window..], at - window);
     let after = text[at + keyword.len()..].trim_start();
+    // A line may be megabytes long, and only its next words tell.
+    let after = &after[..after.floor_char_boundary(MAX_LEAD_BYTES)];
     if language.is_script() && keyword == "require" {
         return if after.starts_with('(') { declaration_start(text, at) } else { None };
     }

@@ -42,7 +42,9 @@ pub struct Splitter<'a> {
     /// Those that are reached without an object.
     free: Vec<Thing<'a>>,
     by_container: FxHashMap<&'a str, Vec<Thing<'a>>>,
-    by_home: FxHashMap<&'a str, Vec<Thing<'a>>>,
+    /// The number of the first thing in each home, and of each thing by its home and container.
+    first_in_home: FxHashMap<&'a str, usize>,
+    by_place: FxHashMap<(&'a str, Option<&'a str>), usize>,
     modules: Modules<'a>,
 }
 
@@ -76,7 +78,9 @@ impl<'a> Splitter<'a> {
         let thing = Thing { number: self.all.len(), path, module: module_of(path), symbol };
         self.all.push(thing);
         if is_member(symbol) { &mut self.members } else { &mut self.free }.push(thing);
-        self.by_home.entry(home(path, symbol)).or_default().push(thing);
+        let home = home(path, symbol);
+        self.first_in_home.entry(home).or_insert(thing.number);
+        self.by_place.insert((home, symbol.container.as_deref()), thing.number);
         if let Some(container) = &symbol.container {
             self.by_container.entry(container).or_default().push(thing);
         }
@@ -88,9 +92,11 @@ impl<'a> Splitter<'a> {
 
     /// Overloads, a class and its constructors, and a prototype and its function are each one thing.
     fn declared_by(&self, path: &str, symbol: &Symbol) -> Option<usize> {
-        let is_constructor = symbol.container.as_ref() == Some(&symbol.name);
-        let mut neighbours = self.by_home.get(home(path, symbol))?.iter();
-        neighbours.find(|thing| is_constructor || thing.symbol.container == symbol.container).map(|thing| thing.number)
+        let home = home(path, symbol);
+        if symbol.container.as_ref() == Some(&symbol.name) {
+            return self.first_in_home.get(home).copied();
+        }
+        self.by_place.get(&(home, symbol.container.as_deref())).copied()
     }
 
     /// An index into the meanings. `None` if nothing in the file tells.
