@@ -31,6 +31,11 @@ test('activity shows verdicts, their cost and what a shadow point would have don
   await eventually(() => section.getByRole('article').count(), 5)
   await assertAccessible(page)
 
+  await talk.save({ title: 'Migrate first', trigger: { when: { commands: ['make deploy'] } } })
+  await talk.say('Ship it', [bash('make deploy')])
+  const hold = panel.getByRole('article', { name: 'Held for a reminder' })
+  assert.ok((await hold.boundingBox()).y < (await section.boundingBox()).y, 'verdicts push no hold out of sight')
+
   const chinese = await talk.openPanel('动态', { locale: 'zh-CN' })
   await chinese.panel.getByRole('article', { name: '高风险命令' }).getByText('若已启用，会先请你批准').waitFor()
   const other = await (await talk.another()).openPanel('Activity')

@@ -5,6 +5,7 @@
 //   const { page, panel } = await talk.openPanel('Tasks')
 //   await panel.getByText('Fix the cart').waitFor()
 import assert from 'node:assert/strict'
+import path from 'node:path'
 import { after } from 'node:test'
 import { launchChromium } from './chromium.js'
 import { atEnd } from './cleanup.js'
@@ -28,11 +29,14 @@ export function sharedWeb() {
   return (starting ??= startWeb())
 }
 
-/** Another `dsh web`, for a test that needs `patch` in place at boot, or another `version` of dsh. */
-export async function startWeb(patch, { version, lifetime = wholeFile } = {}) {
+/**
+ * Another `dsh web`, for a test that needs `patch` in place at boot, another `version` of dsh, no key for a model, or
+ * to `restart` it. After a restart it has another port, so its conversations need another `visit`.
+ */
+export async function startWeb(patch, { version, keyless, lifetime = wholeFile } = {}) {
   const rig = await createRig(lifetime, { profile: 'web', version })
   if (patch) writeFiles(rig.dshHome, { 'cordis.patch.yml': JSON.stringify(patch) })
-  const [web, browser] = await Promise.all([rig.serve(), launchChromium()])
+  const [web, browser] = await Promise.all([rig.serve({ keyless }), launchChromium()])
   atEnd(lifetime, () => browser.close())
 
   // The host greets its first visitor, and remembers that for all.
@@ -42,7 +46,12 @@ export async function startWeb(patch, { version, lifetime = wholeFile } = {}) {
   await page.getByRole('button', { name: 'Continue' }).click()
   await page.getByRole('button', { name: 'Continue' }).waitFor({ state: 'detached' })
   await profile.close()
-  return { ...web, rig, browser }
+  const started = { ...web, rig, browser, restart }
+  async function restart() {
+    await started.stop()
+    Object.assign(started, await rig.serve({ keyless }))
+  }
+  return started
 }
 
 async function newProfileOf(browser, options) {
@@ -73,6 +82,13 @@ async function conversationIn(t, web, cwd, workspaceId, creating = web.call('ses
 
     /** A copy of this conversation, as dsh's Branch makes it. */
     branch: () => conversationIn(t, web, cwd, workspaceId, web.call('session.fork', { sessionId })),
+
+    /** A conversation whose workspace is a folder of this one. */
+    async inFolder(name) {
+      const folder = path.join(cwd, name)
+      const { workspace } = await web.call('workspace.create', { path: folder })
+      return conversationIn(t, web, folder, workspace.workspaceId)
+    },
 
     /** Runs a turn in which the model follows `script`, and resolves to its transcript. */
     say: (...turn) => web.say(sessionId, ...turn),

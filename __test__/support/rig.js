@@ -102,8 +102,9 @@ export async function createRig(t, { plugins = [THROUGHLINE], profile = 'headles
      * Serves `dsh web` until `stop` or the end of the test. The rig's profile has to be `web`.
      * Resolves to what `connectToWeb` gives, with `model`, `dsh`, `say` and `stop`.
      */
-    async serve({ cwd = rig.project(), ...options } = {}) {
+    async serve({ cwd = rig.project(), keyless, ...options } = {}) {
       const model = await startModel({ idPrefix: `call${++served}` })
+      if (keyless) delete model.env.DEEPSEEK_API_KEY
       const dsh = rig.boot(model, ['--no-open', '--port', '0'], { cwd, timeout: 0, ...options })
       let stopping
       const stop = () => (stopping ??= stopWeb(dsh, model))
