@@ -113,7 +113,7 @@ test('a call of one of our tools says what it was for, and leads to the line or 
     query('issueRefund'),
     { tool: 'find_usages', args: { symbol: 'issueRefund' } },
     { tool: 'save_lesson', args: { title: 'Refund once', fix: 'Pass a key' } },
-    { tool: 'outline', args: '{"path": "nowhere.js"' },
+    { tool: 'outline', args: { path: 'nowhere.js' } },
   ])
   assert.ok(!JSON.stringify(results).includes(talk.cwd), 'the links are not for the model')
   const { page, panel } = await talk.visit()

@@ -9,6 +9,7 @@ import { useHint, usePreference } from '../state/preferences'
 import { useStore } from '../state/store'
 import { useText } from '../text'
 import { Icon } from '../ui/Icon'
+import { isRepeatedClick } from '../ui/pressing'
 
 const DRAFTS_MS = { open: 1000, closed: 10_000 }
 
@@ -22,8 +23,7 @@ export function SidebarButton({ wide = true, ...slot }: SlotProps & { wide?: boo
   const label = [text.shell.sidebar, waiting].filter(Boolean).join(' · ')
 
   function toggle(event: MouseEvent) {
-    // The second click of a double click would undo the first.
-    if (event.detail > 1) return
+    if (isRepeatedClick(event)) return
     if (shown) closePanel()
     else openPanel()
   }

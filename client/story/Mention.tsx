@@ -1,4 +1,4 @@
-import { type MouseEvent, useContext, useState } from 'react'
+import { useContext, useState } from 'react'
 import type { Failure } from '../host/channel'
 import { OpenFileContext } from '../host/files'
 import type { Mention, Reminder } from '../protocol'
@@ -62,7 +62,6 @@ function RuleText({ rule: { id, text, file, line } }: { rule: Rule }) {
 /** It answers in place, because in the chat the panel and its notices may be closed. */
 function Mute({ reminder }: { reminder: Lesson | Rule }) {
   const [text, send, { sessionId }] = [useText(), useSend(), useContext(PlaceContext)]
-  const [busy, setBusy] = useState(false)
   const [failure, setFailure] = useState<Failure>()
   const words = text.activity
   const isRule = reminder.kind === 'rule'
@@ -71,22 +70,17 @@ function Mute({ reminder }: { reminder: Lesson | Rule }) {
   }
   const muted = isRule ? reminder.muted : reminder.state === 'archived'
 
-  async function toggle(event: MouseEvent) {
-    if (busy || event.detail > 1) return
-    setBusy(true)
+  async function toggle() {
     const { error } = await (reminder.kind === 'rule'
       ? send('steerRule', { key: reminder.key, change: { to: muted ? 'unmuted' : 'muted' } })
       : send('muteLesson', { id: reminder.id, muted: !muted }))
     if (sessionId) await reloadReminders(sessionId)
     setFailure(error)
-    setBusy(false)
   }
 
   return (
     <>
-      <Button aria-disabled={busy} onClick={toggle}>
-        {muted ? text.rules.unmute : text.rules.mute}
-      </Button>
+      <Button onClick={toggle}>{muted ? text.rules.unmute : text.rules.mute}</Button>
       {muted && (
         <p className="tl-muted" role="status">
           {words.muted[isRule ? 'rule' : reminder.scope === 'global' ? 'global' : 'lesson']}
