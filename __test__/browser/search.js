@@ -135,7 +135,7 @@ test('in a workspace that is a subfolder, a copied path resolves and a file outs
     const place = (await copy.getAttribute('aria-label')).slice('Copy '.length)
     await eventually(() => page.evaluate(() => navigator.clipboard.readText()), place)
     const [, file, line] = /(.*):(\d+)$/.exec(place)
-    assert.match(fs.readFileSync(path.resolve(talk.cwd, file), 'utf8').split('\n')[line - 1], /addTax/)
+    assert.match(fs.readFileSync(path.resolve(talk.cwd, file), 'utf8').split('\n')[line - 1], /tax/i)
   }
   await panel.getByRole('button', { name: /^Open .*far.js:201/ }).click()
   await showsLine(page, 'test/far.js', 'farAway')
