@@ -65,7 +65,7 @@ test('its triggers, trust, bindings, imports and switches still work', async (t)
 
   const [report] = (await sandbox.json(root, 'import', path.join(FIXTURE, '..', 'legacy-store', 'store'))).imports
   assert.deepEqual([report.tasks, report.insights, report.known > 0], [0, 0, true])
-  assert.match(await talk.tool('memory_stats'), /lazyIndexing is false.*reflection\.enabled is true/s)
+  assert.match(await talk.tool('memory_stats'), /\(reflection\.enabled\) is on.*\(lazyIndexing\) is off/s)
 })
 
 test('no table loses a row or a column', needsSql, async (t) => {
