@@ -43,8 +43,9 @@ pub enum Sign<'a> {
     AnyError,
     /// It names an error whose numbers count.
     LiteralError,
-    /// A stem of one of its phrases.
+    /// The first or the second of the telling stems of one of its phrases.
     Intent(&'a str),
+    IntentToo(&'a str),
     /// It is for projects with this tag, or for those with some tag. A legacy scope counts if the first is true.
     Tag(bool, &'a str),
     AnyTag(bool),
@@ -74,6 +75,7 @@ impl Sign<'_> {
             Sign::AnyError => Cue::new("any error", ""),
             Sign::LiteralError => Cue::new("literal error", ""),
             Sign::Intent(stem) => Cue::new("intent", stem),
+            Sign::IntentToo(stem) => Cue::new("intent too", stem),
             Sign::Tag(with_legacy, tag) => Cue::new("tag", format!("{with_legacy} {}", tag.to_ascii_lowercase())),
             Sign::AnyTag(with_legacy) => Cue::new("any tag", with_legacy.to_string()),
             Sign::Hint => Cue::new("hint", ""),
@@ -90,7 +92,10 @@ pub fn trigger_cues(insight: &Insight) -> Vec<Cue> {
     let mut cues = of_commands_and_edits(&trigger);
     let mut add = |sign: Sign| cues.push(sign.cue());
     trigger.ops.iter().for_each(|op| add(Sign::Op(*op)));
-    trigger.intents.iter().for_each(|(_, phrase)| add(Sign::Intent(phrase.longest_stem())));
+    for [first, second] in trigger.intents.iter().map(|(_, phrase)| phrase.telling_stems()) {
+        add(Sign::Intent(first));
+        add(Sign::IntentToo(second));
+    }
     if trigger.always {
         add(Sign::Always);
     }

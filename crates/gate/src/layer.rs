@@ -191,7 +191,10 @@ impl Lessons<'_> {
 
     /// Those that may have a phrase that is made of `stems`.
     fn with_phrases_of(&self, stems: &FxHashSet<&str>) -> Vec<(usize, &PooledInsight)> {
-        self.filed_under(stems.iter().map(|stem| Sign::Intent(stem).cue()).collect())
+        let mut found = self.selection.filed_under(stems.iter().map(|stem| Sign::Intent(stem).cue()));
+        let with_the_other = self.selection.filed_under(stems.iter().map(|stem| Sign::IntentToo(stem).cue()));
+        found.retain(|at| with_the_other.binary_search(at).is_ok());
+        self.at(&found)
     }
 }
 

@@ -5,11 +5,8 @@
 //! and "don't break the refund flow" still bring their lessons.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::pattern::pattern;
+use super::pattern::{Seldom, has_any, pattern};
 
 /// Where an order can begin: at the start of a clause, or after a subject who takes part in the conversation.
 const OPENING: &str = r"(?: ^ | [^\w_] | \b (?: and | but | so | then | please | just | also | i | we | you ) _ ) _*";
@@ -27,7 +24,14 @@ const LINKS: &str = r"(?: (?: need | want | try | to | for | do | run | use | to
 /// A word or a file name. Of Chinese it is one character, since a phrase is judged by its first.
 const WORD: &str = r"(?: [\w\x02-]+ | \p{Han} )";
 
-static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
+/// Every negation has one of these in it.
+const NEGATING: [&str; 10] = ["dont", "n't", "n’t", "not", "never", "no ", "不", "无需", "勿", "别"];
+
+fn may_forbid(text: &str) -> bool {
+    has_any(text, &NEGATING)
+}
+
+static PROHIBITION: Seldom = Seldom::new(may_forbid, || {
     // "Don't commit, push or deploy" forbids all three.
     let alternatives = format!("(?: (?: ,_ {WORD} )* ,?_ n?or _ {LINKS} {WORD} )?");
     pattern(&format!(
@@ -39,7 +43,7 @@ static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
 /// The forbidden words. The negation is not among them, so that an intent such as "do not merge" can be found.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut forbidden = Vec::new();
-    for found in PROHIBITION.captures_iter(text) {
+    for found in PROHIBITION.for_text(text).into_iter().flat_map(|pattern| pattern.captures_iter(text)) {
         if let Some(words) = found.get(1).or(found.get(2)) {
             forbidden.push(words.range());
         }

@@ -92,9 +92,11 @@ impl Phrase {
         &self.tokens[0].stem
     }
 
-    /// Likely the one that the fewest messages have.
-    pub fn longest_stem(&self) -> &str {
-        self.tokens.iter().map(|token| &*token.stem).max_by_key(|stem| stem.len()).unwrap_or_default()
+    /// Its two longest, which likely the fewest messages have. A single word gives its stem twice.
+    pub fn telling_stems(&self) -> [&str; 2] {
+        let mut stems: Vec<&str> = self.tokens.iter().map(|token| &*token.stem).collect();
+        stems.sort_by_key(|stem| std::cmp::Reverse(stem.len()));
+        [stems[0], stems[1.min(stems.len() - 1)]]
     }
 
     pub fn is_among(&self, stems: &FxHashSet<&str>) -> bool {

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use throughline_base::text::terms::is_cjk;
+use throughline_shell::listed;
 
 use super::blanks::{BLANK, FILE, blanked};
-use super::pattern::pattern;
+use super::pattern::{Seldom, has_any, pattern};
 
 /// The most Chinese characters taken for one file name.
 const MAX_NAME_CHARS: usize = 24;
@@ -16,7 +17,7 @@ const BEFORE_NAME: &str = "把将的在给和与从到看开改读下是";
 const AFTER_NAME: &str = "的里中下和与这那";
 
 /// What a line of a log, a stack trace, a terminal, a diff or a program looks like, up to its end.
-static PASTED: LazyLock<Regex> = LazyLock::new(|| {
+static PASTED: Seldom = Seldom::new(may_be_pasted, || {
     pattern(
         r#"(?m)
         ^[_\t]* (?: > | [$❯➜✓✔✗✖×●│├└] _ | PS_[A-Z]: | \w+@[\w.-]+: | @@_ | \+\+\+_ | ---_\S | diff_--git | \#\d+_\[
@@ -36,8 +37,26 @@ static PASTED: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// False for one line that begins with an ordinary word and has none of the signs of code.
+fn may_be_pasted(text: &str) -> bool {
+    let first = text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_a_label = first.bytes().take(2).filter(u8::is_ascii_uppercase).count() == 2;
+    let is_a_hash = first.len() >= 7 && first.bytes().all(|byte| byte.is_ascii_hexdigit());
+    !first.starts_with(char::is_alphabetic)
+        || is_a_label
+        || is_a_hash
+        || listed("debug info warn warning error npm diff Traceback Step File", first)
+        || text.contains(['\n', ':', '=', '(', ')', '[', '{', '}'])
+}
+
+fn may_quote(text: &str) -> bool {
+    text.contains(['`', '"', '“', '‘', '「', '『', '《', '«'])
+        || text.matches('\'').count() > 1
+        || has_any(text, &["://", "--", "()"])
+}
+
 /// Each is bounded or cannot contain its own opening mark, so an unclosed one costs one pass.
-static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+static QUOTED: Seldom = Seldom::new(may_quote, || {
     pattern(
         r#"`[^`\n]*` | "[^"\n]*" | “[^“”\n]*” | ‘[^‘’\n]*’ | 「[^「」\n]*」 | 『[^『』\n]*』 | 《[^《》\n]*》
             | «[^«»\n]*»
@@ -51,10 +70,10 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?: \b[A-Za-z]:[/\\] )
 pub fn own_words(text: &str) -> (String, Vec<Range<usize>>) {
     let text = blanked(text, blocks(text), BLANK);
     let text = blanked(&text, introduced(&text), BLANK);
-    let text = blanked(&text, PASTED.find_iter(&text).map(|found| found.range()), BLANK);
+    let text = blanked(&text, matches(&PASTED, &text).map(|found| found.range()), BLANK);
     // A quoted file name still names a file.
     let mut quotations = Vec::new();
-    for found in QUOTED.find_iter(&text) {
+    for found in matches(&QUOTED, &text) {
         let mut marks = found.as_str().char_indices();
         let (open, close) = (marks.next().map_or(0, |(_, c)| c.len_utf8()), marks.next_back().map_or(0, |(at, _)| at));
         let inside = &found.as_str()[open..close];
@@ -69,13 +88,20 @@ pub fn own_words(text: &str) -> (String, Vec<Range<usize>>) {
     (blanked(&text, files.iter().cloned(), FILE), files)
 }
 
+fn matches<'a>(pattern: &'a Seldom, text: &'a str) -> impl Iterator<Item = regex::Match<'a>> {
+    pattern.for_text(text).into_iter().flat_map(|pattern| pattern.find_iter(text))
+}
+
 /// Fenced code, and text that a client has wrapped in a tag. One that is not closed runs to the end.
 fn blocks(text: &str) -> Vec<Range<usize>> {
-    static OPENING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?m) `{3,} | ^~{3,} | """ | ^<([a-z][\w-]{1,30})(?:_[^<>\n]*)?>$"#));
+    static OPENING: Seldom = Seldom::new(
+        |text| has_any(text, &["```", "~~~", r#"""""#, "<"]),
+        || pattern(r#"(?m) `{3,} | ^~{3,} | """ | ^<([a-z][\w-]{1,30})(?:_[^<>\n]*)?>$"#),
+    );
+    let Some(openings) = OPENING.for_text(text) else { return Vec::new() };
     let mut blocks = Vec::new();
     let mut at = 0;
-    while let Some(opening) = OPENING.captures_at(text, at) {
+    while let Some(opening) = openings.captures_at(text, at) {
         let whole = opening.get_match();
         let closing = opening.get(1).map_or(whole.as_str().to_owned(), |tag| format!("</{}>", tag.as_str()));
         at = text[whole.end()..].find(&closing).map_or(text.len(), |found| whole.end() + found + closing.len());
@@ -86,14 +112,17 @@ fn blocks(text: &str) -> Vec<Range<usize>> {
 
 /// What follows "it printed:" or "报错:": the rest of that sentence, or else the paragraph below.
 fn introduced(text: &str) -> Vec<Range<usize>> {
-    static INTRODUCTION: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?: \b (?i-u: logs? | output | errors? | warnings? | trace | traceback | prints | printed | says | said
+    static INTRODUCTION: Seldom = Seldom::new(
+        |text| text.contains(':'),
+        || {
+            pattern(
+                r"(?: \b (?i-u: logs? | output | errors? | warnings? | trace | traceback | prints | printed | says | said
             | reads | wrote | pasted? | thread | chat | transcript | email ) \b
                 | 日志 | 报错 | 输出 | 提示 | 堆栈 | 原文 | 写着 | 聊天记录 | 邮件 ) [^\n.,。:]{0,16} :
             (?: _* \n+ (?<below> (?: [^\n\x01] [^\n]* \n? )+ ) | (?<beside> (?: [^\n.。?] | \.[^\n_] )+ ) )",
-        )
-    });
+            )
+        },
+    );
     let pasted = |found: regex::Captures| {
         let Some(below) = found.name("below") else { return Some(found.name("beside")?.range()) };
         // People often go straight on with their request on the last line.
@@ -102,7 +131,7 @@ fn introduced(text: &str) -> Vec<Range<usize>> {
             last.contains(is_cjk) || (last.starts_with(char::is_uppercase) && last.ends_with(['.', '?', '!']));
         Some(if is_prose { below.start()..below.start() + above.len() } else { below.range() })
     };
-    INTRODUCTION.captures_iter(text).filter_map(pasted).collect()
+    INTRODUCTION.for_text(text).into_iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(pasted).collect()
 }
 
 fn is_file_name(word: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use throughline_shell::Op;
@@ -67,23 +67,27 @@ const WORDINGS: [(Op, &str, &str); 6] = [
     ),
 ];
 
-static OPS: LazyLock<Vec<(Op, Regex)>> = LazyLock::new(|| {
-    let compiled = |source: &str| {
-        let source = source.replace("CHINESE_ASKS", CHINESE_ASKS).replace("CHINESE_ENDS", CHINESE_ENDS);
-        pattern(&source.replace("ASKS", ASKS).replace("THE_WORK", THE_WORK))
-    };
-    WORDINGS.iter().map(|(op, _, source)| (*op, compiled(source))).collect()
-});
+fn has_one_of(text: &str, words: &str) -> bool {
+    words.split(' ').any(|word| text.contains(word))
+}
 
 pub fn may_name_an_op(text: &str) -> bool {
-    WORDINGS.iter().flat_map(|(_, words, _)| words.split(' ')).any(|word| text.contains(word))
+    WORDINGS.iter().any(|(_, words, _)| has_one_of(text, words))
 }
 
 pub fn ops(text: &str) -> BTreeSet<Op> {
-    if !may_name_an_op(text) {
-        return BTreeSet::new();
+    static COMPILED: [OnceLock<Regex>; WORDINGS.len()] = [const { OnceLock::new() }; WORDINGS.len()];
+    let compile = |source: &str| {
+        let source = source.replace("CHINESE_ASKS", CHINESE_ASKS).replace("CHINESE_ENDS", CHINESE_ENDS);
+        pattern(&source.replace("ASKS", ASKS).replace("THE_WORK", THE_WORK))
+    };
+    let mut ops = BTreeSet::new();
+    for ((op, words, source), compiled) in WORDINGS.iter().zip(&COMPILED) {
+        if has_one_of(text, words) && compiled.get_or_init(|| compile(source)).is_match(text) {
+            ops.insert(*op);
+        }
     }
-    OPS.iter().filter(|(_, wording)| wording.is_match(text)).map(|(op, _)| *op).collect()
+    ops
 }
 
 /// Verbs of changing, words after which a file is only read or left alone, and the end of a sentence.

@@ -23,7 +23,7 @@ use crate::store::projects::ProjectId;
 
 const FOLDER: &str = "catalogs";
 /// Raise it whenever the layout changes, or what any insight is filed under.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const WITNESSES: u32 = 4;
 const KEPT_FOR: Duration = Duration::from_hours(90 * 24);
 
