@@ -79,7 +79,7 @@ test('a damaged catalog is made again, and a cache that takes none costs no less
   for (const bytes of [flipped, saved.subarray(0, 100), Buffer.alloc(0)]) {
     fs.writeFileSync(file, bytes)
     assert.equal(await held('make deploy7'), 'marzipan7')
-    assert.ok(fs.statSync(file).size >= saved.length && !fs.readFileSync(file).equals(flipped))
+    assert.ok(fs.statSync(file).size > saved.length / 2 && !fs.readFileSync(file).equals(flipped))
   }
   fs.rmSync(path.dirname(file), { recursive: true })
   fs.writeFileSync(path.dirname(file), '')

@@ -1,9 +1,12 @@
 //! What is done to an insight after it is saved: confirming, moving, archiving and trashing it.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use throughline_base::message;
 
+use super::catalog::Catalog;
 use super::insights::Insights;
 use super::library::{State, StoredInsight};
 use super::model::{BESIDE_OWN, Insight, Proposal, Scope};
@@ -218,16 +221,10 @@ impl Insights<'_> {
         if ids.is_empty() {
             return Ok(());
         }
-        self.write(
-            Worth::Bookkeeping,
-            |catalog| ids.iter().flat_map(|id| catalog.with_id(id)).collect(),
-            |connection, library| {
-                ids.iter().filter_map(|id| library.find(id)).try_for_each(|entry| {
-                    let mut row = entry.to_row();
-                    row.insight.count_hit(Timestamp::now());
-                    rows::put(connection, self.project, &row)
-                })
-            },
-        )
+        let pick = |catalog: &Arc<Catalog>| ids.iter().flat_map(|id| catalog.with_id(id)).collect();
+        self.write(Worth::Bookkeeping, pick, |connection, library| {
+            let mut found = ids.iter().filter_map(|id| library.find(id));
+            found.try_for_each(|entry| rows::count_hit(connection, entry, Timestamp::now()))
+        })
     }
 }

@@ -1,6 +1,7 @@
-//! Insights as rows of the store. Every write passes through [`put`].
+//! Insights as rows of the store. Every write of their text passes through [`put`].
 
 use anyhow::Result;
+use jiff::Timestamp;
 use rusqlite::{Connection, Params};
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,17 @@ pub fn put(connection: &Connection, project: ProjectId, row: &Row) -> Result<()>
          ON CONFLICT (key) DO UPDATE SET project = ?2, id = ?3, revision = ?4, gist = ?5, trust = ?6, data = ?7",
     )?;
     upsert.execute((row.key, owner, id, meta::next_revision(connection)?, gist(&insight.content), trust, data))?;
+    Ok(())
+}
+
+/// As [`put`] after [`Insight::count_hit`], without the cost of writing the rest anew, which a search would wait for.
+pub(super) fn count_hit(connection: &Connection, entry: &StoredInsight, now: Timestamp) -> Result<()> {
+    let mut update = connection.prepare_cached(
+        "UPDATE insights SET revision = ?, data = json_set(data, '$.hitCount', json(?), '$.lastHitAt', ?) WHERE key = ?",
+    )?;
+    // As text, because an imported count may be past SQLite's integers.
+    let hits = entry.stored().hit_count.saturating_add(1).to_string();
+    update.execute((meta::next_revision(connection)?, hits, now.to_string(), entry.key))?;
     Ok(())
 }
 
