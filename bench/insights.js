@@ -74,8 +74,9 @@ async function timeRequests({ place, engine, samples }, round) {
   /** @type {(name: string, request: any) => Promise<void>} */
   const time = async (name, request) => {
     const conversation = { id: `bench-${round}`, cwd: place.cwd }
+    /** @type {any} */
     const reply = await samples.time(`Running: ${name}`, () => engine.request({ ...request, conversation }))
-    if ('error' in reply || ('failed' in reply && reply.failed)) throw new Error(`${name}: ${JSON.stringify(reply)}`)
+    if (reply.error || reply.failed) throw new Error(`${name}: ${JSON.stringify(reply)}`)
   }
   const page = { scope: 'project', shelf: 'current', kind: null, query: '', order: 'newest', page: 0 }
   await time('a step with a message', { method: 'step', step: 1, humanText: PROMPT })

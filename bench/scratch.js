@@ -42,6 +42,7 @@ export class Place {
    */
   constructor(dir, files) {
     this.dir = dir
+    /** @type {string} */
     this.cwd = path.join(dir, 'project')
     // Nothing else is passed on: NODE_OPTIONS, for one, would slow a bare start too, and so flatter a ratio.
     this.env = { PATH: process.env.PATH, HOME: dir, USERPROFILE: dir, THROUGHLINE_HOME: path.join(dir, 'ours') }
