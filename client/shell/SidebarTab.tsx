@@ -51,7 +51,7 @@ export function SidebarTabTitle() {
   return (
     <>
       <Icon name="logo" />
-      Throughline
+      <span className="tl-tab-title">Throughline</span>
     </>
   )
 }
