@@ -9,13 +9,15 @@ const FILES = {
   'src/cart.js': 'export function total() {}\n',
 }
 
+const declineToSignIn = (page) => page.getByRole('dialog').getByRole('button', { name: 'Close' }).click()
+
 test('with no key, the panel shows the index, the rules in force and unfinished work', async (t) => {
   const web = await startWeb(undefined, { keyless: true, lifetime: t })
   const talk = await newConversation(t, FILES, web)
   // Begun with another agent.
   await web.rig.cli(['task', 'new', 'Round the cart total'], { cwd: talk.cwd })
   const { page, panel, button, show } = await talk.visit()
-  await page.getByRole('button', { name: 'Configure later' }).click()
+  await declineToSignIn(page)
   await button.click()
 
   const glance = panel.getByRole('region', { name: 'What Throughline knows here' })
@@ -42,7 +44,7 @@ test('with no key, the panel shows the index, the rules in force and unfinished 
   // With indexing in the background switched off, looking makes no index.
   await web.askAsPanel({ endpoint: 'setSwitch', arguments: { key: 'lazyIndexing', on: false } })
   const other = await (await newConversation(t, FILES, web)).visit()
-  await other.page.getByRole('button', { name: 'Configure later' }).click()
+  await declineToSignIn(other.page)
   await other.button.click()
   await other.panel.getByRole('button', { name: 'Index Not indexed yet' }).click()
   await other.panel.getByRole('button', { name: 'Index now' }).click()
