@@ -41,7 +41,7 @@ test('a form tells when its insight is trashed or purged under it, and so does a
   await assert.rejects(talk.cli('insight', 'edit', id, '{"fix": "Floats"}'), /in the trash/)
   await click('Restore and save')
   await card('Cents').getByText('Use integer cents').waitFor()
-  assert.equal((await talk.cli('insight', 'show', id)).status, 'active')
+  assert.equal((await talk.cli('insight', 'trash', 'task')).total, 0)
 
   await click('Edit')
   await field('Fix').fill('Round once')

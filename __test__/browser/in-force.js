@@ -19,7 +19,7 @@ async function switchOff(t, key) {
 
 test('with "Inject memory" off, cards, the editor, rules and tasks say so, and it is switched on from there', async (t) => {
   const talk = await newConversation(t, { 'AGENTS.md': '- Never run `make wipe`.\n' })
-  await talk.save({ title: 'Migrate first', trigger: { when: { commands: ['make deploy'] } } })
+  await talk.save({ title: 'Warn support', trigger: { when: { commands: ['make deploy'] } } })
   const { page, panel, show } = await talk.openPanel('Tasks')
   const { click, field, card } = controlsOf(panel)
   const isHeld = async () => (await talk.say('Ship', [bash('make deploy')])).results[0].includes('Nothing ran')
@@ -32,10 +32,10 @@ test('with "Inject memory" off, cards, the editor, rules and tasks say so, and i
   await panel.getByRole('radio', { name: 'Rules' }).check()
   await card('AGENTS.md:1').getByText(NOT_IN_FORCE).waitFor()
   await panel.getByRole('radio', { name: 'Project' }).check()
-  await card('Migrate first').getByText(NOT_IN_FORCE).waitFor()
+  await card('Warn support').getByText(NOT_IN_FORCE).waitFor()
   await assertAccessible(page)
 
-  await click('Migrate first')
+  await click('Warn support')
   await click('Edit')
   await field('Try a sample').fill('make deploy')
   await panel.getByText('Would stop the call, once switched on.').waitFor()

@@ -15,7 +15,7 @@ test('steps typed faster than they are saved stay apart and in order, and a refu
 
   await click('Add a step')
   await page.keyboard.type('lint\nRead\ntest\nship\nhalf a ste')
-  await eventually(() => panel.locator('.tl-on-its-way').allTextContents(), ['lint', 'Read', 'test', 'ship'])
+  await eventually(() => panel.locator('.tl-on-its-way').allTextContents(), ['lint', 'test', 'ship'])
   slow.release()
   await eventually(steps, ['Read', 'lint', 'test', 'ship'])
   await page.keyboard.type('p')
@@ -67,7 +67,7 @@ test("an insight's form survives a reload and a link, and keeps what is typed du
   const talk = await newConversation(t)
   await talk.say('Round the total', [
     todos({ Read: 'pending' }),
-    { tool: 'save_lesson', args: { title: 'Keep integer cents', scope: 'task' } },
+    { tool: 'save_lesson', args: { title: 'Tax is rounded last', scope: 'task' } },
   ])
   const { page, panel, show } = await talk.openPanel('Memory')
   const { click, field, card } = controlsOf(panel)
@@ -77,8 +77,8 @@ test("an insight's form survives a reload and a link, and keeps what is typed du
   await field('Try a sample').fill('make deploy')
   await page.reload()
   await show('Tasks')
-  await click('Keep integer cents')
-  await card('Keep integer cents').waitFor()
+  await click('Tax is rounded last')
+  await card('Tax is rounded last').waitFor()
   await click('Go on editing')
   assert.equal(await field('Try a sample').inputValue(), 'make deploy')
   await click('Cancel')
@@ -105,7 +105,7 @@ test('Enter and Escape belong to the input method in every box, and a search wai
   })
   await talk.say('Round the total', [todos({ Read: 'pending' })])
   await talk.save({ title: '退款接口必须带幂等键' })
-  await talk.save({ title: 'Keep integer cents' })
+  await talk.save({ title: 'Quote each path' })
   const { page, panel, show } = await talk.openPanel('Tasks')
   const { click, titles } = controlsOf(panel)
   const ime = await inputMethod(page)

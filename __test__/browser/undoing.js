@@ -78,11 +78,11 @@ test('a double click confirms one draft, and purges nothing', async (t) => {
 test('a notice ends with its cause, and stays in its own conversation', async (t) => {
   const talk = await newConversation(t)
   await talk.say('Round the total', [PLAN])
-  const id = await talk.save({ title: 'Keep integer cents' })
+  const id = await talk.save({ title: 'Log in UTC' })
   const { page, panel, show } = await talk.openPanel('Memory')
   const { button, click, notice } = controlsOf(panel)
 
-  await click('Keep integer cents')
+  await click('Log in UTC')
   await click('Delete')
   await button('Undo').waitFor()
   await talk.cli('insight', 'restore', id)

@@ -83,10 +83,7 @@ function Box({ lines, at, label, note, onSubmit }: Omit<Props, 'onSave'> & { onS
         placeholder={label}
         value={typed}
         onChange={(event) => lines.put(at, { base, typed: event.target.value })}
-        onFocus={({ target }) => {
-          lines.setActive(at)
-          target.setSelectionRange(target.value.length, target.value.length)
-        }}
+        onFocus={() => lines.setActive(at)}
       />
       <span className="tl-row">
         <IconButton icon="check" label={text.common.save} onClick={save} />

@@ -159,9 +159,10 @@ export function LineBox(props: Omit<ComponentProps<'input'>, 'ref'>) {
   return <input className="tl-input" onKeyDownCapture={leaveToInputMethod} {...props} />
 }
 
-/** A text box as tall as its text. */
+/** A text box as tall as its text. The caret starts at the end. */
 export function GrowingBox(props: Omit<ComponentProps<'textarea'>, 'ref'>) {
   const box = useRef<HTMLTextAreaElement>(null)
+  useLayoutEffect(() => box.current?.setSelectionRange(box.current.value.length, box.current.value.length), [])
   useLayoutEffect(() => {
     if (!box.current) return
     box.current.style.height = ''
