@@ -26,6 +26,9 @@ test('the Rules shelf shows what was understood, and a rule can be muted and cor
 
   await rule.getByRole('button', { name: 'Correct' }).click()
   await rule.getByLabel('Before these commands').fill('make wipe-all')
+  // What was typed stays with the line when that is reworded.
+  writeFiles(talk.cwd, { 'AGENTS.md': AGENTS.replace('Never', 'Do not') })
+  await rule.getByRole('heading', { name: /^Do not run/ }).waitFor()
   await rule.getByRole('button', { name: 'Save' }).click()
   await rule.getByText('Corrected').waitFor()
   const { results } = await (await talk.another()).say('Again', [bash('make wipe'), bash('make wipe-all')])

@@ -443,9 +443,12 @@ export const en = {
     unclear: (number: number) => `Not understood (${number.toLocaleString('en')})`,
     unclearHelp:
       'These do nothing. Type /insight learn to have your model save lessons for them, or give one a trigger.',
-    states: { corrected: 'Corrected', muted: 'Muted', learned: 'Learned as a lesson' } satisfies Partial<
-      Record<RuleState, string>
-    >,
+    states: {
+      corrected: 'Corrected',
+      muted: 'Muted',
+      learned: 'Learned as a lesson',
+      unclear: 'Does nothing',
+    } satisfies Partial<Record<RuleState, string>>,
     forFolder: (folder: string) => `For ${folder}/`,
     fired: (times: number) => (times === 0 ? 'Never fired' : `Fired ${count(times, 'time')}`),
     mute: 'Mute',

@@ -409,7 +409,7 @@ export const zh: Text = {
     noneHelp: '规则就是“提交前运行 `make lint`”这样的一句话。',
     unclear: (count) => `未能理解（${number(count)}）`,
     unclearHelp: '这些要求不会生效。输入 /insight learn 可让模型把它们存为教训，也可以自己设置触发条件。',
-    states: { corrected: '已纠正', muted: '已静音', learned: '已存为教训' },
+    states: { corrected: '已纠正', muted: '已静音', learned: '已存为教训', unclear: '不起作用' },
     forFolder: (folder) => `适用于 ${folder}/`,
     fired: (times) => (times === 0 ? '尚未触发' : `触发过 ${number(times)} 次`),
     mute: '静音',

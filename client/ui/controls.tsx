@@ -12,7 +12,7 @@ import { Icon, type IconName } from './Icon'
 import { isRepeatedClick, useBusy, usePress } from './pressing'
 
 interface ButtonProps extends Omit<ComponentProps<'button'>, 'title' | 'ref'> {
-  /** It changes nothing and is meant to be clicked fast, as to turn pages. Any other ignores a double click's second. */
+  /** It is meant to be clicked fast, as to turn pages. Any other ignores the second click of a double click. */
   repeats?: boolean
 }
 

@@ -13,19 +13,33 @@ import { TriggerEditor } from './TriggerEditor'
 import { Fires } from './Wording'
 
 const BATCH = 30
+const TONES = { muted: 'warn', corrected: 'accent', learned: 'accent', unclear: undefined } as const
+const LIST_MARK = /^\s*[-*+]\s+/
+
+/** It is kept under the rule's key, which changes when the rule's line is reworded. */
+interface Correction {
+  /** Where the rule stood. */
+  id: string
+  trigger: TriggerForm
+}
 
 /** What was read from the repository's rules files. */
 export function RulesShelf({ query, onQuery }: { query: string; onQuery(query: string): void }) {
   const text = useText()
   const words = text.rules
   const [limit, setLimit] = useKeptHere('rules shown', BATCH)
-  const corrections = useUnsaved<TriggerForm>('rules')
+  const corrections = useUnsaved<Correction>('corrections')
   const shelf = useQuery('rules', { query: useSettled(query), limit })
+
+  function correctionKey({ id, key }: RuleCard['rule']) {
+    const listed = [...(shelf.value?.rules ?? []), ...(shelf.value?.unclear ?? [])].map((card) => card.rule.key)
+    return corrections.entries.find((entry) => entry.value.id === id && !listed.includes(entry.key))?.key ?? key
+  }
 
   const cards = (shown: RuleCard[], total: number) => (
     <div className="tl-stack" aria-busy={shelf.outdated}>
       {shown.map((card) => (
-        <Rule key={card.rule.id} card={card} corrections={corrections} />
+        <Rule key={card.rule.id} card={card} corrections={corrections} at={correctionKey(card.rule)} />
       ))}
       {total > shown.length && (
         <Button look="quiet" onClick={() => setLimit(limit + BATCH)}>
@@ -71,12 +85,12 @@ export function RulesShelf({ query, onQuery }: { query: string; onQuery(query: s
   )
 }
 
-function Rule({ card, corrections }: { card: RuleCard; corrections: Unsaved<TriggerForm> }) {
+function Rule({ card, corrections, at }: { card: RuleCard; corrections: Unsaved<Correction>; at: string }) {
   const [text, act, send, { notify }] = [useText(), useAct(), useSend(), useNotices()]
   const words = text.rules
   const { rule, form } = card
   const { id, key, state, does } = rule
-  const correction = corrections.find(key)
+  const correction = corrections.find(at)
 
   const steer = (change: RuleChange) => act('steerRule', { key, change })
   const undoable = (said: string, undo: () => unknown) => ({ text: said, undo, about: { of: 'rule' as const, key } })
@@ -91,28 +105,28 @@ function Rule({ card, corrections }: { card: RuleCard; corrections: Unsaved<Trig
   function save(trigger: TriggerForm) {
     // A correction also unmutes.
     const undo = async () => (await steer(asItWas)) && state === 'muted' && steer({ to: 'muted' })
-    return corrections.save(key, async () => {
+    return corrections.save(at, async () => {
       const { error } = await send('steerRule', { key, change: { to: 'corrected', trigger } })
       if (error) return error
       // The form stays open for someone who has gone on typing.
-      if (corrections.find(key)?.value === trigger) corrections.remove(key)
+      if (corrections.find(at)?.value.trigger === trigger) corrections.remove(at)
       notify(undoable(words.correctedNotice(id), undo))
     })
   }
   const cancel = () =>
-    JSON.stringify(correction?.value) === JSON.stringify(form) ? corrections.remove(key) : corrections.discard(key)
+    JSON.stringify(correction?.value.trigger) === JSON.stringify(form)
+      ? corrections.remove(at)
+      : corrections.discard(at)
 
   return (
     <article className="tl-card" aria-label={id} data-muted={state === 'muted' || undefined} tabIndex={-1}>
-      <h3 className="tl-rule">{rule.text}</h3>
+      <h3 className="tl-rule">{rule.text.replace(LIST_MARK, '')}</h3>
       {!correction &&
-        does.map((fires, at) => (
-          <Fires key={at} fires={fires} kind="lesson" feature="autoContext.rules" idle={state === 'muted'} />
+        does.map((fires, place) => (
+          <Fires key={place} fires={fires} kind="lesson" feature="autoContext.rules" idle={state === 'muted'} />
         ))}
       <div className="tl-meta">
-        {state !== 'understood' && state !== 'unclear' && (
-          <Badge tone={state === 'muted' ? 'warn' : 'accent'}>{words.states[state]}</Badge>
-        )}
+        {state !== 'understood' && <Badge tone={TONES[state]}>{words.states[state]}</Badge>}
         {rule.folder && <Badge>{words.forFolder(rule.folder)}</Badge>}
         {does.length > 0 && (
           <span>
@@ -133,22 +147,22 @@ function Rule({ card, corrections }: { card: RuleCard; corrections: Unsaved<Trig
           aria-label={words.correct}
           onSubmit={(event) => {
             event.preventDefault()
-            void save(correction.value)
+            void save(correction.value.trigger)
           }}
         >
           {does.length > 1 && <Callout>{words.replacesAll}</Callout>}
           <TriggerEditor
-            formName={key}
+            formName={at}
             kind="lesson"
             forRule
-            trigger={correction.value}
-            onChange={(trigger) => corrections.put(key, trigger)}
+            trigger={correction.value.trigger}
+            onChange={(trigger) => corrections.put(at, { id, trigger })}
           />
           <div className="tl-form-foot tl-stack">
             {correction.failure && <Callout tone="error">{text.failure(correction.failure)}</Callout>}
             <div className="tl-row">
               <Button onClick={cancel}>{text.common.cancel}</Button>
-              <Button look="primary" type="submit" aria-disabled={corrections.isSaving(key)}>
+              <Button look="primary" type="submit" aria-disabled={corrections.isSaving(at)}>
                 {text.common.save}
               </Button>
             </div>
@@ -162,7 +176,10 @@ function Rule({ card, corrections }: { card: RuleCard; corrections: Unsaved<Trig
               {words.mute}
             </Button>
           )}
-          <Button look={does.length > 0 ? 'quiet' : undefined} onClick={() => corrections.put(key, form)}>
+          <Button
+            look={does.length > 0 ? 'quiet' : undefined}
+            onClick={() => corrections.put(at, { id, trigger: form })}
+          >
             {does.length > 0 ? words.correct : words.giveTrigger}
           </Button>
           {state === 'corrected' && (

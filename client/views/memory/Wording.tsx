@@ -53,6 +53,7 @@ interface FiresProps {
 /** When an insight reaches the agent, in plain words. */
 export function Fires({ fires, kind, feature = 'autoContext.enabled', idle }: FiresProps) {
   const [{ trigger: words, settings, locale }, stoppedBy] = [useText(), useStoppedBy(feature)]
+  if (!fires && idle) return null
   if (!fires) return <p className="tl-muted">{kind === 'procedure' || stoppedBy ? words.onlyBySearch : words.none}</p>
   const sentence = <Item,>(items: Item[], say: (items: Item[]) => string) => (items.length > 0 ? [say(items)] : [])
   const sentences = [

@@ -74,6 +74,7 @@ export function Steps({ task }: { task: TaskCard }) {
         onDragEnd={() => setDrag(undefined)}
       >
         <IconButton
+          repeats
           icon={status}
           label={words.cycle(content, words.status[status], words.status[NEXT[status]])}
           onClick={() => change(ofSteps({ kind: 'status', step, status: NEXT[status] }))}

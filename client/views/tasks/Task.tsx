@@ -78,10 +78,7 @@ export function Task({ task }: { task: TaskCard }) {
         )}
         <Ago time={task.lastActiveAt} />
       </div>
-      <div className="tl-meta">
-        {task.branch && <span className="tl-clipped">{words.onBranch(task.branch)}</span>}
-        <CopyPath path={task.shortId} />
-      </div>
+      {task.branch && <p className="tl-muted tl-clipped">{words.onBranch(task.branch)}</p>}
       {!expanded && next && (
         <p className="tl-muted tl-clipped">
           {words.next} · {next.content}

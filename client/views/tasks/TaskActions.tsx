@@ -3,6 +3,7 @@ import type { TaskCard } from '../../protocol'
 import { PlaceContext } from '../../state/data'
 import { useText } from '../../text'
 import { Button } from '../../ui/controls'
+import { CopyPath } from '../../ui/CopyPath'
 import { Question } from '../../ui/Question'
 import { useTaskChanges } from './changes'
 
@@ -55,11 +56,12 @@ export function TaskActions({ task, onRename }: { task: TaskCard; onRename(): vo
       <Button look="danger" onClick={() => apply('delete', words.deletedNotice(title), undelete)}>
         {common.delete}
       </Button>
+      <CopyPath path={task.shortId} />
     </div>
   )
 }
 
-export function TrashedTaskActions({ task: { id, title } }: { task: TaskCard }) {
+export function TrashedTaskActions({ task: { id, shortId, title } }: { task: TaskCard }) {
   const [{ common, tasks: words }, { change }] = [useText(), useTaskChanges({ id })]
   const [asking, setAsking] = useState(false)
   return (
@@ -69,6 +71,7 @@ export function TrashedTaskActions({ task: { id, title } }: { task: TaskCard }) 
         <Button look="danger" onClick={() => setAsking(true)}>
           {common.purge}
         </Button>
+        <CopyPath path={shortId} />
       </div>
       {asking && (
         <Question question={words.purgeQuestion} onCancel={() => setAsking(false)}>
