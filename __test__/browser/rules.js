@@ -9,12 +9,11 @@ const AGENTS = '- Never run `make wipe`.\n- Always write <b>kind</b> error messa
 test('the Rules shelf shows what was understood, and a rule can be muted and corrected there', async (t) => {
   const talk = await newConversation(t, { 'AGENTS.md': AGENTS })
   await talk.say('Start afresh', [bash('make wipe')])
-  const { panel } = await talk.openPanel('Activity')
-  await panel.getByRole('button', { name: 'The rule at AGENTS.md:1' }).click()
+  const { panel } = await talk.openPanel('Memory')
+  await panel.getByRole('radio', { name: 'Rules' }).check()
   const rule = panel.getByRole('article', { name: 'AGENTS.md:1' })
   await rule.getByText('Stops a call that would run “make wipe”.').waitFor()
   await rule.getByText('Fired 1 time').waitFor()
-  await panel.getByRole('searchbox', { name: 'Search rules' }).fill('')
   await panel.getByText('Always write <b>kind</b> error messages.').waitFor()
 
   const state = async () => (await talk.cli('rules')).rules[0].state

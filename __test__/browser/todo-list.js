@@ -29,9 +29,9 @@ test('an edit or an archiving in another conversation reaches the list, with the
 
 test('a branch of a conversation has its task', async (t) => {
   const talk = await newConversation(t)
-  await talk.say('Round the total', [PLAN])
+  await talk.say('Fix the total', [PLAN])
   const { panel } = await (await talk.branch()).openPanel('Tasks')
-  await panel.getByRole('article', { name: 'Round the total' }).getByText('Current').waitFor()
+  await panel.getByRole('article', { name: 'Fix the total' }).getByText('Current').waitFor()
 })
 
 test('Unbind empties the list after a restart too', async (t) => {
