@@ -57,13 +57,13 @@ test('/budget opens the view, which in Chinese too tells of a damaged file and u
   const talk = await newConversation(t)
   const { page, panel, composer } = await talk.visit({ locale: 'zh-CN' })
   await composer.pressSequentially('/budget')
-  await page.getByText("Show what this session's context costs").click()
+  await page.getByText('查看本会话的上下文开销').click()
   await panel.getByRole('tab', { name: '预算', selected: true }).waitFor()
 
   fs.writeFileSync(file, '{broken')
-  await panel.getByText('cannot be read, and is ignored').waitFor()
+  await panel.getByText(/无法读取.*已忽略/).waitFor()
   await panel.getByRole('switch', { name: '跳过重复读取' }).click()
-  await page.getByText('Nothing was saved').waitFor()
+  await page.getByText(/未保存。.*请修复或删除它/).waitFor()
   assert.equal(fs.readFileSync(file, 'utf8'), '{broken')
 
   fs.writeFileSync(file, '{"enabled": false}')

@@ -10,7 +10,7 @@ test('a switch in the settings card applies at once, and can be reset', async (t
   await page.getByRole('button', { name: 'Plugins' }).click()
   await page.getByRole('button', { name: 'View Throughline' }).click()
 
-  await page.getByRole('switch', { name: 'Inject memory' }).click()
+  await page.getByRole('switch', { name: /^Inject memory/ }).click()
   const reset = page.getByRole('button', { name: 'Reset “Inject memory”' })
   await reset.waitFor()
   try {
@@ -18,7 +18,7 @@ test('a switch in the settings card applies at once, and can be reset', async (t
     assert.deepEqual((await talk.say('Time to go live')).injected, [[]])
   } finally {
     await reset.click()
-    await page.getByRole('switch', { name: 'Inject memory', checked: true }).waitFor()
+    await page.getByRole('switch', { name: /^Inject memory/, checked: true }).waitFor()
   }
   assert.match((await talk.say('Now go live')).injected[0].join(), /Tell support/)
 })
