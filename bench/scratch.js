@@ -45,6 +45,7 @@ export class Place {
     /** @type {string} */
     this.cwd = path.join(dir, 'project')
     // Nothing else is passed on: NODE_OPTIONS, for one, would slow a bare start too, and so flatter a ratio.
+    /** @type {NodeJS.ProcessEnv & { THROUGHLINE_HOME: string }} */
     this.env = { PATH: process.env.PATH, HOME: dir, USERPROFILE: dir, THROUGHLINE_HOME: path.join(dir, 'ours') }
     if (files) fs.cpSync(files, this.cwd, { recursive: true, filter: (file) => path.basename(file) !== '.git' })
     else fs.mkdirSync(this.cwd, { recursive: true })
