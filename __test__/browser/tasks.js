@@ -71,7 +71,7 @@ test('a new conversation resumes, renames, unbinds, archives and restores a task
   const first = await newConversation(t)
   await first.say('Move refunds to the new gateway', [todos({ 'Map the endpoints': 'in_progress' })])
   const talk = await first.another()
-  const { page, panel } = await talk.openPanel('Tasks')
+  const { page, panel, show } = await talk.openPanel('Tasks')
   const click = (name) => panel.getByRole('button', { name, exact: true }).click()
 
   await click('Resume')
@@ -109,8 +109,10 @@ test('a new conversation resumes, renames, unbinds, archives and restores a task
     ['Write the changelog', 'Refund gateway'],
   )
 
-  // The panel follows the conversation in view.
+  // dsh gives each conversation a sidebar of its own.
   await page.getByRole('button', { name: 'New session' }).first().click()
+  await panel.waitFor({ state: 'hidden' })
+  await show('Tasks')
   await eventually(() => panel.getByRole('button', { name: 'Resume' }).count(), 2)
 })
 
