@@ -35,7 +35,7 @@ test('a save goes through while the index cannot be written', posixOnly, async (
   atEnd(t, () => indexer.child.kill('SIGKILL'))
   const isWriting = () =>
     fs.existsSync(sandbox.cache) &&
-    fs.readdirSync(sandbox.cache, { recursive: true }).some((name) => name.endsWith('.store'))
+    fs.readdirSync(sandbox.cache, { recursive: true }).some((name) => name.endsWith('writer.lock'))
   await waitFor(indexer, isWriting)
   indexer.child.kill('SIGSTOP')
   const talk = sandbox.open(root)

@@ -132,7 +132,7 @@ test('a damaged or deleted index is rebuilt, and that of a vanished checkout is 
   const indexes = path.join(sandbox.cache, 'indexes')
   await sandbox.json(root, 'index')
   const data = path.join(indexes, fs.readdirSync(indexes)[0], 'data')
-  for (const damaged of [/meta\.json$/, /\.(idx|term)$/, /\.store$/, /\.store$|managed/]) {
+  for (const damaged of [/manifest/, /\.segment$/, /\.segment$|manifest/]) {
     for (const name of fs.readdirSync(data).filter((name) => damaged.test(name)))
       fs.writeFileSync(path.join(data, name), 'garbage')
     assert.equal((await sandbox.json(root, 'search', 'zeppelin')).hits.length, 1, String(damaged))

@@ -50,7 +50,7 @@ test('an index outlasts a program that keeps its list of segments open', async (
   const root = sandbox.project({ 'a.js': DEFINITION, 'b.js': '' })
   for (const name of ['a.js', 'b.js']) fs.utimesSync(path.join(root, name), 1, 1)
   const { folder } = await sandbox.json(root, 'index')
-  const scanner = fs.openSync(path.join(folder, 'data', 'meta.json'))
+  const scanner = fs.openSync(path.join(folder, 'data', 'manifest'))
   writeFiles(root, { 'b.js': DEFINITION })
   // Whether this goes through at once depends on the version of Windows.
   await sandbox.cli(root, 'index')

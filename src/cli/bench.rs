@@ -109,8 +109,8 @@ fn sample_cases(index: &Index) -> Result<Vec<Case>> {
     files.sort_by_key(|file| &file.path);
     let mut cases = Vec::new();
     for file in files.iter().step_by(files.len().div_ceil(SAMPLES).max(1)) {
-        let chunks = snapshot.chunks_of(&file.path)?;
-        let Some(mut chunk) = chunks.get(chunks.len() / 2).map(|doc| snapshot.chunk(*doc)).transpose()? else {
+        let chunks = snapshot.chunks_of(&file.path);
+        let Some(mut chunk) = chunks.clone().nth(chunks.len() / 2).map(|doc| snapshot.chunk(doc)).transpose()? else {
             continue;
         };
         let query = chunk.symbols.pop().map(|symbol| word_parts(&symbol.name).join(" ")).or(chunk.headings.pop());

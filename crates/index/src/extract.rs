@@ -1,63 +1,75 @@
 //! Reads one file into everything the index keeps of it.
 
 use std::borrow::Cow;
-use std::fs;
-use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use throughline_base::panics::contain;
 use throughline_base::text::secrets;
-use throughline_base::text::terms::Analyzer;
-use xxhash_rust::xxh3::xxh3_64;
+use throughline_base::text::terms::{Analyzer, TermId};
 
 use super::chunks::{self, Chunk};
-use super::folder_kinds::is_checkout;
 use super::format::{Format, Skip, is_minified};
+use super::loading::Loaded;
 use super::mentions::mentions;
 use super::notebook::Notebook;
 use super::paged::{Page, Pages, Unit, reader};
-use super::record::{FileRecord, Stamp};
+use super::record::FileRecord;
 use super::role::Role;
 use super::settings::{Settings, limit};
+use super::store::Field;
 use super::{headings, symbols};
 use crate::symbols::{Language, Outline, Symbol};
 
 /// How much of a document's beginning counts as saying what it is about.
 const LEAD_BYTES: usize = 600;
 
-/// Term lists are written as the analyzer appends them: each term followed by a space.
 #[derive(Default)]
 pub struct Extracted {
     pub record: FileRecord,
-    pub path_terms: String,
-    pub lead_terms: String,
-    pub chunks: Vec<AnalyzedChunk>,
+    pub chunks: Vec<Chunk>,
+    pub terms: Terms,
 }
 
+/// The terms of a file, whose own document is number 0 and whose chunks count from 1.
 #[derive(Default)]
-pub struct AnalyzedChunk {
-    pub chunk: Chunk,
-    pub body_terms: String,
-    pub title_terms: String,
-    pub defines: String,
-    pub mentions: String,
+pub struct Terms {
+    ids: Vec<TermId>,
+    /// Each with where it ends in `ids`.
+    spans: Vec<(usize, Field, usize)>,
+}
+
+impl Terms {
+    /// Gives the terms that were added since the last call to one field of one document.
+    fn assign(&mut self, doc: usize, field: Field) {
+        if self.ids.len() > self.spans.last().map_or(0, |(.., end)| *end) {
+            self.spans.push((doc, field, self.ids.len()));
+        }
+    }
+
+    /// Within each field, in order of document.
+    pub fn by_document(&self) -> impl Iterator<Item = (usize, Field, &[TermId])> {
+        let mut start = 0;
+        self.spans
+            .iter()
+            .map(move |&(doc, field, end)| (doc, field, &self.ids[std::mem::replace(&mut start, end)..end]))
+    }
 }
 
 pub struct Extractor<'a> {
-    pub root: &'a Path,
     pub settings: &'a Settings,
     pub analyzer: &'a mut Analyzer,
 }
 
 impl Extractor<'_> {
     /// Never fails: a file that cannot be indexed gives a record that says why.
-    pub fn extract(&mut self, path: &str) -> Extracted {
-        let record =
-            FileRecord { path: path.to_owned(), indexed_at: jiff::Timestamp::now().as_second(), ..Default::default() };
+    pub fn extract(&mut self, Loaded { mut record, content }: Loaded) -> Extracted {
+        record.indexed_at = jiff::Timestamp::now().as_second();
         let mut file = Extracted { record, ..Extracted::default() };
-        let outcome = contain(|| self.read_into(&mut file));
-        file.record.skipped =
-            outcome.unwrap_or_else(|error| Some(Skip::Failed(secrets::mask(&format!("{error:#}")).into())));
+        if let Some((format, bytes)) = content {
+            file.record.role = Role::of(&file.record.path, file.record.is_document);
+            let outcome = contain(|| self.add_content(&mut file, format, bytes));
+            file.record.skipped = outcome.unwrap_or_else(|error| Some(Skip::failed(&error)));
+        }
         if file.record.skipped.is_some() {
             return Extracted { record: file.record, ..Extracted::default() };
         }
@@ -68,38 +80,13 @@ impl Extractor<'_> {
             file.chunks.truncate(cap);
         }
         file.record.chunks = file.chunks.len() as u32;
-        self.analyzer.append(&naming_part(path), &mut file.path_terms);
+        self.analyzer.number(&naming_part(&file.record.path), &mut file.terms.ids);
+        file.terms.assign(0, Field::Path);
         file
     }
 
-    fn read_into(&mut self, file: &mut Extracted) -> Result<Option<Skip>> {
+    fn add_content(&mut self, file: &mut Extracted, format: Format, bytes: Vec<u8>) -> Result<Option<Skip>> {
         let record = &mut file.record;
-        let format = match Format::of(&record.path) {
-            Ok(format) => format,
-            Err(skip) => {
-                record.stamp = Some(Stamp::UNREAD);
-                return Ok(Some(skip));
-            }
-        };
-        record.is_document = format.is_document();
-        record.role = Role::of(&record.path, record.is_document);
-        let on_disk = self.root.join(&record.path);
-        let metadata = fs::symlink_metadata(&on_disk)?;
-        record.stamp = Stamp::settled(&on_disk, &metadata);
-        if metadata.is_symlink() {
-            return Ok(Some(Skip::Symlink));
-        }
-        // The scan lists a folder only to have it recorded as left out.
-        if metadata.is_dir() {
-            record.stamp = Some(Stamp::UNREAD);
-            return Ok(Some(if is_checkout(&on_disk) { Skip::Worktree } else { Skip::Dependencies }));
-        }
-        ensure!(metadata.is_file(), "not a regular file");
-        let megabytes = self.settings.size_limit(format.holds_images());
-        ensure!(metadata.len() as f64 <= megabytes * 1024.0 * 1024.0, "larger than {megabytes} MB (maxFileSizeMb)");
-        // A read can fail for reasons that pass without the file changing.
-        let bytes = fs::read(&on_disk).inspect_err(|_| record.stamp = None)?;
-        (record.size, record.hash) = (bytes.len() as u64, xxh3_64(&bytes));
         if let Format::Paged(unit) = format {
             return self.add_pages(file, unit, bytes).map(|()| None);
         }
@@ -147,28 +134,29 @@ impl Extractor<'_> {
     }
 
     fn add_chunks(&mut self, file: &mut Extracted, text: &str, chunks: Vec<Chunk>) {
-        if file.record.is_document && file.chunks.is_empty() {
-            self.analyzer.append(&text[..text.floor_char_boundary(LEAD_BYTES)], &mut file.lead_terms);
+        let (analyzer, terms) = (&mut *self.analyzer, &mut file.terms);
+        if file.record.is_document && file.chunks.is_empty() && !chunks.is_empty() {
+            analyzer.number(&text[..text.floor_char_boundary(LEAD_BYTES)], &mut terms.ids);
+            terms.assign(0, Field::Lead);
         }
-        for chunk in chunks {
+        for (chunk, doc) in chunks.iter().zip(file.chunks.len() + 1..=limit(self.settings.max_chunks_per_file)) {
             let body = &text[chunk.bytes.clone()];
-            let mut analyzed = AnalyzedChunk { body_terms: String::with_capacity(body.len()), ..Default::default() };
-            self.analyzer.append(body, &mut analyzed.body_terms);
-            for heading in chunk.headings.iter().rev().take(2) {
-                self.analyzer.append(heading, &mut analyzed.title_terms);
+            analyzer.number(body, &mut terms.ids);
+            terms.assign(doc, Field::Body);
+            for title in chunk.headings.iter().rev().take(2).chain(chunk.symbols.iter().map(|symbol| &symbol.name)) {
+                analyzer.number(title, &mut terms.ids);
             }
+            terms.assign(doc, Field::Title);
             let last_line = chunk.line + memchr::memchr_iter(b'\n', body.trim_end().as_bytes()).count() as u32;
-            for symbol in &chunk.symbols {
-                self.analyzer.append(&symbol.name, &mut analyzed.title_terms);
-                if (chunk.line..=last_line).contains(&symbol.line) {
-                    analyzed.defines.extend([definition_key(&symbol.name).as_str(), " "]);
-                }
-            }
+            let defined = chunk.symbols.iter().filter(|symbol| (chunk.line..=last_line).contains(&symbol.line));
+            terms.ids.extend(defined.map(|symbol| analyzer.id_of(&definition_key(&symbol.name))));
+            terms.assign(doc, Field::Defines);
             if file.record.is_document {
-                analyzed.mentions.extend(mentions(body).flat_map(|name| [name, " "]));
+                terms.ids.extend(mentions(body).map(|name| analyzer.id_of(name)));
+                terms.assign(doc, Field::Mentions);
             }
-            file.chunks.push(AnalyzedChunk { chunk, ..analyzed });
         }
+        file.chunks.extend(chunks);
     }
 }
 
@@ -182,7 +170,8 @@ fn symbols_of(record: &mut FileRecord, language: Language, text: &str) -> Vec<Sy
 
 /// The term under which a symbol's definition is filed.
 pub fn definition_key(name: &str) -> String {
-    name.to_lowercase().replace(' ', "")
+    let key = name.to_lowercase();
+    if key.contains(' ') { key.replace(' ', "") } else { key }
 }
 
 /// The words of a path that name its subject: the folder, and twice the file. A file such as `index.js`

@@ -6,20 +6,19 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use tantivy::IndexSettings;
 use throughline_base::cancel::Cancel;
 use throughline_base::in_use;
 use throughline_base::project::home::{create_private_dir, private_file};
 use throughline_base::text::secrets;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::directory::{self, Unsynced};
-use super::record::Stamp;
 use super::scan::Scanner;
-use super::schema::{FIELDS, ReadyTerms, TOKENIZER, VERSION};
+use super::store::layers::Layers;
+use super::store::{VERSION, manifest, segment};
 
 /// Holds the checkout's path; its time is that of the last use. Every user holds a shared lock on it.
 const ROOT_FILE: &str = "root";
+const DATA: &str = "data";
 const GENERATION_FILE: &str = "generation";
 const DISCARDED: &str = "discarded";
 const UNUSED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -63,13 +62,20 @@ impl Folder {
         Ok(Folder { path, root: root.to_owned(), _in_use: claimed })
     }
 
-    fn data(&self) -> PathBuf {
-        self.path.join("data")
+    /// Where the manifest and the segments are.
+    pub fn data(&self) -> PathBuf {
+        self.path.join(DATA)
     }
 
-    /// Changes with every commit, whichever process makes it. `None` when there is no index.
-    pub fn commit_stamp(&self) -> Option<Stamp> {
-        Stamp::at(&self.data().join("meta.json"))
+    /// The other indexes in this cache that are made as this one is, each as its root and its [`Folder::data`].
+    pub fn peers(&self, scanner: &Scanner) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        let indexes = self.path.parent().unwrap_or(&self.path);
+        let folders = fs::read_dir(indexes).into_iter().flatten().flatten().map(|entry| entry.path());
+        folders.filter(|folder| *folder != self.path).filter_map(|folder| {
+            let root = PathBuf::from(fs::read_to_string(folder.join(ROOT_FILE)).ok()?);
+            let like_ours = Scanner::new(root, scanner.settings.clone(), &scanner.excluded);
+            (Folder::locate(indexes, &like_ours) == folder).then(|| (like_ours.root, folder.join(DATA)))
+        })
     }
 
     /// Changes when the index is started anew, by any process, and so may lack what was once scanned.
@@ -77,24 +83,22 @@ impl Folder {
         fs::read(self.data().join(GENERATION_FILE)).ok()
     }
 
-    /// Opens the index, making an empty one if there is none. No process wipes it until `work` has ended.
-    pub fn open<T>(&self, work: impl FnOnce(&tantivy::Index) -> Result<T>) -> Result<T> {
-        let _alone = self.lock_layout()?;
-        create_private_dir(&self.data())?;
+    /// Gives `work` the [`Folder::data`], making an empty index if there is none. No process removes a file of it meanwhile.
+    pub fn open<T>(&self, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        let (_alone, data) = (self.lock_layout()?, self.data());
+        create_private_dir(&data)?;
         // Not read, because a read also fails when open files run out, and the index would then pass for a new one.
-        let generation = self.data().join(GENERATION_FILE);
-        if self.commit_stamp().is_none() || !generation.is_file() {
+        let (generation, is_new) = (data.join(GENERATION_FILE), !manifest::path_in(&data).exists());
+        if is_new || !generation.is_file() {
             fs::write(generation, uuid::Uuid::new_v4().as_bytes())?;
         }
-        // Small blocks, since a search reads single chunks from all over.
-        let settings = IndexSettings { docstore_blocksize: 4096, ..IndexSettings::default() };
-        let builder = tantivy::Index::builder().schema(FIELDS.schema.clone()).settings(settings);
-        let index = builder.open_or_create(Unsynced::open(self.data())?)?;
-        index.tokenizers().register(TOKENIZER, ReadyTerms::default());
-        work(&index)
+        if is_new {
+            manifest::commit(&data, &Layers::default())?;
+        }
+        work(&data)
     }
 
-    /// Waits while another process writes. tantivy's own lock would go with a wipe.
+    /// Waits while another process writes.
     pub fn take_turn(&self, stop: &Cancel) -> Result<Turn> {
         let file = self.lock_file("writer.lock")?;
         loop {
@@ -107,10 +111,17 @@ impl Folder {
         }
     }
 
-    /// Puts a write on disk, and gives back the space of earlier indexes.
-    pub fn sync(&self) {
-        directory::sync(&self.data());
+    /// Gives back the space of failed writes, merged segments and earlier indexes. What Windows finds in use goes later.
+    pub fn sweep(&self, _: &Turn) -> Result<()> {
         self.remove_discarded();
+        self.open(|data| {
+            let segments = manifest::read(data)?.1.into_iter().map(|listed| segment::path_of(data, listed.segment));
+            let kept: Vec<PathBuf> = segments.chain([manifest::path_in(data), data.join(GENERATION_FILE)]).collect();
+            for file in fs::read_dir(data)?.flatten().map(|entry| entry.path()).filter(|file| !kept.contains(file)) {
+                let _ = fs::remove_file(file);
+            }
+            Ok(())
+        })
     }
 
     /// Throws a damaged index away.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use throughline_base::project::paths::file_name;
 use throughline_base::text::decode::decode;
-use throughline_base::text::secrets::is_secret_file;
+use throughline_base::text::secrets::{self, is_secret_file};
 
 use crate::paged::Unit;
 use crate::symbols::Language;
@@ -55,6 +55,12 @@ pub enum Skip {
     Failed(String),
 }
 
+impl Skip {
+    pub(crate) fn failed(error: &anyhow::Error) -> Skip {
+        Skip::Failed(secrets::mask(&format!("{error:#}")).into())
+    }
+}
+
 impl std::fmt::Display for Skip {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(match self {
@@ -72,10 +78,14 @@ impl std::fmt::Display for Skip {
 
 impl Format {
     pub fn of(path: &str) -> Result<Format, Skip> {
+        if is_secret_file(path) { Err(Skip::Secret) } else { Format::unless_secret(path) }
+    }
+
+    /// Several times quicker than [`Format::of`], for where a secret file needs no telling apart.
+    pub(crate) fn unless_secret(path: &str) -> Result<Format, Skip> {
         let name = file_name(path).to_lowercase();
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
         match extension {
-            _ if is_secret_file(path) => Err(Skip::Secret),
             "lock" | "lockb" | "lockfile" => Err(Skip::Lock),
             _ if LOCK_FILES.contains(&name.as_str()) => Err(Skip::Lock),
             "js" | "mjs" | "cjs" | "css" if stem.ends_with(".min") || stem.ends_with("-min") => Err(Skip::Minified),

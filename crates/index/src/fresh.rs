@@ -38,13 +38,16 @@ pub struct Caveats {
     pub freshness: Freshness,
     /// Matching files that were left out because they kept changing.
     pub unchecked: Vec<String>,
+    /// Large files whose latest changes were not searched.
+    pub behind: Vec<String>,
     /// Why the index could not be brought up to date.
     pub failure: Option<String>,
 }
 
 impl<T> Attempt<T> {
-    fn settled(self, freshness: Freshness, failure: Option<String>) -> Fresh<T> {
-        Fresh { answer: self.answer, caveats: Caveats { freshness, unchecked: self.stale, failure } }
+    fn settled(mut self, freshness: Freshness, behind: Vec<String>, failure: Option<String>) -> Fresh<T> {
+        self.stale.retain(|path| !behind.contains(path));
+        Fresh { answer: self.answer, caveats: Caveats { freshness, unchecked: self.stale, behind, failure } }
     }
 }
 
@@ -68,18 +71,24 @@ impl Index {
                     let Some(seen) = look().ok().filter(|seen| seen.finding != Finding::Nothing) else {
                         return Err(failure);
                     };
-                    return Ok(seen.settled(Freshness::Partial, Some(format!("{failure:#}"))));
+                    return Ok(seen.settled(Freshness::Partial, self.backlog(), Some(format!("{failure:#}"))));
                 }
             };
             // Events can fail in silence, as for a hard link or on a network drive.
             let relies_on_events = freshness == Freshness::Complete && self.scanned_at() < asked_at;
             let last = attempt == ATTEMPTS || freshness == Freshness::Partial;
+            let behind = self.backlog();
             match look() {
                 // Another process rebuilds the index, so what was looked at may have been a part of it.
                 Ok(_) if freshness == Freshness::Complete && self.was_wiped() => attempt -= 1,
                 // So "not there" is said only after a look at every file. What is found needs no such proof.
-                Ok(seen) if relies_on_events && !last && seen.finding != Finding::All => self.suspect(""),
-                Ok(seen) if seen.stale.is_empty() || last => return Ok(seen.settled(freshness, None)),
+                Ok(seen) if (relies_on_events || !behind.is_empty()) && !last && seen.finding != Finding::All => {
+                    self.insist();
+                    self.suspect("");
+                }
+                Ok(seen) if last || seen.stale.iter().all(|path| behind.contains(path)) => {
+                    return Ok(seen.settled(freshness, behind, None));
+                }
                 // No event announced these, so others may have gone unannounced too.
                 Ok(seen) => seen.stale.iter().map(String::as_str).chain([""]).for_each(|path| self.suspect(path)),
                 Err(error) if last || cancel.is_cancelled() => return Err(error),

@@ -1,8 +1,8 @@
-//! The search index of each checkout. It holds terms and positions, never file bodies, and can always be rebuilt.
+//! The search index of each checkout. It holds hashes of terms and positions, never file bodies, and can always be rebuilt.
 
 mod allocator;
+mod backlog;
 mod chunks;
-mod directory;
 mod extract;
 mod folder;
 mod folder_kinds;
@@ -12,21 +12,23 @@ mod headings;
 mod history;
 mod ignore;
 mod live;
+mod loading;
 mod mentions;
 pub mod notebook;
 pub mod outline;
 pub mod paged;
 mod placement;
+mod plan;
 mod postings;
 pub mod record;
 pub mod role;
 mod scan;
-mod schema;
 mod scope;
 pub mod search;
 mod settings;
 pub mod snapshot;
 mod source;
+mod store;
 pub mod symbols;
 #[cfg(test)]
 mod tests;

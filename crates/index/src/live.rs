@@ -78,6 +78,18 @@ impl Index {
         self.shared.suspect(path);
     }
 
+    /// Has the next refresh wait for the large files too.
+    pub fn insist(&self) {
+        let state = &mut *lock(&self.shared.state);
+        state.is_thorough = true;
+        state.backlog.waiting.iter().for_each(|path| state.dirty.add(path));
+    }
+
+    /// The large files whose latest changes are not indexed yet.
+    pub fn backlog(&self) -> Vec<String> {
+        lock(&self.shared.state).backlog.waiting.iter().cloned().collect()
+    }
+
     /// Has the next refresh start from nothing.
     pub fn discard(&self) {
         lock(&self.shared.state).discard = true;
@@ -120,6 +132,7 @@ impl Index {
             state.recheck = true;
             self.shared.wake.notify_all();
         }
+        state.backlog.tend(&self.shared);
         let ticket = state.requested;
         while state.finished < ticket {
             cancel.check()?;

@@ -4,15 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use tantivy::TantivyError;
-use tantivy::directory::error::{LockError, OpenDirectoryError, OpenReadError, OpenWriteError};
+use anyhow::{Context, Result};
 use throughline_base::panics::contain;
 use throughline_base::project::home::{Home, in_plain_words, why_unwritable};
 
 use super::folder::Folder;
 use super::scan::Scanner;
-use super::snapshot::Snapshot;
+use super::store::layers::Layers;
+use super::store::manifest;
 
 fn folder_in(cache: &Path, scanner: &Scanner) -> PathBuf {
     Folder::locate(&cache.join("indexes"), scanner)
@@ -56,13 +55,8 @@ pub fn why_no_room(folder: &Path, error: &anyhow::Error) -> Option<String> {
 
 /// Reads the whole index. One that the system keeps us from reading, as when open files run out, is not damaged.
 pub fn is_damaged(folder: &Folder) -> bool {
-    let check = |index: &tantivy::Index| {
-        // Only the files on tantivy's list are checked.
-        let has_list = !index.directory().list_managed_files().is_empty();
-        ensure!(has_list || index.searchable_segment_ids()?.is_empty(), "the list of its files is lost");
-        ensure!(index.validate_checksum()?.is_empty(), "a file does not match its checksum");
-        Snapshot::load(index).map(drop)
-    };
+    let check =
+        |data: &Path| manifest::load(data, &Layers::default())?.1.0.iter().try_for_each(|layer| layer.segment.verify());
     let Err(error) = contain(|| folder.open(check)) else { return false };
     let is_misplaced = |kind| {
         matches!(
@@ -73,19 +67,6 @@ pub fn is_damaged(folder: &Folder) -> bool {
     io_cause(&error).is_none_or(|cause| cause.raw_os_error().is_none() || is_misplaced(cause.kind()))
 }
 
-/// tantivy does not give these as the source of its errors.
 fn io_cause(error: &anyhow::Error) -> Option<&io::Error> {
-    if let Some(OpenDirectoryError::IoError { io_error, .. }) = error.downcast_ref() {
-        return Some(io_error);
-    }
-    match error.downcast_ref() {
-        Some(
-            TantivyError::IoError(io_error)
-            | TantivyError::LockFailure(LockError::IoError(io_error), _)
-            | TantivyError::OpenDirectoryError(OpenDirectoryError::IoError { io_error, .. })
-            | TantivyError::OpenReadError(OpenReadError::IoError { io_error, .. })
-            | TantivyError::OpenWriteError(OpenWriteError::IoError { io_error, .. }),
-        ) => Some(io_error),
-        _ => error.downcast_ref(),
-    }
+    error.downcast_ref()
 }

@@ -1,71 +1,71 @@
-//! The documents that hold one term, read a block at a time.
+//! The live documents that hold one term.
 
-use anyhow::Result;
-use tantivy::Term;
-use tantivy::postings::BlockSegmentPostings;
-use tantivy::schema::{Field, IndexRecordOption};
+use throughline_base::text::terms::term_key;
 
-use super::schema::FIELDS;
-use super::snapshot::{DocId, Snapshot};
+use super::snapshot::{DEAD, DocId, FileId, Snapshot};
+use super::store::Field;
 
+/// In a list no longer than this, the live documents are counted one by one.
+const MAX_COUNTED: usize = 256;
+
+#[derive(Clone, Copy)]
 pub struct Postings<'a> {
     snapshot: &'a Snapshot,
-    /// Each with the first [`DocId`] of its segment.
-    segments: Vec<(DocId, BlockSegmentPostings)>,
+    field: Field,
+    key: u64,
+}
+
+/// One term in one document.
+pub struct Posting {
+    pub doc: DocId,
+    pub file: FileId,
+    pub count: u32,
+    /// How many terms the document has in this field, if it is a ranked one.
+    pub length: u16,
 }
 
 impl Snapshot {
-    pub fn postings(&self, field: Field, term: &str) -> Result<Postings<'_>> {
-        let term = Term::from_field_text(field, term);
-        let mut segments = Vec::new();
-        for (segment, base) in self.searcher.segment_readers().iter().zip(&self.bases) {
-            let block = segment.inverted_index(field)?.read_block_postings(&term, IndexRecordOption::WithFreqs)?;
-            segments.extend(block.map(|block| (*base, block)));
-        }
-        Ok(Postings { snapshot: self, segments })
-    }
-
-    /// Visits the terms that begin with `prefix`, some of them more than once, and those of deleted documents too.
-    pub fn for_each_term(&self, field: Field, prefix: &str, mut visit: impl FnMut(&str)) -> Result<()> {
-        for segment in self.searcher.segment_readers() {
-            let index = segment.inverted_index(field)?;
-            let mut terms = index.terms().range().ge(prefix).into_stream()?;
-            while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
-                visit(str::from_utf8(terms.key())?);
-            }
-        }
-        Ok(())
-    }
-
-    /// The chunks of a file, in order.
-    pub fn chunks_of(&self, path: &str) -> Result<Vec<DocId>> {
-        Ok(self.postings(FIELDS.key, path)?.docs().into_iter().skip(1).collect())
+    pub fn postings(&self, field: Field, term: &str) -> Postings<'_> {
+        Postings { snapshot: self, field, key: term_key(term) }
     }
 }
 
 impl Postings<'_> {
-    /// How many documents hold the term. Deleted ones count until their segment is merged.
-    pub fn holders(&self) -> usize {
-        self.segments.iter().map(|(_, block)| block.doc_freq() as usize).sum()
+    /// How many documents hold the term. For a common one in a segment with dead files, this is an estimate.
+    pub fn holders(self) -> usize {
+        let layers = self.snapshot.files.layers.0.iter().zip(&self.snapshot.numbering);
+        let in_layers = layers.filter(|(_, numbering)| numbering.live_docs > 0).filter_map(|(layer, numbering)| {
+            let (list, owners) = (layer.segment.list(self.field, self.key)?, layer.segment.owners());
+            Some(match numbering.live_docs == owners.len() || list.len() > MAX_COUNTED {
+                true => (list.len() * numbering.live_docs).div_ceil(owners.len()),
+                false => list.filter(|(doc, _)| layer.live[owners[*doc] as usize]).count(),
+            })
+        });
+        in_layers.sum()
     }
 
-    /// Visits each live document in order, with how often it holds the term.
-    pub fn for_each(self, mut visit: impl FnMut(DocId, u32)) {
-        for (base, mut block) in self.segments {
-            while !block.docs().is_empty() {
-                for (at, doc) in block.docs().iter().enumerate() {
-                    if self.snapshot.is_live(base + *doc as usize) {
-                        visit(base + *doc as usize, block.freq(at));
-                    }
+    /// Visits the documents in order.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(Posting)) {
+        for (layer, numbering) in self.snapshot.files.layers.0.iter().zip(&self.snapshot.numbering) {
+            let Some(list) = layer.segment.list(self.field, self.key).filter(|_| numbering.live_docs > 0) else {
+                continue;
+            };
+            let (owners, lengths, ids) =
+                (layer.segment.owners(), layer.segment.lengths(self.field), &numbering.ids[..]);
+            for (doc, count) in list {
+                let file = ids[owners[doc] as usize];
+                if file != DEAD {
+                    let length = lengths.get(doc).copied().unwrap_or(0);
+                    visit(Posting { doc: numbering.base + doc, file: file as FileId, count, length });
                 }
-                block.advance();
             }
         }
     }
 
     pub fn docs(self) -> Vec<DocId> {
-        let mut docs = Vec::with_capacity(self.holders());
-        self.for_each(|doc, _| docs.push(doc));
+        let mut docs = Vec::new();
+        self.for_each(|posting| docs.push(posting.doc));
         docs
     }
 }

@@ -20,6 +20,11 @@ pub enum Role {
 impl Role {
     pub fn of(path: &str, is_document: bool) -> Role {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        Role::of_folders(folders, is_document).max(of_name(name, is_document))
+    }
+
+    /// As far as the folders that a file lies in tell.
+    pub(crate) fn of_folders(folders: &str, is_document: bool) -> Role {
         let by_folder = folders.to_lowercase().split('/').map(|folder| of_folder(folder, is_document)).max();
         // Deeper down, these are as often a part of the product.
         let by_top = match folders.split('/').next() {
@@ -27,7 +32,7 @@ impl Role {
             Some("doc" | "docs") if !is_document => Role::Example,
             _ => Role::Main,
         };
-        by_folder.unwrap_or_default().max(by_top).max(of_name(name, is_document))
+        by_folder.unwrap_or_default().max(by_top)
     }
 }
 

@@ -14,6 +14,7 @@ pub struct Scope(BTreeSet<String>);
 impl Scope {
     /// Past this many separate changes, one walk of everything is the cheaper way.
     const MAX_PATHS: usize = 2000;
+    const FEW_PATHS: usize = 8;
 
     pub fn everything() -> Scope {
         Scope([String::new()].into())
@@ -40,6 +41,12 @@ impl Scope {
     }
 
     pub fn covers(&self, path: &str) -> bool {
+        // This is asked of every file after each edit.
+        if self.0.len() <= Scope::FEW_PATHS {
+            let is_under =
+                |top: &String| path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+            return self.0.iter().any(|top| top.is_empty() || is_under(top));
+        }
         self.is_everything() || self.names(path) || path.match_indices('/').any(|(at, _)| self.names(&path[..at]))
     }
 

@@ -1,13 +1,13 @@
 //! Reads a chunk's text back from its file, but only from the very bytes that were indexed.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
 use throughline_base::panics::contain;
 use throughline_base::text::secrets;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::chunks::Chunk;
 use super::format::Format;
@@ -26,9 +26,27 @@ pub fn has_same_stamp(root: &Path, record: &FileRecord) -> bool {
     fs::symlink_metadata(&path).is_ok_and(|metadata| record.stamp == Some(Stamp::of(&path, &metadata)))
 }
 
-/// The text of a chunk without reading the rest of its file. `None` when only the whole file can tell.
+/// Whether a file of plain text still begins with all that was indexed, as a log does that has been added to.
+pub fn has_only_grown(root: &Path, record: &FileRecord) -> bool {
+    let path = root.join(&record.path);
+    let hash_of_beginning = || {
+        let mut beginning = BufReader::with_capacity(64 << 10, File::open(&path).ok()?.take(record.size));
+        let mut hasher = Xxh3::new();
+        while let filled @ [_, ..] = beginning.fill_buf().ok()? {
+            let count = filled.len();
+            hasher.update(filled);
+            beginning.consume(count);
+        }
+        Some(hasher.digest())
+    };
+    Format::of(&record.path) == Ok(Format::Text)
+        && fs::symlink_metadata(&path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > record.size)
+        && hash_of_beginning() == Some(record.hash)
+}
+
+/// The text of a chunk of an unchanged file, without reading the rest. `None` when only the whole file can tell.
 pub fn read_alone(root: &Path, record: &FileRecord, chunk: &Chunk) -> Option<String> {
-    let verbatim = chunk.verbatim.filter(|_| has_same_stamp(root, record))?;
+    let verbatim = chunk.verbatim?;
     let (mut file, mut bytes) = (File::open(root.join(&record.path)).ok()?, vec![0; chunk.bytes.len()]);
     file.seek(SeekFrom::Start(verbatim.offset)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
     (xxh3_64(&bytes) == verbatim.hash).then(|| String::from_utf8(bytes).ok())?

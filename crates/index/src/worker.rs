@@ -7,19 +7,24 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use tantivy::IndexWriter;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::cancel::Cancel;
 use throughline_base::panics::{contain, lock};
 use throughline_base::project::home::Home;
 
+use super::backlog::Backlog;
 use super::folder::{self, Folder, Turn};
 use super::placement;
+use super::plan::Plan;
 use super::record::Stamp;
 use super::scan::{self, Gap, Listing, Scanner};
 use super::scope::Scope;
 use super::snapshot::Snapshot;
-use super::update::{self, Plan, Progress, Update};
+use super::store::layers::{Layer, Layers};
+use super::store::manifest::{self, CommitId};
+use super::store::segment::{self, Contents};
+use super::store::{compaction, lending};
+use super::update::{Progress, Update};
 use super::watch::Watch;
 use crate::allocator::release_free_memory;
 
@@ -36,13 +41,16 @@ pub struct Shared {
     pub stop: Cancel,
     /// Present only while it has seen every change that `state.dirty` does not already hold.
     pub watch: Mutex<Option<Watch>>,
-    loaded: Mutex<Option<(Stamp, Arc<Snapshot>)>>,
+    loaded: Mutex<Option<(CommitId, Arc<Snapshot>)>>,
 }
 
 pub struct State {
     pub dirty: Scope,
     dirty_since: Option<Instant>,
     pub discard: bool,
+    /// The next pass is to leave no large file for later.
+    pub is_thorough: bool,
+    pub backlog: Backlog,
     /// A search has failed, so the index is to be checked for damage.
     pub doubt: bool,
     /// Asks for a scan that nobody waits for, in case events fail in silence, as on network drives.
@@ -68,6 +76,8 @@ impl Shared {
             dirty: Scope::default(),
             dirty_since: None,
             discard: false,
+            is_thorough: false,
+            backlog: Backlog::default(),
             doubt: false,
             recheck: false,
             requested: 0,
@@ -108,13 +118,20 @@ impl Shared {
 
     pub fn snapshot(&self) -> Result<Arc<Snapshot>> {
         let mut loaded = lock(&self.loaded);
-        let stamp = self.folder().commit_stamp();
-        if let Some((_, snapshot)) = loaded.as_ref().filter(|(known, _)| Some(*known) == stamp) {
+        let current = manifest::commit_id(&self.folder().data());
+        if let Some((_, snapshot)) = loaded.as_ref().filter(|(known, _)| Some(*known) == current) {
             return Ok(snapshot.clone());
         }
-        let snapshot = Arc::new(contain(|| self.folder().open(Snapshot::load))?);
-        *loaded = stamp.map(|stamp| (stamp, snapshot.clone()));
-        Ok(snapshot)
+        let known = loaded.take().map(|(_, snapshot)| snapshot.files.layers.clone()).unwrap_or_default();
+        let (id, layers) = contain(|| self.folder().open(|data| manifest::load(data, &known)))?;
+        Ok(loaded.insert((id, Arc::new(Snapshot::of(layers)))).1.clone())
+    }
+
+    fn commit(&self, layers: &Layers, _: &Turn) -> Result<()> {
+        let snapshot = Arc::new(Snapshot::of(layers.clone()));
+        let mut loaded = lock(&self.loaded);
+        *loaded = Some((manifest::commit(&self.folder().data(), layers)?, snapshot));
+        Ok(())
     }
 
     pub fn shut_down(&self) {
@@ -127,6 +144,7 @@ impl Shared {
 struct Job {
     scope: Scope,
     discard: bool,
+    is_thorough: bool,
     ticket: u64,
 }
 
@@ -134,17 +152,18 @@ pub struct Worker {
     shared: Arc<Shared>,
     /// By repository, the root being the empty path.
     tracked_despite_ignore: FxHashMap<String, Vec<String>>,
-    /// Kept past the commit, so that nobody waits for its merges.
-    writer: Option<IndexWriter>,
-    /// Held from a wipe or a first write until the writer has gone.
+    /// Held from a wipe or a first write until the tidying after it.
     turn: Option<Turn>,
+    /// The large segments that were written and may not be on disk yet.
+    unsynced: FxHashSet<u64>,
     /// The folders of the last scan of everything.
     folders: Vec<PathBuf>,
 }
 
 impl Worker {
     pub fn new(shared: Arc<Shared>) -> Worker {
-        Worker { shared, tracked_despite_ignore: FxHashMap::default(), writer: None, turn: None, folders: Vec::new() }
+        let (tracked_despite_ignore, turn, unsynced, folders) = Default::default();
+        Worker { shared, tracked_despite_ignore, turn, unsynced, folders }
     }
 
     pub fn run(mut self) {
@@ -156,12 +175,15 @@ impl Worker {
                 state.dirty = Scope::everything();
             }
             state.finished = job.ticket;
+            state.backlog.tend(&self.shared);
             state.behind = self.shared.progress.read_and_planned();
             drop(state);
             self.shared.wake.notify_all();
             let _ = contain(|| self.tidy(job.scope.is_everything() && outcome.is_ok()));
         }
         lock(&self.shared.watch).take();
+        let thread = lock(&self.shared.state).backlog.thread.take();
+        thread.into_iter().for_each(|thread| drop(thread.join()));
     }
 
     fn next_job(&self) -> Option<Job> {
@@ -175,11 +197,20 @@ impl Worker {
             if state.requested > state.finished {
                 state.dirty_since = None;
                 let (scope, discard) = (mem::take(&mut state.dirty), mem::take(&mut state.discard));
-                return Some(Job { scope, discard, ticket: state.requested });
+                return Some(Job {
+                    scope,
+                    discard,
+                    is_thorough: mem::take(&mut state.is_thorough),
+                    ticket: state.requested,
+                });
+            }
+            let unawaited = Job { scope: Scope::default(), discard: false, is_thorough: false, ticket: state.finished };
+            if state.backlog.ready.is_some() {
+                return Some(unawaited);
             }
             if mem::take(&mut state.recheck) {
                 state.scanned_at = Instant::now();
-                return Some(Job { scope: Scope::everything(), discard: false, ticket: state.finished });
+                return Some(Job { scope: Scope::everything(), ..unawaited });
             }
             state = match due_in {
                 Some(due_in) => wake.wait_timeout(state, due_in).unwrap_or_else(PoisonError::into_inner).0,
@@ -194,13 +225,13 @@ impl Worker {
         let shared = self.shared.clone();
         let is_doubted = mem::take(&mut lock(&shared.state).doubt);
         let discard = job.discard || (is_doubted && self.finds_damage()?);
-        let Err(error) = contain(|| self.pass(&job.scope, discard)) else { return Ok(()) };
+        let Err(error) = contain(|| self.pass(&job.scope, discard, job.is_thorough)) else { return Ok(()) };
         shared.stop.check()?;
         let no_room = placement::why_no_room(&shared.folder().path, &error);
         self.remove_leftovers();
         let Some(cause) = no_room else {
             let is_damaged = self.finds_damage()?;
-            return self.pass(&Scope::everything(), is_damaged);
+            return self.pass(&Scope::everything(), is_damaged, job.is_thorough);
         };
         let full = shared.folder().path.clone();
         let spare = placement::claim_spare(&shared.home, &shared.scanner).filter(|spare| spare.path != full);
@@ -220,18 +251,22 @@ impl Worker {
 
     /// Gives back the space that a failed write took.
     fn remove_leftovers(&mut self) {
-        if let (Some(writer), Some(turn)) = (self.writer.take(), &self.turn) {
-            drop(writer);
-            let _ = contain(|| Ok(update::writer(self.shared.folder(), 1, turn)?.garbage_collect_files().wait()?));
+        if let Some(turn) = &self.turn {
+            let _ = self.shared.folder().sweep(turn);
         }
     }
 
-    fn pass(&mut self, scope: &Scope, discard: bool) -> Result<()> {
+    fn pass(&mut self, scope: &Scope, discard: bool, is_thorough: bool) -> Result<()> {
         let (shared, started) = (self.shared.clone(), Instant::now());
+        let ready = lock(&shared.state).backlog.ready.take();
         if discard {
-            self.writer = None;
             lock(&shared.loaded).take();
             shared.folder().wipe(self.turn()?)?;
+        } else if let Some(large) = ready {
+            self.commit_large_file(large)?;
+        }
+        if scope.is_empty() {
+            return Ok(());
         }
         let mut listing = self.list(scope);
         if self.watch_new_folders(&listing) {
@@ -246,14 +281,66 @@ impl Worker {
         }
         drop(state);
 
-        let Some(threads) = Plan::new(&*shared.snapshot()?, &listing, scope).threads() else { return Ok(()) };
-        let writer = update::writer(shared.folder(), threads, self.turn()?)?;
-        let writer = self.writer.insert(writer);
-        // Planned again under the lock: another process may have done the work meanwhile.
+        let deferred = self.update(&listing, scope, !discard, is_thorough)?;
+        let waiting = &mut lock(&shared.state).backlog.waiting;
+        waiting.retain(|path| !scope.covers(path));
+        waiting.extend(deferred);
+        Ok(())
+    }
+
+    /// Returns the large files that were left for later.
+    fn update(&mut self, listing: &Listing, scope: &Scope, may_borrow: bool, is_thorough: bool) -> Result<Vec<String>> {
+        let shared = self.shared.clone();
+        let (Shared { scanner, progress, stop, .. }, folder) = (&*shared, &shared.folder().data());
+        let before = shared.snapshot()?;
+        let mut plan = Plan::new(&before, listing, scope);
+        if plan.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.turn()?;
         let snapshot = shared.snapshot()?;
-        let update = Update { scanner: &shared.scanner, progress: &shared.progress, stop: &shared.stop };
-        update.apply(&Plan::new(&snapshot, &listing, scope), writer)?;
-        shared.snapshot().map(drop)
+        // Another process may have done the work meanwhile.
+        if !Arc::ptr_eq(&snapshot, &before) {
+            plan = Plan::new(&snapshot, listing, scope);
+        }
+        plan.put_in_order();
+        let is_new = snapshot.files.layers.0.is_empty();
+        let lender = (is_new && may_borrow)
+            .then(|| lending::most_alike(&scanner.root, &plan.read, shared.folder().peers(scanner)));
+        let borrowed = lender.flatten().map(|lender| lending::borrow(&lender, folder));
+        let layers = borrowed.as_ref().unwrap_or(&snapshot.files.layers);
+        let update = Update { scanner, folder, layers, defers_large_files: !is_thorough && !is_new, progress, stop };
+        update.apply(&plan, |layers| self.commit(layers))
+    }
+
+    fn commit_large_file(&mut self, contents: Contents) -> Result<()> {
+        let shared = self.shared.clone();
+        let Some((path, stamp)) = contents.records.first().map(|file| (file.path.clone(), file.stamp)) else {
+            return Ok(());
+        };
+        // Else a pass has since removed it, or indexed a later version.
+        if !lock(&shared.state).backlog.waiting.contains(&path) {
+            return Ok(());
+        }
+        self.turn()?;
+        let mut layers = shared.snapshot()?.files.layers.clone();
+        layers.push(Layer::write(&shared.folder().data(), contents)?);
+        self.commit(&layers)?;
+        let mut state = lock(&shared.state);
+        if stamp.is_some() && stamp == Stamp::at(&shared.scanner.root.join(&path)) {
+            state.backlog.waiting.remove(&path);
+        } else {
+            state.dirty.add(&path);
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self, layers: &Layers) -> Result<()> {
+        let (shared, before) = (self.shared.clone(), self.shared.snapshot()?);
+        let is_new = |id| before.files.layers.0.iter().all(|known| known.segment.id != id);
+        let large = layers.0.iter().filter(|layer| layer.segment.needs_sync()).map(|layer| layer.segment.id);
+        self.unsynced.extend(large.filter(|id| is_new(*id)));
+        shared.commit(layers, self.turn()?)
     }
 
     fn turn(&mut self) -> Result<&Turn> {
@@ -306,15 +393,19 @@ impl Worker {
 
     /// The work that can wait until the callers have their answer.
     fn tidy(&mut self, scanned_everything: bool) -> Result<()> {
-        let turn = self.turn.take();
-        let wrote = self.writer.take().map(IndexWriter::wait_merging_threads).transpose()?.is_some();
-        drop(turn);
+        let wrote = self.turn.is_some();
         if wrote {
-            self.shared.folder().sync();
+            // Whatever comes of it, the turn goes to the next process.
+            let _ = contain(|| self.compact());
+            self.turn = None;
             if scanned_everything {
                 self.shared.folder().path.parent().into_iter().for_each(folder::remove_unused);
                 placement::remove_spares(&self.shared.home, &self.shared.scanner, self.shared.folder());
             }
+        }
+        let is_large_write = !self.unsynced.is_empty();
+        for id in mem::take(&mut self.unsynced) {
+            segment::sync(&self.shared.folder().data(), id);
         }
         let folders = mem::take(&mut self.folders);
         let state = lock(&self.shared.state);
@@ -327,10 +418,19 @@ impl Worker {
             let started = self.start_watch(&folders);
             lock(&self.shared.state).watch_failure = started.err().map(|error| error.to_string());
         }
-        if wrote || wanted {
+        if is_large_write || wanted {
             release_free_memory();
         }
         Ok(())
+    }
+
+    fn compact(&mut self) -> Result<()> {
+        let shared = self.shared.clone();
+        let mut layers = shared.snapshot()?.files.layers.clone();
+        if compaction::compact(&shared.folder().data(), &mut layers)? {
+            self.commit(&layers)?;
+        }
+        shared.folder().sweep(self.turn()?)
     }
 
     fn start_watch(&self, folders: &[PathBuf]) -> Result<()> {

@@ -64,6 +64,10 @@ pub fn caveats_in_words(caveats: &Caveats, index: &Index, snapshot: &Snapshot) -
     if !caveats.unchecked.is_empty() {
         notes.push(format!("Left out, having just changed: {}.", clip(&caveats.unchecked.join(", "), 300)));
     }
+    if !caveats.behind.is_empty() {
+        let files = clip(&caveats.behind.join(", "), 300).into_owned();
+        notes.push(format!("Large and just changed, so not searched as it is now (index_repo waits for it): {files}."));
+    }
     if let [first, rest @ ..] = troubles(index, snapshot).as_slice() {
         let more =
             if rest.is_empty() { String::new() } else { format!(", and {} more that index_repo lists", rest.len()) };

@@ -39,6 +39,7 @@ impl Tool for IndexDoc {
         let refreshed = || {
             let index = call.app.index(&root)?;
             index.suspect(&path);
+            index.insist();
             index.refresh(None, &call.cancel).and_then(|_| index.snapshot())
         };
         let mut snapshot = refreshed()?;
@@ -59,7 +60,7 @@ impl Tool for IndexDoc {
         }];
         lines.extend(elsewhere.then(|| format!("Search it with root {}.", root.display())));
         lines.extend(record.cut.iter().map(|cut| format!("Cut: {cut}.")));
-        for doc in snapshot.chunks_of(&path)?.into_iter().filter(|_| known_hash != Some(record.hash)) {
+        for doc in snapshot.chunks_of(&path).filter(|_| known_hash != Some(record.hash)) {
             let chunk = snapshot.chunk(doc)?;
             lines.push(format!(
                 "{} @ {}",

@@ -49,6 +49,7 @@ pub fn index_now(call: &EngineCall, index: &Index, from_nothing: bool) -> Result
     if from_nothing {
         index.discard();
     }
+    index.insist();
     index.suspect("");
     index.with_commits(|| index.refresh(None, &call.cancel))?;
     let (after, snapshot) = (index.counts(), index.snapshot()?);

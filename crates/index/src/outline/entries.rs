@@ -79,7 +79,7 @@ pub fn of(snapshot: &Snapshot, file: &FileRecord, text: &str) -> Result<Vec<Entr
 
 pub fn symbols_of(snapshot: &Snapshot, file: &FileRecord) -> Result<Vec<Entry>> {
     let (mut entries, mut earlier) = (Vec::new(), Vec::new());
-    for doc in if file.symbols > 0 { snapshot.chunks_of(&file.path)? } else { Vec::new() } {
+    for doc in if file.symbols > 0 { snapshot.chunks_of(&file.path) } else { 0..0 } {
         // A chunk repeats the symbols that reach into it from the one before.
         let symbols = snapshot.chunk(doc)?.symbols;
         let repeated = symbols.iter().take_while(|symbol| earlier.contains(*symbol)).count();

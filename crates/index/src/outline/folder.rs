@@ -89,7 +89,7 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         if file.is_document {
-            let Some(first) = self.snapshot.chunks_of(&file.path)?.first().copied() else { return Ok(Vec::new()) };
+            let Some(first) = self.snapshot.chunks_of(&file.path).next() else { return Ok(Vec::new()) };
             return Ok(self.snapshot.chunk(first)?.headings.into_iter().take(1).collect());
         }
         let mut all = entries::symbols_of(self.snapshot, file)?;

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::sources::declarations_named;
 use crate::extract::definition_key;
-use crate::schema::FIELDS;
 use crate::snapshot::Snapshot;
 
 const MAX_NEAR_NAMES: usize = 3;
@@ -18,9 +17,9 @@ pub fn names(snapshot: &Snapshot, name: &str) -> Result<Vec<String>> {
     let key = definition_key(name);
     let first_letter = &key[..key.ceil_char_boundary(1)];
     let (wanted, mut near) = (without_separators(&key), Vec::new());
-    snapshot.for_each_term(FIELDS.defines, first_letter, |term| {
+    for term in snapshot.defined_names().filter(|term| term.starts_with(first_letter)) {
         near.extend(distance(&wanted, &without_separators(term)).map(|distance| (distance, term.to_owned())));
-    })?;
+    }
     near.sort();
     near.dedup();
     let mut names = Vec::new();

@@ -30,7 +30,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         let mut pages = Vec::new();
-        for doc in self.snapshot.chunks_of(&file.path)? {
+        for doc in self.snapshot.chunks_of(&file.path) {
             let chunk = self.snapshot.chunk(doc)?;
             pages.extend(chunk.page.map(|number| TitledPage { number, headings: chunk.headings }));
         }

@@ -9,8 +9,8 @@ use super::entries::{self, Entry};
 use super::{Reader, near};
 use crate::extract::definition_key;
 use crate::record::FileRecord;
-use crate::schema::FIELDS;
 use crate::snapshot::{FileId, Snapshot};
+use crate::store::Field;
 use crate::symbols::{Symbol, SymbolKind};
 use crate::usages::Name;
 use crate::usages::modules::{is_under, module_of};
@@ -89,7 +89,7 @@ impl Excerpt {
 /// The symbols with this name in any letter case: those spelled so first, and then the project's own.
 pub fn declarations_named(snapshot: &Snapshot, name: &str) -> Result<Vec<(FileId, Symbol)>> {
     let (key, mut found) = (definition_key(name), Vec::new());
-    for doc in snapshot.postings(FIELDS.defines, &key)?.docs() {
+    for doc in snapshot.postings(Field::Defines, &key).docs() {
         let named = snapshot.chunk(doc)?.symbols.into_iter().filter(|symbol| definition_key(&symbol.name) == key);
         found.extend(named.map(|symbol| (snapshot.owner(doc), symbol)));
     }

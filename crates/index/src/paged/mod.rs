@@ -39,7 +39,7 @@ serde_plain::derive_fromstr_from_deserialize!(Unit);
 
 impl Unit {
     pub fn of(path: &str) -> Option<Unit> {
-        match Format::of(path) {
+        match Format::unless_secret(path) {
             Ok(Format::Paged(unit)) => Some(unit),
             _ => None,
         }

@@ -2,11 +2,10 @@
 
 use std::ops::{AddAssign, Mul};
 
-use anyhow::Result;
-
 use super::query::{Query, Term};
-use crate::postings::Postings;
-use crate::snapshot::{DocId, FileId, RankedField, Snapshot, length_of};
+use crate::postings::{Posting, Postings};
+use crate::snapshot::{DocId, FileId, RankedField, Snapshot};
+use crate::store::Field;
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
@@ -93,17 +92,13 @@ pub struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(
-        snapshot: &'a Snapshot,
-        field: &'a RankedField,
-        query: &'a Query,
-        asked: &[Score],
-    ) -> Result<Scorer<'a>> {
-        let (mut weights, mut postings) = (asked.to_vec(), Vec::new());
+    pub fn new(snapshot: &'a Snapshot, field: Field, query: &'a Query, asked: &[Score]) -> Scorer<'a> {
+        let (mut weights, mut postings, ranked) = (asked.to_vec(), Vec::new(), &snapshot.ranked[field as usize]);
         for (at, term) in query.terms.iter().enumerate().filter(|(at, _)| asked[*at].all > 0.0) {
-            let holding = snapshot.postings(field.field, &term.text)?;
-            weights[at] = asked[at] * rarity(holding.holders(), field.documents);
-            if holding.holders() > 0 {
+            let holding = snapshot.postings(field, &term.text);
+            let holders = holding.holders();
+            weights[at] = asked[at] * rarity(holders, ranked.documents);
+            if holders > 0 {
                 postings.push((at, holding));
             }
         }
@@ -118,29 +113,28 @@ impl<'a> Scorer<'a> {
         for at in (0..asked.len()).filter(|at| query.terms[*at].in_headline).chain(postings.iter().map(|(at, _)| *at)) {
             kept[at] = asked[at];
         }
-        Ok(Scorer { snapshot, field, query, asked: kept, weights, postings })
+        Scorer { snapshot, field: ranked, query, asked: kept, weights, postings }
     }
 
     /// Tells `in_document` of each term in each document. Returns each file's score as one text.
     pub fn run(self, mut in_document: impl FnMut(Holding)) -> Vec<Score> {
         let Scorer { snapshot, field, .. } = self;
-        let lengths: [f32; 256] = std::array::from_fn(|code| length_of(code as u8) as f32 / field.mean_length);
+        let (per_term, per_file_term) = (field.mean_length.recip(), field.mean_file_length.recip());
         let mut whole = vec![Score::default(); snapshot.files.len()];
         let mut counts: Vec<(FileId, u32)> = Vec::new();
         for (at, postings) in self.postings {
             let (weight, anchors) = (self.weights[at], self.query.terms[at].anchors);
-            postings.for_each(|doc, count| {
-                let file = snapshot.owner(doc);
+            postings.for_each(|Posting { doc, file, count, length }| {
                 match counts.last_mut() {
                     Some((last, sum)) if *last == file => *sum += count,
                     _ => counts.push((file, count)),
                 }
-                let score = weight * gain(count, lengths[field.lengths[doc] as usize]);
+                let score = weight * gain(count, f32::from(length) * per_term);
                 in_document(Holding { doc, file, score, weight, anchors });
             });
             let weight = self.asked[at] * rarity(counts.len(), snapshot.indexed);
             for (file, count) in counts.drain(..) {
-                whole[file] += weight * gain(count, field.file_lengths[file] as f32 / field.mean_file_length);
+                whole[file] += weight * gain(count, field.file_lengths[file] as f32 * per_file_term);
             }
         }
         whole

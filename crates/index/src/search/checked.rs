@@ -13,17 +13,28 @@ pub(super) struct Checked<'a> {
     index: &'a Index,
     pub(super) snapshot: &'a Snapshot,
     sources: FxHashMap<FileId, Option<Source>>,
+    /// Whether the chunks of a file still stand where they did.
+    in_place: FxHashMap<FileId, bool>,
     pub(super) stale: Vec<String>,
 }
 
 impl<'a> Checked<'a> {
     pub(super) fn new(index: &'a Index, snapshot: &'a Snapshot) -> Checked<'a> {
-        Checked { index, snapshot, sources: FxHashMap::default(), stale: Vec::new() }
+        Checked { index, snapshot, sources: FxHashMap::default(), in_place: FxHashMap::default(), stale: Vec::new() }
     }
 
     pub(super) fn text_of(&mut self, file: FileId, chunk: &Chunk) -> Option<String> {
-        let alone = source::read_alone(self.index.root(), &self.snapshot.files[file], chunk);
-        alone.or_else(|| self.source(file)?.text_of(chunk))
+        let alone =
+            self.is_in_place(file).then(|| source::read_alone(self.index.root(), &self.snapshot.files[file], chunk));
+        alone.flatten().or_else(|| self.source(file)?.text_of(chunk))
+    }
+
+    fn is_in_place(&mut self, file: FileId) -> bool {
+        let (index, record) = (self.index, &self.snapshot.files[file]);
+        *self.in_place.entry(file).or_insert_with(|| {
+            source::has_same_stamp(index.root(), record)
+                || (index.backlog().contains(&record.path) && source::has_only_grown(index.root(), record))
+        })
     }
 
     fn source(&mut self, file: FileId) -> Option<&Source> {
@@ -38,6 +49,6 @@ impl<'a> Checked<'a> {
 
     /// For a file that is only referred to, whose text is not needed.
     pub(super) fn is_unchanged(&mut self, file: FileId) -> bool {
-        source::has_same_stamp(self.index.root(), &self.snapshot.files[file]) || self.source(file).is_some()
+        self.is_in_place(file) || self.source(file).is_some()
     }
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::query::Name;
 use crate::extract::definition_key;
-use crate::schema::FIELDS;
 use crate::snapshot::{DocId, Snapshot};
+use crate::store::Field;
 use crate::symbols::{Symbol, SymbolKind};
 
 /// Definitions of one name that are looked at; the rest are given this fit unseen.
@@ -15,9 +15,9 @@ const UNSEEN_FIT: f32 = 0.4;
 
 /// The chunks that define `name`, each with how well its definition fits what was typed.
 pub fn definitions(snapshot: &Snapshot, name: &Name) -> Result<Vec<(DocId, f32)>> {
-    let mut docs: Vec<DocId> = snapshot.postings(FIELDS.defines, &definition_key(&name.name))?.docs();
+    let mut docs: Vec<DocId> = snapshot.postings(Field::Defines, &definition_key(&name.name)).docs();
     if let Some(container) = name.container.as_ref().filter(|_| docs.len() > MAX_DEFINITIONS) {
-        let holders = snapshot.postings(FIELDS.defines, &definition_key(container))?;
+        let holders = snapshot.postings(Field::Defines, &definition_key(container));
         let files: FxHashSet<_> = holders.docs().into_iter().map(|doc| snapshot.owner(doc)).collect();
         docs.sort_by_key(|doc| !files.contains(&snapshot.owner(*doc)));
     } else {

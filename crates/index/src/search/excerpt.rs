@@ -87,10 +87,10 @@ impl<'a> Excerpts<'a> {
 }
 
 fn matching_terms(text: &str, ranking: &Ranking, analyzer: &mut Analyzer) -> Vec<usize> {
-    let mut terms = String::new();
-    analyzer.append(text, &mut terms);
+    let mut terms = Vec::with_capacity(text.len() / 2);
+    analyzer.number(text, &mut terms);
     let mut positions: Vec<usize> =
-        terms.split_terminator(' ').filter_map(|term| ranking.query.position(term)).collect();
+        terms.into_iter().filter_map(|term| ranking.query.position_of_key(analyzer.key(term))).collect();
     positions.sort_unstable();
     positions.dedup();
     positions

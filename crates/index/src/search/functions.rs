@@ -51,13 +51,13 @@ struct Terms {
 
 impl Terms {
     fn of(text: &str, query: &Query, analyzer: &mut Analyzer) -> Terms {
-        let (mut written, mut terms, mut previous) = (String::new(), Terms::default(), None);
-        analyzer.append(text, &mut written);
-        for term in written.split_terminator(' ') {
-            let at = query.position(term);
-            terms.length += 1;
+        let (mut written, mut terms, mut previous) = (Vec::with_capacity(text.len() / 4), Terms::default(), None);
+        analyzer.number(text, &mut written);
+        terms.length = written.len();
+        for term in written {
+            let at = query.position_of_key(analyzer.key(term));
             terms.asked.extend(at);
-            if at.is_some() || (previous.is_some() && !is_stopword(term)) {
+            if at.is_some() || (previous.is_some() && !is_stopword(analyzer.spelling(term))) {
                 terms.pairs.extend(std::mem::replace(&mut previous, at).zip(at));
             }
         }

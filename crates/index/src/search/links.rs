@@ -7,8 +7,8 @@ use super::hit::{Hit, Reference, heading_of};
 use crate::extract::definition_key;
 use crate::mentions::mentions;
 use crate::role::Role;
-use crate::schema::FIELDS;
 use crate::snapshot::{DocId, Snapshot};
+use crate::store::Field;
 
 const MAX_SYMBOLS: usize = 5;
 const MAX_DOCUMENTS: usize = 2;
@@ -53,7 +53,7 @@ fn symbols_named<'a>(names: impl Iterator<Item = &'a str>, checked: &mut Checked
 
 fn documents_naming(name: &str, checked: &mut Checked) -> Result<Vec<Reference>> {
     let snapshot = checked.snapshot;
-    let mut docs = snapshot.postings(FIELDS.mentions, name)?.docs();
+    let mut docs = snapshot.postings(Field::Mentions, name).docs();
     if docs.is_empty() || definitions(snapshot, name)?.is_empty() {
         return Ok(Vec::new());
     }
@@ -78,7 +78,7 @@ fn documents_naming(name: &str, checked: &mut Checked) -> Result<Vec<Reference>>
 
 /// The chunks of the project's own code that define `name`; none if there are too many to tell apart.
 fn definitions(snapshot: &Snapshot, name: &str) -> Result<Vec<DocId>> {
-    let postings = snapshot.postings(FIELDS.defines, &definition_key(name))?;
+    let postings = snapshot.postings(Field::Defines, &definition_key(name));
     let own = postings.docs().into_iter().filter(|doc| snapshot.files[snapshot.owner(*doc)].role <= Role::Support);
     let mut docs: Vec<DocId> = own.take(MAX_NAMESAKES + 1).collect();
     docs.sort_by_key(|doc| snapshot.files[snapshot.owner(*doc)].role);

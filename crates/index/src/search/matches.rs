@@ -10,8 +10,8 @@ use super::named;
 use super::query::Query;
 use crate::extract::definition_key;
 use crate::history::Log;
-use crate::schema::FIELDS;
 use crate::snapshot::{DocId, FileId, Snapshot};
+use crate::store::Field;
 
 /// Within a chunk, beside its text: its headings or symbol names, and holding many of the terms at all.
 const TITLE: f32 = 0.3;
@@ -34,11 +34,16 @@ pub struct ChunkMatch {
     pub doc: DocId,
     /// As a share of the best chunk's, with what it defines on top.
     pub score: f32,
-    pub text: Score,
-    pub covered: Score,
-    pub title: Score,
+}
+
+/// What has been found in one chunk so far.
+#[derive(Default)]
+struct Tally {
+    file: u32,
+    text: Score,
+    covered: Score,
     /// How well it defines a name in the headline.
-    pub defines: f32,
+    defines: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -91,12 +96,12 @@ impl<'a> Matches<'a> {
         query: &'a Query,
         is_wanted: &'a dyn Fn(FileId) -> bool,
     ) -> Result<Matches<'a>> {
-        let body = Scorer::new(snapshot, &snapshot.body, query, &asked_weights(query))?;
+        let body = Scorer::new(snapshot, Field::Body, query, &asked_weights(query));
         let (asked, weights) = (body.asked.clone(), body.weights.clone());
         let mut matches = Matches { snapshot, query, is_wanted, files: Table::new(snapshot.files.len()), weights };
         matches.add_chunks(body, &asked)?;
-        matches.add_descriptions(Scorer::new(snapshot, &snapshot.path, query, &asked)?, |file| &mut file.path);
-        matches.add_descriptions(Scorer::new(snapshot, &snapshot.lead, query, &asked)?, |file| &mut file.lead);
+        matches.add_descriptions(Scorer::new(snapshot, Field::Path, query, &asked), |file| &mut file.path);
+        matches.add_descriptions(Scorer::new(snapshot, Field::Lead, query, &asked), |file| &mut file.lead);
         matches.add_commits(log, &asked);
         matches.add_definitions()?;
         let quoted = named::Quoted::in_text(&query.text);
@@ -113,7 +118,7 @@ impl<'a> Matches<'a> {
 
     fn add_chunks(&mut self, body: Scorer, asked: &[Score]) -> Result<()> {
         let Matches { snapshot, query, is_wanted, .. } = *self;
-        let mut chunks: Table<ChunkMatch> = Table::new(snapshot.doc_count());
+        let mut chunks: Table<Tally> = Table::new(snapshot.doc_count());
         // Decided as a term begins, or the files that come late in the index would lose by it.
         let (mut has_room, mut previous) = (true, 0);
         let whole = body.run(|holding| {
@@ -125,12 +130,13 @@ impl<'a> Matches<'a> {
                 None if has_room && holding.anchors && is_wanted(holding.file) => chunks.entry(holding.doc),
                 None => return,
             };
+            chunk.file = holding.file as u32;
             chunk.text += holding.score;
             chunk.covered += holding.weight;
         });
-        let titles = Scorer::new(snapshot, &snapshot.title, query, asked)?.run(|holding| {
+        let titles = Scorer::new(snapshot, Field::Title, query, asked).run(|holding| {
             if let Some(chunk) = chunks.get_mut(holding.doc) {
-                chunk.title += holding.score;
+                chunk.text += holding.score * TITLE;
             }
         });
         for name in &query.names {
@@ -142,16 +148,15 @@ impl<'a> Matches<'a> {
         }
         let mut best = Score::default();
         for (_, chunk) in &mut chunks.rows {
-            chunk.text += chunk.title * TITLE;
             chunk.text += chunk.covered * COVERAGE;
             best = best.max(chunk.text);
         }
         let lift = if query.is_name { DEFINES_THE_QUERY } else { DEFINES_A_WORD };
         let needed = coverage_needed(query, &self.weights);
         for (doc, chunk) in chunks.rows.into_iter().filter(|(_, chunk)| chunk.covered.all >= needed) {
-            let id = snapshot.owner(doc);
+            let id = chunk.file as FileId;
             let file = self.files.entry(id);
-            file.offer(ChunkMatch { doc, score: blend(chunk.text.share_of(best)) + lift * chunk.defines, ..chunk });
+            file.offer(ChunkMatch { doc, score: blend(chunk.text.share_of(best)) + lift * chunk.defines });
             (file.text, file.covered) = (file.text.max(chunk.text), file.covered.max(chunk.covered));
             file.defines = file.defines.max(chunk.defines);
             (file.whole, file.titles) = (whole[id], titles[id]);
@@ -226,7 +231,7 @@ impl<'a> Matches<'a> {
     }
 
     fn add_definers(&mut self, key: &str, field_of: impl Fn(&mut FileMatch) -> &mut f32) -> Result<()> {
-        let mut files = self.snapshot.postings(FIELDS.defines, key)?.docs();
+        let mut files = self.snapshot.postings(Field::Defines, key).docs();
         files.iter_mut().for_each(|doc| *doc = self.snapshot.owner(*doc));
         files.dedup();
         for id in &files {
@@ -242,8 +247,7 @@ impl<'a> Matches<'a> {
         let doc = self.snapshot.chunks_in(id).next().filter(|_| (self.is_wanted)(id))?;
         let file = self.files.entry(id);
         if file.text.all == 0.0 {
-            file.chunks[0] =
-                ChunkMatch { doc, score: file.chunks[0].score.max(WITHOUT_TEXT * score), ..Default::default() };
+            file.chunks[0] = ChunkMatch { doc, score: file.chunks[0].score.max(WITHOUT_TEXT * score) };
         }
         Some(file)
     }

@@ -36,12 +36,12 @@ use throughline_base::text::terms::Analyzer;
 
 use crate::fresh::{Attempt, Finding, Fresh};
 use crate::live::Index;
-use crate::schema::FIELDS;
 use crate::snapshot::Snapshot;
+use crate::store::Field;
 
 /// Kept between searches, because stemming the words of the hits anew is a sixth of a search.
 static ANALYZER: Mutex<Option<Analyzer>> = Mutex::new(None);
-const MAX_WORDS_KEPT: usize = 14_000;
+const MAX_WORDS_KEPT: usize = 50_000;
 
 pub struct Search<'a> {
     /// The question, then any rewordings of it. A hit's best score counts.
@@ -86,7 +86,7 @@ fn lacks_a_name(snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) -> 
     // A report is full of its writer's own names.
     let names = if query.is_report { &[] } else { query.names.as_slice() };
     for whole in names.iter().filter_map(|name| analyzer.terms(&name.name).pop()) {
-        if snapshot.postings(FIELDS.body, &whole)?.docs().is_empty() {
+        if snapshot.postings(Field::Body, &whole).docs().is_empty() {
             return Ok(true);
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use throughline_base::text::stopwords::{CHINESE, is_stopword};
-use throughline_base::text::terms::{Analyzer, Run, fold, is_cjk, runs, stem, word_parts};
+use throughline_base::text::terms::{Analyzer, Run, fold, is_cjk, runs, stem, term_key, word_parts};
 
 use super::glossary;
 use super::report::{self, Report};
@@ -68,7 +68,8 @@ pub struct Query {
     /// As they were typed.
     pub(super) text: String,
     pub(super) headline: String,
-    positions: FxHashMap<String, usize>,
+    /// By [`term_key`].
+    positions: FxHashMap<u64, usize>,
 }
 
 impl Query {
@@ -99,7 +100,7 @@ impl Query {
             }
         }
         query.headline = headline;
-        query.positions = query.terms.iter().enumerate().map(|(at, term)| (term.text.clone(), at)).collect();
+        query.positions = query.terms.iter().enumerate().map(|(at, term)| (term_key(&term.text), at)).collect();
         query
     }
 
@@ -112,7 +113,11 @@ impl Query {
     }
 
     pub fn position(&self, term: &str) -> Option<usize> {
-        self.positions.get(term).copied()
+        self.position_of_key(term_key(term))
+    }
+
+    pub(super) fn position_of_key(&self, key: u64) -> Option<usize> {
+        self.positions.get(&key).copied()
     }
 
     fn add(&mut self, text: String, weight: f32, anchors: bool) {

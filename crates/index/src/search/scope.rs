@@ -72,6 +72,9 @@ impl Scope {
 
     /// For each file, whether it is looked at.
     pub(super) fn wanted(&self, snapshot: &Snapshot) -> Vec<bool> {
+        if self.files == Files::All && self.within.is_empty() && self.without.is_empty() {
+            return vec![true; snapshot.files.len()];
+        }
         let is_of_kind =
             |file: &FileRecord| self.files == Files::All || file.is_document == (self.files == Files::Documents);
         snapshot.files.iter().map(|file| is_of_kind(file) && self.reaches(file)).collect()

@@ -1,6 +1,6 @@
 //! Tells code from strings and comments without parsing, in text that may be broken.
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::{memchr, memchr3, memmem, memrchr};
 
 use super::language::Language;
 use super::language::Language::*;
@@ -34,9 +34,21 @@ pub fn indentation(line: &[u8]) -> usize {
     line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
 }
 
+/// Whether the brace at `at` of masked Rust opens a call such as `cfg_unix! {` that holds whole items.
+pub fn holds_rust_items(code: &[u8], at: usize) -> bool {
+    let inside = code[at + 1..].trim_ascii_start();
+    let items: [&[u8]; 11] =
+        [b"pub", b"fn", b"impl", b"struct", b"enum", b"mod", b"use", b"async", b"unsafe", b"const", b"trait"];
+    let is_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"_: ".contains(byte);
+    (inside.starts_with(b"#") || items.contains(&first_word(inside)))
+        && code[..at].ends_with(b"! ")
+        && code.get(at + 1) == Some(&b'\n')
+        && code[line_start(code, at)..at - 2].iter().all(is_path)
+}
+
 /// Overwrites all but the line ends with spaces.
 pub fn blank(text: &mut [u8]) {
-    text.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    text.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
 }
 
 /// `text` with its comments blanked and every byte of its strings, line ends included, turned into `"`.
@@ -44,7 +56,8 @@ pub fn mask(language: Language, text: &str) -> Vec<u8> {
     let mut code = text.as_bytes().to_vec();
     let mut scanner = Scanner::new(language, text);
     let mut at = 0;
-    while at < code.len() {
+    while let Some(start) = scanner.next_opening(at) {
+        at = start;
         let (token, end) = scanner.token_at(at);
         match token {
             Token::Comment => blank(&mut code[at..end]),
@@ -72,6 +85,19 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     pub fn new(language: Language, text: &'a str) -> Self {
         Scanner { language, text: text.as_bytes(), failed_searches: 0 }
+    }
+
+    /// The first place from `at` on where anything but code could start.
+    pub fn next_opening(&self, at: usize) -> Option<usize> {
+        let rest = self.text.get(at..).filter(|rest| !rest.is_empty())?;
+        let found = match self.language {
+            language if language.has_patterns() => Some(0),
+            // Outside a string, these languages have no backslash before a quote.
+            C | Cpp | Java => memchr3(b'/', b'"', b'\'', rest),
+            Python => memchr3(b'#', b'"', b'\'', rest),
+            _ => rest.iter().position(|byte| matches!(byte, b'/' | b'#' | b'=' | b'\\' | b'"' | b'\'' | b'`' | b'<')),
+        };
+        found.map(|length| at + length)
     }
 
     /// The token that starts at `at`, and its end. A string or comment that is never closed ends with its line.

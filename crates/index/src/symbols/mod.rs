@@ -1,6 +1,6 @@
 //! Finds the declarations in a source file.
 //!
-//! A file is parsed whole by oxc, ruff or tree-sitter. One that has a syntax error, or is too large to parse safely,
+//! A file of C, C++, Java, Rust or Go whose brackets pair up is only [`skim`]med. Any other is parsed whole by oxc, ruff or tree-sitter. One that has a syntax error, or is too large to parse safely,
 //! is cut into [`blocks`] by its indentation, and [`recover`] gives those to the same parser one at a time.
 //! Languages without a parser are read by [`patterns`].
 
@@ -21,6 +21,7 @@ mod python;
 mod quoting;
 mod recover;
 mod shape;
+mod skim;
 mod symbol;
 #[cfg(test)]
 mod tests;
@@ -38,6 +39,14 @@ serde_plain::derive_display_from_serialize!(SymbolKind);
 
 /// The declarations in `source`, which has only `\n` line ends.
 pub fn extract(language: Language, source: &str) -> Outline {
+    match skim::declarations(language, source) {
+        Some(found) => Outline { symbols: outline::finish(language, source, found), is_complete: true },
+        None => parse(language, source),
+    }
+}
+
+/// The same by a parser, as [`shapes`] finds them.
+pub fn parse(language: Language, source: &str) -> Outline {
     extract_within(language, source, limits::time_allowance(source))
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::language::Language;
-use super::lexical::{blank, first_word, indentation, is_upper_case, is_word, line_end, mask};
+use super::lexical::{blank, first_word, indentation, is_upper_case, is_word, line_end, line_start, mask};
 use super::outline::Found;
 use super::symbol::SymbolKind;
 
@@ -30,6 +30,15 @@ pub fn simplify(source: &str) -> (String, Vec<Found>) {
     (String::from_utf8(code).unwrap_or_default(), macros)
 }
 
+/// The same for [`super::skim`], which takes masked strings. Bodies go first, as looking for decorations is slow.
+pub fn heads(source: &str) -> (Vec<u8>, Vec<Found>) {
+    let mut code = mask(Language::Cpp, source);
+    let macros = remove_directives(&mut code);
+    remove_bodies(&mut code);
+    remove_decorations(&mut code);
+    (code, macros)
+}
+
 /// An `#if` whose `#endif` is still to come.
 struct Conditional {
     /// How many brackets were open at its start.
@@ -44,6 +53,10 @@ fn remove_directives(code: &mut [u8]) -> Vec<Found> {
     let mut conditionals: Vec<Conditional> = Vec::new();
     let (mut start, mut depth) = (0, 0);
     while start < code.len() {
+        if conditionals.last().is_none_or(|it| !it.is_skipping && !it.is_inside_skipped) {
+            let next = memchr::memchr(b'#', &code[start..]).map_or(code.len(), |hash| line_start(code, start + hash));
+            depth += depth_change(&code[std::mem::replace(&mut start, next)..next]);
+        }
         let mut end = line_end(code, start);
         let hash = start + indentation(&code[start..end]);
         let is_skipping = conditionals.last().is_some_and(|it| it.is_skipping || it.is_inside_skipped);
@@ -68,11 +81,15 @@ fn remove_directives(code: &mut [u8]) -> Vec<Found> {
         if is_directive || is_skipping {
             blank(&mut code[start..end]);
         }
-        let change = |byte: &u8| isize::from(b"{(".contains(byte)) - isize::from(b"})".contains(byte));
-        depth += code[start..end].iter().map(change).sum::<isize>();
+        depth += depth_change(&code[start..end]);
         start = end + 1;
     }
     macros
+}
+
+fn depth_change(code: &[u8]) -> isize {
+    let count = |one, other| memchr::memchr2_iter(one, other, code).count() as isize;
+    count(b'{', b'(') - count(b'}', b')')
 }
 
 fn definition(code: &[u8], directive: Range<usize>, name: Range<usize>) -> Option<Found> {
@@ -116,9 +133,9 @@ fn arguments_end(code: &[u8], at: usize) -> usize {
 fn remove_decorations(code: &mut [u8]) {
     let (mut at, mut previous) = (0, 0..0);
     while at < code.len() {
-        if code[at].is_ascii_whitespace() {
-            at += 1;
-            continue;
+        at = code.len() - code[at..].trim_ascii_start().len();
+        if at == code.len() {
+            break;
         }
         let token = at..at + first_word(&code[at..]).len().max(1);
         let word = &code[token.clone()];

@@ -74,6 +74,10 @@ fn check_damage(damage: impl Fn(&str) -> Option<String>) {
 fn outlines_every_language() {
     for (path, source, outline) in samples() {
         check(path, &source, &outline);
+        let language = Language::of(path).unwrap();
+        if skim::declarations(language, &source).is_some() {
+            assert_eq!(parse(language, &source).symbols, symbols(path, &source), "{path}");
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 use super::declaration::{self, Declaration, child};
 use super::grammars::{Grammar, Role};
 use super::language::Language;
-use super::lexical::{blank, first_word, indentation, line_start, mask};
+use super::lexical::{blank, holds_rust_items, indentation, line_start, mask};
 use super::limits;
 use super::outline::{Found, Parsed, container_name};
 use super::symbol::SymbolKind;
@@ -81,13 +81,7 @@ fn unwrap_item_macros(text: &str) -> Vec<u8> {
     let mut calls: Vec<Option<usize>> = Vec::new();
     for at in memchr::memchr2_iter(b'{', b'}', &code) {
         if code[at] == b'{' {
-            let inside = code[at + 1..].trim_ascii_start();
-            let items: [&[u8]; 11] =
-                [b"pub", b"fn", b"impl", b"struct", b"enum", b"mod", b"use", b"async", b"unsafe", b"const", b"trait"];
-            let holds_items = inside.starts_with(b"#") || items.contains(&first_word(inside));
-            let is_call = holds_items && code[..at].ends_with(b"! ") && code.get(at + 1) == Some(&b'\n');
-            let is_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"_: ".contains(byte);
-            calls.push(is_call.then(|| line_start(&code, at)).filter(|&start| code[start..at - 2].iter().all(is_path)));
+            calls.push(holds_rust_items(&code, at).then(|| line_start(&code, at)));
             if let Some(&Some(start)) = calls.last() {
                 blank(&mut unwrapped[start..=at]);
             }

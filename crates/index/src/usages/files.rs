@@ -15,9 +15,9 @@ use crate::chunks::Chunk;
 use crate::live::Index;
 use crate::record::FileRecord;
 use crate::role::Role;
-use crate::schema::FIELDS;
 use crate::snapshot::{DocId, FileId, Snapshot};
 use crate::source::Source;
+use crate::store::Field;
 use crate::symbols::lexical::{line_end, line_start};
 use crate::symbols::{Symbol, SymbolKind};
 
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
     pub fn candidates(&self, name: &str) -> Result<Vec<Candidate>> {
         let snapshot = self.snapshot;
         let docs = match Analyzer::default().terms(name).into_iter().max_by_key(String::len) {
-            Some(term) => snapshot.postings(FIELDS.body, &term)?.docs(),
+            Some(term) => snapshot.postings(Field::Body, &term).docs(),
             // A name such as `_` or `$` makes no term.
             None => snapshot.all_chunks().collect(),
         };

@@ -189,7 +189,7 @@ impl Checkout<'_> {
 
     fn elsewhere(&self, anchor: &Anchor) -> Vec<Candidate> {
         let Some(symbol) = &anchor.symbol else {
-            let records = self.searchable().into_iter().flat_map(|index| &index.snapshot.files);
+            let records = self.searchable().into_iter().flat_map(|index| index.snapshot.files.iter());
             let mut alike: Vec<_> = records
                 .filter(|file| {
                     file.size > 0 && (file.hash == anchor.code.text || file_name(&file.path) == file_name(&anchor.file))

@@ -5,18 +5,14 @@
 //! - English and Russian words are stemmed.
 //! - Chinese, Japanese and Korean give every character and every adjacent pair.
 
-use std::borrow::Cow;
-use std::ops::Range;
+mod analyzer;
 
+use std::borrow::Cow;
+
+pub use analyzer::{Analyzer, TermId, term_key};
 use frostem::{Algorithm, Stemmer};
-use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
-use xxhash_rust::xxh3::xxh3_64;
-
-/// Anything longer is a hash or encoded data, which is matched by its beginning.
-const MAX_WORD_BYTES: usize = 96;
-const MAX_CACHED_WORDS: usize = 200_000;
 
 /// Whether `c` belongs to a script that is written without spaces between words (or, for Korean, particles).
 pub fn is_cjk(c: char) -> bool {
@@ -52,7 +48,7 @@ enum Class {
     Cjk,
 }
 
-/// The class and byte length of the character at `at`. This is the inner loop of indexing, so ASCII is never decoded.
+/// The class and byte length of the character at `at`. ASCII is never decoded.
 #[inline(always)]
 fn class_at(text: &str, at: usize) -> Option<(Class, usize)> {
     const ASCII: [Class; 128] = {
@@ -99,105 +95,39 @@ pub fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
     })
 }
 
-/// Makes terms, remembering the words it has seen. Keep one for as long as there is text to analyse.
-#[derive(Default)]
-pub struct Analyzer {
-    /// For the hash of each word, where its terms stand in `terms`. This is the inner loop of indexing, and
-    /// comparing the words themselves would cost it a cache miss each.
-    known: FxHashMap<u64, Range<u32>>,
-    /// Every one followed by a space.
-    terms: String,
-}
-
-impl Analyzer {
-    /// Appends the terms of `text` to `out`, each followed by a space.
-    pub fn append(&mut self, text: &str, out: &mut String) {
-        // By line, so that one odd character does not send a whole file down the slow path.
-        for line in text.splitn(if text.is_ascii() { 1 } else { usize::MAX }, '\n') {
-            for run in runs(&fold(line)) {
-                match run {
-                    Run::Word(word) => self.append_word(word, out),
-                    Run::Cjk(run) => append_cjk(run, out),
-                }
-            }
-        }
-    }
-
-    /// The terms of `text` in order, repeats included.
-    pub fn terms(&mut self, text: &str) -> Vec<String> {
-        let mut joined = String::new();
-        self.append(text, &mut joined);
-        joined.split_terminator(' ').map(String::from).collect()
-    }
-
-    pub fn words_known(&self) -> usize {
-        self.known.len()
-    }
-
-    fn append_word(&mut self, word: &str, out: &mut String) {
-        let word = &word[..word.floor_char_boundary(MAX_WORD_BYTES)];
-        let hash = xxh3_64(word.as_bytes());
-        if let Some(place) = self.known.get(&hash) {
-            return out.push_str(&self.terms[place.start as usize..place.end as usize]);
-        }
-        let start = out.len();
-        let parts = word_parts(word);
-        for part in &parts {
-            out.push_str(&stem(part));
-            out.push(' ');
-        }
-        if parts.len() > 1 {
-            out.push_str(&stem(&parts.concat()));
-            out.push(' ');
-        }
-        if self.known.len() >= MAX_CACHED_WORDS {
-            *self = Analyzer::default();
-        }
-        let from = self.terms.len() as u32;
-        self.terms.push_str(&out[start..]);
-        self.known.insert(hash, from..self.terms.len() as u32);
-    }
-}
-
-fn append_cjk(run: &str, out: &mut String) {
-    let mut previous = None;
-    for c in run.chars() {
-        if let Some(previous) = previous {
-            out.extend([previous, c, ' ']);
-        }
-        out.extend([c, ' ']);
-        previous = Some(c);
-    }
-}
-
 /// The lower-cased pieces of an identifier, cut at underscores, capitals and changes of script.
 pub fn word_parts(word: &str) -> Vec<String> {
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_lowercase()) {
-        return vec![word.to_owned()];
-    }
-    let mut parts = Vec::new();
-    for piece in word.split('_').filter(|piece| !piece.is_empty()) {
-        let chars: Vec<char> = piece.chars().collect();
-        let mut start = 0;
-        for at in 1..=chars.len() {
-            if at == chars.len() || starts_part(&chars, at) {
-                parts.push(chars[start..at].iter().flat_map(|c| c.to_lowercase()).map(unaccented).collect());
-                start = at;
-            }
-        }
-    }
-    parts
+    parts_as_written(word).map(|part| lowered(part).collect()).collect()
 }
 
-fn starts_part(chars: &[char], at: usize) -> bool {
-    let (before, here) = (chars[at - 1], chars[at]);
-    if before.is_alphabetic() && here.is_alphabetic() && is_cyrillic(before) != is_cyrillic(here) {
+fn lowered(part: &str) -> impl Iterator<Item = char> {
+    part.chars().flat_map(char::to_lowercase).map(unaccented)
+}
+
+/// [`word_parts`] in their own letter case.
+pub fn parts_as_written(word: &str) -> impl Iterator<Item = &str> {
+    let mut rest = word;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches('_');
+        let mut chars = rest.char_indices();
+        let (_, mut before) = chars.next()?;
+        let end = chars.find(|&(at, here)| {
+            here == '_' || starts_part(std::mem::replace(&mut before, here), here, &rest[at + here.len_utf8()..])
+        });
+        let part;
+        (part, rest) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
+        Some(part)
+    })
+}
+
+#[inline]
+fn starts_part(before: char, here: char, after: &str) -> bool {
+    if is_cyrillic(before) != is_cyrillic(here) && before.is_alphabetic() && here.is_alphabetic() {
         return true;
     }
-    let lower_at = |index: usize| chars.get(index).is_some_and(|c| c.is_lowercase());
     // The last capital of `HTTPHeader` opens a word; that of `URLs` does not.
-    let plural = chars.get(at + 1) == Some(&'s') && !lower_at(at + 2);
-    here.is_uppercase() && (!before.is_uppercase() || (lower_at(at + 1) && !plural))
+    let opens_word = || after.strip_prefix('s').unwrap_or(after).starts_with(char::is_lowercase);
+    here.is_uppercase() && (!before.is_uppercase() || opens_word())
 }
 
 fn is_cyrillic(c: char) -> bool {

@@ -1,0 +1,99 @@
+//! Finds declarations by their heads alone, stepping over the bodies of functions.
+//!
+//! This is many times faster than a grammar, and is what indexing uses for the languages of the largest projects. Where
+//! brackets do not pair up it gives up, and the grammar takes over.
+
+mod c;
+mod go;
+mod java;
+mod rust;
+mod tokens;
+
+use std::ops::Range;
+
+use tokens::Token;
+
+use super::language::Language;
+use super::lexical::mask;
+use super::outline::{Found, container_name};
+use super::preprocess;
+use super::symbol::SymbolKind;
+use super::symbol::SymbolKind::*;
+
+/// Each level reads its brackets once more.
+const MAX_DEPTH: usize = 24;
+/// How many names of a declaration such as `int a, b, c` are read. Each one repeats the signature.
+const MAX_NAMES: usize = 32;
+
+/// Finds the declarations among the tokens of one file or body.
+type Reader = fn(&mut Skim, &[Token], &Scope) -> Option<()>;
+
+pub fn declarations(language: Language, source: &str) -> Option<Vec<Found>> {
+    let (reader, (code, found)): (Reader, _) = match language {
+        Language::C | Language::Cpp => (c::read, preprocess::heads(source)),
+        Language::Java => (java::read, (mask(language, source), Vec::new())),
+        Language::Rust => (rust::read, (mask(language, source), Vec::new())),
+        Language::Go => (go::read, (mask(language, source), Vec::new())),
+        _ => return None,
+    };
+    let mut skim = Skim { source, code: &code, found, depth: 0 };
+    reader(&mut skim, &tokens::read(&code, 0..code.len())?, &None)?;
+    Some(skim.found)
+}
+
+/// The name and kind of the declaration around a place.
+type Scope = Option<(Range<usize>, SymbolKind)>;
+
+struct Skim<'a> {
+    source: &'a str,
+    /// Without comments and the contents of strings.
+    code: &'a [u8],
+    found: Vec<Found>,
+    depth: usize,
+}
+
+/// The places of one statement.
+#[derive(Clone)]
+struct Span {
+    extent: Range<usize>,
+    signature: Range<usize>,
+}
+
+impl Span {
+    /// Of `tokens`, whose signature begins at `head`, after any annotations.
+    fn of(tokens: &[Token], head: usize) -> Span {
+        let (start, end) = (tokens[0].start, tokens[tokens.len() - 1].end);
+        Span { extent: start..end, signature: tokens.get(head).map_or(start, |token| token.start)..end }
+    }
+
+    fn before(mut self, body: Option<&Token>) -> Span {
+        self.signature.end = body.map_or(self.signature.end, |body| body.start);
+        self
+    }
+}
+
+impl<'a> Skim<'a> {
+    /// Empty past the end.
+    fn text(&self, token: Option<&Token>) -> &'a [u8] {
+        token.map_or(&[], |token| &self.code[token.range()])
+    }
+
+    /// Reads what is inside the brackets of `group`.
+    fn enter(&mut self, group: &Token, scope: &Scope, reader: Reader) -> Option<()> {
+        self.depth = Some(self.depth + 1).filter(|depth| *depth <= MAX_DEPTH)?;
+        reader(self, &group.inside(self.code)?, scope)?;
+        self.depth -= 1;
+        Some(())
+    }
+
+    fn declare(&mut self, name: Range<usize>, kind: SymbolKind, scope: &Scope, span: Span) {
+        let is_member = scope.as_ref().is_some_and(|(_, kind)| *kind != Module);
+        self.found.push(Found {
+            name,
+            container: scope.as_ref().and_then(|(name, _)| container_name(self.source.get(name.clone())?)),
+            kind: if kind == Function && is_member { Method } else { kind },
+            extent: span.extent,
+            signature: span.signature,
+        });
+    }
+}
