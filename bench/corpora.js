@@ -15,7 +15,7 @@ import { capture } from '../scripts/lib/run.js'
  * @property {Record<string, [number, number][]>} [functions] by file, the first and last line of each changed function
  */
 
-/** @typedef {{ name: string, dir: string, queries: string[], labels?: Label[], isLarge?: boolean }} Corpus */
+/** @typedef {{ name: string, dir: string, queries: string[], isLarge?: boolean }} Corpus */
 
 const DJANGO = 'django-5.2.7'
 const DJANGO_URL = `https://files.pythonhosted.org/packages/b1/96/bd84e2bb997994de8bcda47ae4560991084e86536541d7214393880f01a8/${DJANGO}.tar.gz`
@@ -53,16 +53,13 @@ function djangoQueries() {
 }
 
 /**
- * @param {string} corporaDir
+ * The retrieval corpora as one repository, with all their questions.
+ * @param {string} dir
  * @param {string} labelsDir
- * @returns {Corpus[]}
+ * @returns {Corpus}
  */
-export function labelledCorpora(corporaDir, labelsDir) {
-  const all = readLabels(path.join(labelsDir, 'queries.jsonl'))
-  return [...new Set(all.map((label) => label.corpus))].map((name) => {
-    const labels = all.filter((label) => label.corpus === name)
-    return { name, dir: path.join(corporaDir, name), queries: labels.map((label) => label.query), labels }
-  })
+export function mixedCorpus(dir, labelsDir) {
+  return { name: 'mixed', dir, queries: readLabels(path.join(labelsDir, 'queries.jsonl')).map((label) => label.query) }
 }
 
 /**

@@ -1,3 +1,4 @@
+// What is changed in a corpus, and pasted from it.
 import fs from 'node:fs'
 import path from 'node:path'
 import { filesAt } from '../scripts/lib/files.js'
@@ -18,26 +19,51 @@ const DECLARATIONS = {
   '.rs': 'pub fn NAME() {}',
   '.ts': 'function NAME() {}',
 }
-const NAMES = ['zqaxolotl', 'zqbilby', 'zqcassowary', 'zqdugong', 'zqechidna']
-// Folders that the old plugin does not index.
-const SKIPPED = /(^|\/)(\.|(node_modules|dist|build|coverage|target|vendor|third_party)\/)/
+const EDITS = 15
+const REPORTS = 12
+const REPORT_CHARS = 4096
 
 /**
- * Edits to the median-sized files of a corpus's commonest language. Empty files are left out.
+ * The source files of a corpus that are not empty or hidden, in order of path.
  * @param {string} root
+ */
+export function sourceFiles(root) {
+  return filesAt(root)
+    .filter((file) => path.extname(file) in DECLARATIONS && fs.statSync(file).size > 0)
+    .map((file) => path.relative(root, file).replaceAll(path.sep, '/'))
+    .filter((file) => !/(^|\/)\./.test(file))
+    .sort()
+}
+
+/**
+ * @param {string[]} sources
  * @returns {Edit[]}
  */
-export function planEdits(root) {
-  const files = filesAt(root)
-    .map((file) => ({ path: path.relative(root, file).replaceAll(path.sep, '/'), size: fs.statSync(file).size }))
-    .filter((file) => file.size > 0 && !SKIPPED.test(file.path))
-    .sort((a, b) => a.size - b.size)
-  const commonest = Object.entries(DECLARATIONS)
-    .map(([extension, declaration]) => ({ declaration, files: files.filter((file) => file.path.endsWith(extension)) }))
-    .reduce((best, next) => (next.files.length > best.files.length ? next : best))
-  const middle = commonest.files.length >> 1
-  return NAMES.flatMap((name, index) => {
-    const file = commonest.files[middle + index]
-    return file ? [{ path: file.path, name, text: `\n${commonest.declaration.replace('NAME', name)}\n` }] : []
+export function planEdits(sources) {
+  return spread(sources, EDITS).map((file, at) => {
+    const name = `zqwombat${at}`
+    return { path: file, name, text: `\n${DECLARATIONS[path.extname(file)]?.replace('NAME', name)}\n` }
   })
+}
+
+/**
+ * Each is a question, and below it lines from the middle of one of the longer files.
+ * @param {string} root
+ * @param {string[]} sources
+ * @param {string[]} queries
+ */
+export function planReports(root, sources, queries) {
+  const long = sources.filter((file) => fs.statSync(path.join(root, file)).size > 3 * REPORT_CHARS)
+  return spread(long, REPORTS).map((file, at) => {
+    const text = fs.readFileSync(path.join(root, file), 'utf8')
+    return `${queries[at]} is wrong\n\n${text.slice(text.length / 2)}`.slice(0, REPORT_CHARS)
+  })
+}
+
+/**
+ * @param {string[]} all
+ * @param {number} count
+ */
+function spread(all, count) {
+  return all.filter((_, at) => at % Math.ceil(all.length / count) === 0)
 }

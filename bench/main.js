@@ -1,10 +1,10 @@
-// Runs Throughline and the plugin it replaces on the same corpora, and prints the comparison as Markdown.
+// Runs Throughline and its peers on the same corpora, and prints the comparison as Markdown.
 import fs from 'node:fs'
 import path from 'node:path'
 import { parseArgs } from 'node:util'
 import { buildAddon } from '../scripts/lib/build.js'
 import { script } from '../scripts/lib/run.js'
-import { djangoCorpus, labelledCorpora, largeCorpus } from './corpora.js'
+import { djangoCorpus, largeCorpus, mixedCorpus } from './corpora.js'
 import { hookSection } from './hook.js'
 import { hostSection } from './host.js'
 import { insightsSection } from './insights.js'
@@ -14,11 +14,10 @@ import { report } from './report.js'
 const USAGE = `Usage: npm run bench -- [options]
 
   --django PATH    the Django 5.2.7 sdist, packed or unpacked (default: download it into the cache)
-  --corpora DIR    a folder with one subfolder for each retrieval corpus; needs --labels
-  --labels DIR     a folder with their queries.jsonl; adds NDCG@10
-  --large DIR      a tree about ten times Django's size, for Throughline and its peers; may be repeated
-  --corpus NAME    only this part: django, insights, host, hook or a corpus by name; may be repeated
-  --side SIDE      only "ours" or "old"
+  --corpora DIR    a folder of corpora, indexed as one repository named "mixed"; needs --labels
+  --labels DIR     a folder with their queries.jsonl
+  --large DIR      a tree about ten times Django's size; may be repeated
+  --corpus NAME    only this part: django, mixed, insights, host, hook or a large tree by name; may be repeated
   --cap SECONDS    stop any one measuring process after this long (default: 600)
   --json FILE      also write the raw figures there`
 
@@ -30,7 +29,6 @@ await script(async () => {
       labels: { type: 'string' },
       large: { type: 'string', multiple: true, default: [] },
       corpus: { type: 'string', multiple: true },
-      side: { type: 'string' },
       cap: { type: 'string', default: '600' },
       json: { type: 'string' },
       help: { type: 'boolean' },
@@ -38,12 +36,10 @@ await script(async () => {
   })
   if (options.help) return console.log(USAGE)
   const capMs = Number(options.cap) * 1000
-  const sides = /** @type {const} */ (['ours', 'old']).filter((side) => !options.side || side === options.side)
-  if (!(capMs > 0) || sides.length === 0 || !options.corpora !== !options.labels) throw new Error(USAGE)
+  if (!(capMs > 0) || !options.corpora !== !options.labels) throw new Error(USAGE)
 
-  const labelled =
-    options.corpora && options.labels ? labelledCorpora(typed(options.corpora), typed(options.labels)) : []
-  const given = [...options.large.map((dir) => largeCorpus(typed(dir))), ...labelled]
+  const mixed = options.corpora && options.labels ? [mixedCorpus(typed(options.corpora), typed(options.labels))] : []
+  const given = [...mixed, ...options.large.map((dir) => largeCorpus(typed(dir)))]
   const known = ['django', 'insights', 'host', 'hook', ...given.map((corpus) => corpus.name)]
   const wanted = options.corpus ?? known
   const unknown = wanted.find((name) => !known.includes(name))
@@ -53,20 +49,17 @@ await script(async () => {
   const absent = corpora.find((corpus) => !fs.existsSync(corpus.dir))
   if (absent) throw new Error(`The corpus ${absent.name} is not at ${absent.dir}.`)
 
-  if (sides.includes('ours')) await buildAddon()
+  await buildAddon()
   /** @type {import('./samples.js').Result[]} */
   const results = []
   for (const corpus of corpora) {
-    /** @type {import('./samples.js').Result} */
-    const result = { corpus }
-    results.push(result)
-    for (const side of sides) if (side === 'ours' || !corpus.isLarge) result[side] = await measure(side, corpus, capMs)
+    results.push({ corpus, samples: await measure(corpus, capMs) })
     if (options.json) fs.writeFileSync(typed(options.json), JSON.stringify(results))
   }
-  console.log(report(results, capMs))
-  if (wanted.includes('insights') && sides.includes('ours')) console.log(`\n${await insightsSection()}`)
-  if (wanted.includes('host') && sides.includes('ours')) console.log(`\n${await hostSection()}`)
-  if (wanted.includes('hook') && sides.includes('ours')) console.log(`\n${await hookSection()}`)
+  if (results.length > 0) console.log(report(results))
+  if (wanted.includes('insights')) console.log(`\n${await insightsSection()}`)
+  if (wanted.includes('host')) console.log(`\n${await hostSection()}`)
+  if (wanted.includes('hook')) console.log(`\n${await hookSection()}`)
 })
 
 /**

@@ -1,141 +1,100 @@
-// Runs every phase of one side on a private copy of one corpus.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
+// Runs every phase, and the peers, on a private copy of one corpus.
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { filesAt } from '../scripts/lib/files.js'
-import { planEdits } from './edits.js'
-import { ensureOldPlugin } from './old-install.js'
-import { measurePeers } from './peers.js'
+import { planEdits, planReports, sourceFiles } from './edits.js'
+import { timeCtags, timeRipgrep, timeSemble } from './peers.js'
 
 /**
- * @import { Figures, LogLine, Metric } from './samples.js'
+ * @import { Metric, Samples } from './samples.js'
  * @import { Job } from './worker.js'
  */
 
 const WORKER = fileURLToPath(new URL('worker.js', import.meta.url))
-/**
- * `edit` comes last because it changes the corpus.
- * @type {Job['phase'][]}
- */
-const PHASES_ON_AN_INDEX = ['open', 'open', 'open', 'serve', 'rank', 'edit']
+const ROUNDS = 5
+/** The other branch changes this many source files, if there are as many. */
+const FILES_IN_BRANCH = 2000
 
 /**
- * @param {Job['side']} side
  * @param {import('./corpora.js').Corpus} corpus
  * @param {number} capMs
- * @returns {Promise<Figures>}
  */
-export async function measure(side, corpus, capMs) {
-  const oldPluginDir = side === 'old' ? await ensureOldPlugin() : ''
+export async function measure({ name, dir, queries, isLarge }, capMs) {
   const work = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'throughline-bench-')))
-  const root = path.join(work, corpus.name)
-  const home = path.join(work, '.home')
-  const env = { ...process.env, THROUGHLINE_HOME: home, TMPDIR: home, TEMP: home }
-  /** @type {Figures} */
-  const figures = { samples: {}, capped: [], notes: [] }
-
-  /**
-   * Runs Node on the copy. There is no `stdout` if it failed or ran into the cap.
-   * @param {string} step
-   * @param {string[]} args
-   */
-  async function runNode(step, args) {
-    console.error(`${corpus.name}, ${side}: ${step}`)
-    const child = spawn(process.execPath, args, { cwd: root, env, timeout: capMs, killSignal: 'SIGKILL' })
-    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')])
-    if (code === 0) return { stdout, capped: false }
-    if (!child.killed) {
-      console.error(stderr)
-      process.exitCode = 1
-    }
-    figures.notes.push(`${step} ${child.killed ? 'was stopped at the time cap' : 'failed'}`)
-    return { capped: child.killed }
+  const [root, home, second] = [path.join(work, name), path.join(work, '.home'), path.join(work, 'second')]
+  const cache = path.join(home, 'cache')
+  /** @type {Samples} */
+  const samples = {}
+  /** @param {Samples} more */
+  const add = (more) => {
+    for (const [metric, values] of Object.entries(more)) (samples[/** @type {Metric} */ (metric)] ??= []).push(...values)
   }
-
   try {
     fs.mkdirSync(home)
-    fs.cpSync(corpus.dir, root, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true })
-    const edits = planEdits(root)
-
+    // Hidden folders at the top are no part of a corpus.
+    const filter = (/** @type {string} */ file) => path.dirname(file) !== dir || !/^\.(git|apt)$/.test(path.basename(file))
+    fs.cpSync(dir, root, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter })
+    add({ sourceBytes: [totalSize(filesAt(root).filter((file) => !fs.readFileSync(file).includes(0)))] })
+    const sources = sourceFiles(root)
+    const inputs = { queries, reports: planReports(root, sources, queries), edits: planEdits(sources) }
     /** @param {Job['phase']} phase */
-    const runPhase = async (phase) => {
-      const [jobFile, log] = [path.join(home, 'job.json'), path.join(home, 'log.jsonl')]
-      /** @type {Job} */
-      const job = { phase, side, options: { root, home, oldPluginDir }, corpus, edits, log }
-      fs.writeFileSync(jobFile, JSON.stringify(job))
-      fs.writeFileSync(log, '')
-      const started = Date.now()
-      const { capped } = await runNode(phase, ['--expose-gc', WORKER, jobFile])
-      collect(figures, log, capped ? started + capMs : undefined)
+    const runPhase = (phase, folder = root) => {
+      console.error(`${name}: ${phase}`)
+      const jobFile = path.join(work, 'job.json')
+      fs.writeFileSync(jobFile, JSON.stringify({ phase, root: folder, ...inputs }))
+      const options = { cwd: folder, env: { ...process.env, THROUGHLINE_HOME: home }, timeout: capMs }
+      add(JSON.parse(execFileSync(process.execPath, ['--expose-gc', WORKER, jobFile], options).toString()))
     }
 
-    let scriptStore
-    if (side === 'old') {
-      const args = [path.join(oldPluginDir, 'scripts', 'bench.mjs'), root, '--json', '--keep', '--samples', '1']
-      const { stdout } = await runNode('its own bench script', args)
-      // Its PDF reader prints warnings before the result.
-      const result = stdout && JSON.parse(stdout.slice(stdout.search(/^\{/m)))
-      if (result) figures.samples.script = [result.index.totalMs]
-      scriptStore = result?.store?.dir
+    if (!isLarge) commitWithBranch(root, sources.slice(-FILES_IN_BRANCH), second)
+    // Or the disk would still be busy with the copy.
+    if (process.platform === 'linux') execFileSync('sync')
+    for (let round = 0; round < (isLarge ? 1 : ROUNDS); round++) {
+      add({ ctags: timeCtags(root) })
+      fs.rmSync(cache, { recursive: true, force: true })
+      runPhase('index')
+      add({ indexBytes: [totalSize(filesAt(cache))] })
+      if (!isLarge) runPhase('worktree', second)
     }
-
-    await runPhase('index')
-    if (!figures.samples.index || figures.capped.includes('index')) {
-      if (!scriptStore) return figures
-      const store = path.join(root, '.dsh-project-memory')
-      fs.rmSync(store, { recursive: true, force: true })
-      fs.renameSync(scriptStore, store)
-      figures.notes.push(
-        'later phases used the store of its bench script, which has no links from documents to symbols',
-      )
+    for (let round = 0; round < 3; round++) runPhase('open')
+    runPhase('serve')
+    add({ ripgrep: timeRipgrep(root, queries) })
+    if (!isLarge) {
+      add(await timeSemble(root, queries))
+      runPhase('branch')
     }
-    if (side === 'ours' && !corpus.labels) {
-      figures.samples.indexBytes = [totalSize(filesAt(path.join(home, 'cache')))]
-      figures.samples.sourceBytes = [totalSize(filesAt(root).filter((file) => !fs.readFileSync(file).includes(0)))]
-      await runPhase('rescan')
-      await measurePeers(root, corpus.queries, figures)
-    }
-    for (const phase of PHASES_ON_AN_INDEX) if (phase !== 'rank' || corpus.labels) await runPhase(phase)
-    return figures
+    runPhase('edit')
+    runPhase('large')
+    return samples
   } finally {
     fs.rmSync(work, { recursive: true, force: true })
   }
 }
 
+/**
+ * Makes `root` a repository with the branches `main` and `other`, and a second worktree.
+ * @param {string} root
+ * @param {string[]} changed
+ * @param {string} worktree
+ */
+function commitWithBranch(root, changed, worktree) {
+  const settings = ['user.name=Benchmark', 'user.email=bench@example.com', 'commit.gpgSign=false', 'gc.auto=0']
+  /** @param {string[]} args */
+  const git = (...args) => execFileSync('git', [...settings.flatMap((it) => ['-c', it]), ...args], { cwd: root })
+  git('init', '--quiet', '--initial-branch=main')
+  git('add', '--all')
+  git('commit', '--quiet', '--message=First')
+  git('checkout', '--quiet', '-b', 'other')
+  for (const file of changed) fs.appendFileSync(path.join(root, file), '\n')
+  git('commit', '--quiet', '--all', '--message=Second')
+  git('checkout', '--quiet', 'main')
+  git('worktree', 'add', '--quiet', '--detach', worktree)
+}
+
 /** @param {string[]} files */
 function totalSize(files) {
   return files.reduce((total, file) => total + fs.statSync(file).size, 0)
-}
-
-/**
- * Adds a worker's log to the figures.
- * @param {Figures} figures
- * @param {string} log
- * @param {number} [stoppedAt] when the time cap ended the worker
- */
-function collect(figures, log, stoppedAt) {
-  /** @type {LogLine[]} */
-  const lines = fs
-    .readFileSync(log, 'utf8')
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => JSON.parse(line))
-  /** @type {Map<Metric, number>} */
-  const unfinished = new Map()
-  for (const line of lines) {
-    if ('began' in line) unfinished.set(line.began, line.at)
-    if (!('metric' in line)) continue
-    unfinished.delete(line.metric)
-    ;(figures.samples[line.metric] ??= []).push(line.value)
-  }
-  if (!stoppedAt) return
-  if (unfinished.has('index')) unfinished.set('stall', lines.at(-1)?.at ?? stoppedAt)
-  for (const [metric, since] of unfinished) {
-    ;(figures.samples[metric] ??= []).push(stoppedAt - since)
-    figures.capped.push(metric)
-  }
 }

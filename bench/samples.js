@@ -1,42 +1,32 @@
 /**
- * Everything measured for one side on one corpus. Times are in milliseconds and memory in bytes.
- * @typedef {object} Samples
+ * What is measured on one corpus. Times are in milliseconds and sizes in bytes.
+ * @typedef {object} AllSamples
  * @property {number[]} index `index_repo` on an empty index
- * @property {number[]} script the cold index that the old plugin's own benchmark reports
- * @property {number[]} stall each new longest gap in the event loop during `index`
+ * @property {number[]} indexCpu the same in CPU time, on Linux with that of child processes
+ * @property {number[]} stall the longest gap in the event loop during `index`
  * @property {number[]} open from loading the plugin to its first answer
  * @property {number[]} query
- * @property {number[]} queryAfterEdit the query alone
- * @property {number[]} editToAnswer from the write to the answer that cites it
- * @property {number[]} memoryServing
- * @property {number[]} memoryAfterIndex
- * @property {number[]} memoryPeak while indexing
+ * @property {number[]} report a query of 4 KB
+ * @property {number[]} edit from a write to the answer that cites it
+ * @property {number[]} grownLog a query just after a line was added to a 9 MB log
+ * @property {number[]} generated a query just after a 9 MB header was written
+ * @property {number[]} worktree `index_repo` in a second worktree
+ * @property {number[]} branch the first query on a branch that was indexed before
  * @property {number[]} rescan `index_repo` with nothing changed
+ * @property {number[]} memoryServing private to the process, beyond Node's own
+ * @property {number[]} memoryAfterIndex
+ * @property {number[]} memoryPeak resident, while indexing
  * @property {number[]} indexBytes
  * @property {number[]} sourceBytes of the files that are text
- * @property {number[]} floorHash a parallel walk that reads and hashes every file
- * @property {number[]} floorStat a parallel walk that stats every file
  * @property {number[]} ripgrep one search for each query
  * @property {number[]} ctags
- * @property {number[]} ndcg one for each label, in their order
+ * @property {number[]} sembleIndexCpu
+ * @property {number[]} sembleQuery
  */
 
-/** @typedef {keyof Samples} Metric */
-
-/**
- * One line of a worker's log. `began` opens a timing that the next `value` of that metric closes, so the time cap
- * leaves a lower bound behind. `alive` says that the event loop was running.
- * @typedef {{ at: number } & ({ metric: Metric, value: number } | { began: Metric } | { alive: true })} LogLine
- */
-
-/**
- * @typedef {object} Figures
- * @property {Partial<Samples>} samples
- * @property {Metric[]} capped the metrics whose last sample is only a lower bound
- * @property {string[]} notes
- */
-
-/** @typedef {{ corpus: import('./corpora.js').Corpus, ours?: Figures, old?: Figures }} Result */
+/** @typedef {Partial<AllSamples>} Samples */
+/** @typedef {keyof AllSamples} Metric */
+/** @typedef {{ corpus: import('./corpora.js').Corpus, samples: Samples }} Result */
 
 /**
  * The nearest-rank percentile.

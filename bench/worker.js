@@ -1,113 +1,149 @@
-// One phase for one side, in a process of its own. Figures go to a log as they come, because the time cap may end it.
+// One phase on one corpus, in a process of its own. It prints its samples as JSON.
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
+import { monitorEventLoopDelay } from 'node:perf_hooks'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { readJson } from '../scripts/lib/files.js'
-import { ndcg } from './ndcg.js'
 
 /**
- * @import { LogLine, Metric } from './samples.js'
- * @import { Side, SideModule, SideOptions } from './sides/side.js'
+ * @import { Metric, Samples } from './samples.js'
+ * @import { Driver } from './driver.js'
  */
 
 /**
  * @typedef {object} Job
  * @property {keyof typeof PHASES} phase
- * @property {'ours' | 'old'} side
- * @property {Omit<SideOptions, 'config'>} options
- * @property {import('./corpora.js').Corpus} corpus
+ * @property {string} root
+ * @property {string[]} queries
+ * @property {string[]} reports
  * @property {import('./edits.js').Edit[]} edits
- * @property {string} log
  */
 
-const QUERY_ROUNDS = 5
-const RESCANS = 7
-/** Repetitions stop once they have taken this long. */
-const REPEAT_FOR_MS = 20_000
+const ROUNDS = 5
+const LARGE_BYTES = 9e6
+/** An agent's next call comes no sooner. */
+const PAUSE_MS = 100
 
 const PHASES = {
   async index() {
-    const side = await open()
-    const stopWatching = watchEventLoop()
-    await timed('index', () => side.call('index_repo', { root: job.options.root }))
-    stopWatching()
-    record('memoryPeak', process.resourceUsage().maxRSS * 1024 - bareMemory)
-    for (const query of job.corpus.queries) await side.call('query_memory', { query })
-    record('memoryAfterIndex', memoryInUse() - bareMemory)
-    return side
+    const [driver, delay, cpu] = [await open(), monitorEventLoopDelay({ resolution: 1 }), cpuTime()]
+    delay.enable()
+    await timed('index', () => driver.call('index_repo', {}))
+    record('indexCpu', cpuTime() - cpu)
+    record('stall', delay.max / 1e6)
+    record('memoryPeak', process.resourceUsage().maxRSS * 1024 - bare.resident)
+    await warmUp(driver)
+    record('memoryAfterIndex', privateMemory() - bare.own)
+    return driver
+  },
+
+  async worktree() {
+    const driver = await open()
+    await timed('worktree', () => driver.call('index_repo', {}))
+    return driver
   },
 
   open: () =>
     timed('open', async () => {
-      const side = await open()
-      const answer = await side.call('query_memory', { query: job.corpus.queries[0] })
-      if (side.citedPaths(answer).length === 0) throw new Error(`The first answer cites nothing:\n${answer}`)
-      return side
+      const driver = await open()
+      await ask(driver, 0)
+      return driver
     }),
 
   async serve() {
-    const side = await open()
-    for (const query of job.corpus.queries) await side.call('query_memory', { query })
-    const deadline = performance.now() + REPEAT_FOR_MS
-    for (let round = 0; round < QUERY_ROUNDS && performance.now() < deadline; round++) {
-      for (const query of job.corpus.queries) await timed('query', () => side.call('query_memory', { query }))
+    const driver = await warmUp(await open())
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const query of job.queries) await timed('query', () => driver.call('query_memory', { query }))
+      for (const query of job.reports) await timed('report', () => driver.call('query_memory', { query }))
     }
-    record('memoryServing', memoryInUse() - bareMemory)
-    return side
+    record('memoryServing', privateMemory() - bare.own)
+    for (let round = 0; round < ROUNDS; round++) await timed('rescan', () => driver.call('index_repo', {}))
+    return driver
   },
 
-  async rescan() {
-    const side = await open({ watch: false })
-    const rescan = () => side.call('index_repo', { root: job.options.root })
-    await rescan()
-    for (let round = 0; round < RESCANS; round++) await timed('rescan', rescan)
-    return side
-  },
-
-  // Both sides give their most hits, uncut, since ten files are judged.
-  async rank() {
-    const side = await open({ maxOutputChars: 1_000_000 })
-    for (const label of job.corpus.labels ?? []) {
-      record('ndcg', ndcg(side.citedPaths(await side.call('query_memory', { query: label.query, limit: 20 })), label))
+  async branch() {
+    const driver = await warmUp(await open())
+    for (let round = 0; round <= 2 * ROUNDS; round++) {
+      execFileSync('git', ['checkout', '--quiet', round % 2 ? 'main' : 'other'], { cwd: job.root })
+      await sleep(PAUSE_MS)
+      await (round === 0 ? ask(driver, 0) : timed('branch', () => ask(driver, round)))
     }
-    return side
+    return driver
   },
 
   async edit() {
-    const side = await open()
-    await side.call('query_memory', { query: job.corpus.queries[0] })
-    const deadline = performance.now() + REPEAT_FOR_MS
+    const driver = await warmUp(await open())
     for (const edit of job.edits) {
-      if (performance.now() > deadline) break
-      const file = path.join(job.options.root, edit.path)
-      fs.appendFileSync(file, edit.text)
-      const answer = await timed('editToAnswer', async () => {
-        await side.observe(file)
-        return timed('queryAfterEdit', () => side.call('query_memory', { query: edit.name }))
-      })
-      if (!side.citedPaths(answer).includes(edit.path))
-        throw new Error(`The edit to ${edit.path} is not cited:\n${answer}`)
+      await sleep(PAUSE_MS)
+      fs.appendFileSync(path.join(job.root, edit.path), edit.text)
+      driver.observe(path.join(job.root, edit.path))
+      const cited = await timed('edit', () => driver.search(edit.name))
+      if (!cited.includes(edit.path)) throw new Error(`The edit to ${edit.path} is not cited`)
     }
-    return side
+    return driver
+  },
+
+  async large() {
+    const [log, header] = [path.join(job.root, 'server-output.log'), path.join(job.root, 'registers.h')]
+    const logLine = (/** @type {number} */ at) => `12:${at % 60} INFO worker ${at % 7} answered request ${at} in time\n`
+    fs.writeFileSync(log, linesUpTo(LARGE_BYTES, logLine))
+    const driver = await open()
+    await driver.call('index_repo', {})
+    await warmUp(driver)
+    for (let round = 0; round < 3 * ROUNDS; round++) {
+      fs.appendFileSync(log, logLine(round))
+      await timed('grownLog', () => ask(driver, round))
+      await sleep(PAUSE_MS)
+    }
+    for (let round = 0; round < ROUNDS; round++) {
+      fs.writeFileSync(
+        header,
+        linesUpTo(LARGE_BYTES + round * 100, (at) => `#define REG_${at}_MASK 0x${(at + round).toString(16)}\n`),
+      )
+      await timed('generated', () => ask(driver, round))
+      await sleep(PAUSE_MS)
+    }
+    return driver
   },
 }
 
 /** @type {Job} */
 const job = readJson(process.argv[2] ?? '')
-const logFile = fs.openSync(job.log, 'a')
-/** @type {SideModule} */
-const sideModule = await import(`./sides/${job.side}.js`)
-await sideModule.preload?.({ ...job.options, config: {} })
-const bareMemory = memoryInUse()
+/** @type {Samples} */
+const samples = {}
+const bare = { own: privateMemory(), resident: process.memoryUsage.rss() }
 await (await PHASES[job.phase]()).close()
+console.log(JSON.stringify(samples))
 
-/** @returns {Promise<Side>} */
-function open(config = {}) {
-  return sideModule.open({ ...job.options, config })
+/** Loading the addon is a part of opening. */
+async function open() {
+  return (await import('./driver.js')).open(job.root)
 }
 
-/** @param {LogLine} line */
-function log(line) {
-  fs.writeSync(logFile, `${JSON.stringify(line)}\n`)
+/**
+ * @param {Driver} driver
+ * @param {number} at
+ */
+function ask(driver, at) {
+  return driver.search(job.queries[at % job.queries.length] ?? '')
+}
+
+/** @param {Driver} driver */
+async function warmUp(driver) {
+  for (const query of job.queries) await driver.search(query)
+  await sleep(PAUSE_MS)
+  return driver
+}
+
+/**
+ * @param {number} bytes
+ * @param {(at: number) => string} line
+ */
+function linesUpTo(bytes, line) {
+  let text = ''
+  for (let at = 0; text.length < bytes; at++) text += line(at)
+  return text
 }
 
 /**
@@ -115,7 +151,7 @@ function log(line) {
  * @param {number} value
  */
 function record(metric, value) {
-  log({ at: Date.now(), metric, value })
+  ;(samples[metric] ??= []).push(value)
 }
 
 /**
@@ -124,33 +160,27 @@ function record(metric, value) {
  * @param {() => Promise<T>} work
  */
 async function timed(metric, work) {
-  log({ at: Date.now(), began: metric })
   const start = performance.now()
   const result = await work()
   record(metric, performance.now() - start)
   return result
 }
 
-/** Records each new longest gap between two ticks of a 1 ms timer, until the returned function is called. */
-function watchEventLoop() {
-  let [lastTick, lastLogged, longest] = [performance.now(), 0, 0]
-  function tick() {
-    const now = performance.now()
-    if (now - lastTick > longest) record('stall', (longest = now - lastTick))
-    if (now - lastLogged > 100) {
-      log({ at: Date.now(), alive: true })
-      lastLogged = now
-    }
-    lastTick = now
-  }
-  const timer = setInterval(tick, 1)
-  return () => {
-    clearInterval(timer)
-    tick()
-  }
+function cpuTime() {
+  const { user, system } = process.cpuUsage()
+  // After the name come 13 fields, and then the time of ended children in hundredths of a second.
+  const children = ofLinux('stat').split(') ')[1]?.split(' ').slice(13, 15) ?? []
+  return (user + system) / 1000 + children.reduce((sum, ticks) => sum + 10 * Number(ticks), 0)
 }
 
-function memoryInUse() {
+/** Only Linux tells it apart from the mapped files, which other processes share and the system can take back. */
+function privateMemory() {
   globalThis.gc?.()
-  return process.memoryUsage.rss()
+  const kilobytes = /^RssAnon:\s+(\d+)/m.exec(ofLinux('status'))?.[1]
+  return kilobytes ? Number(kilobytes) * 1024 : process.memoryUsage.rss()
+}
+
+/** @param {string} name */
+function ofLinux(name) {
+  return process.platform === 'linux' ? fs.readFileSync(`/proc/self/${name}`, 'utf8') : ''
 }

@@ -6,7 +6,7 @@ import { parseHits } from '../../scripts/lib/hits.js'
 import { script } from '../../scripts/lib/run.js'
 import { readLabels } from '../corpora.js'
 import { ndcg } from '../ndcg.js'
-import { open } from '../sides/ours.js'
+import { open } from '../driver.js'
 
 const USAGE = `Usage: node bench/ranking/main.js CORPORA QUERIES.jsonl...
 
@@ -27,7 +27,7 @@ await script(async () => {
   try {
     for (const corpus of new Set(labels.map((label) => label.corpus))) {
       const root = fs.realpathSync(path.join(corpora, corpus))
-      const side = await open({ root, home: scratch, config: {}, oldPluginDir: '' })
+      const side = open(root)
       await side.call('index_repo', {})
       for (const label of labels.filter((label) => label.corpus === corpus)) {
         const hits = parseHits(await side.call('query_memory', { query: label.query, limit: 20 }))

@@ -13,7 +13,7 @@ import { ensurePackage } from '../../scripts/lib/packages.js'
 import { ROOT } from '../../scripts/lib/paths.js'
 import { table } from '../markdown.js'
 import { percentile } from '../samples.js'
-import { open } from '../sides/ours.js'
+import { open } from '../driver.js'
 
 const CLI = path.join(ROOT, 'bin', 'throughline.js')
 const KINDS = ['definition', 'import', 'call', 'reference']
@@ -156,7 +156,7 @@ function accuracy(root, truth, names, unparsed) {
  * @param {string[]} names
  */
 async function speed(root, names) {
-  const side = await open({ root, home, config: {}, oldPluginDir: '' })
+  const side = open(root)
   await side.call('index_repo', {})
   await side.call('find_usages', { symbol: 'main' })
   const samples = []
