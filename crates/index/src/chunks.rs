@@ -34,18 +34,24 @@ pub struct Verbatim {
 
 /// Finds each chunk of `text` in the file's `bytes`, unless decoding or masking has changed it.
 pub fn find_verbatim(chunks: &mut [Chunk], text: &str, bytes: &[u8]) {
+    let verbatim = |offset: usize, body| Verbatim { offset: offset as u64, hash: xxh3_64(body) };
+    if text.as_bytes() == bytes {
+        return chunks.iter_mut().for_each(|it| it.verbatim = Some(verbatim(it.bytes.start, &bytes[it.bytes.clone()])));
+    }
     let mut line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|at| at + 1)).zip(1..).peekable();
     for chunk in chunks {
         while line_starts.next_if(|(_, line)| *line < chunk.line).is_some() {}
         let Some((offset, _)) = line_starts.peek() else { return };
         let body = text[chunk.bytes.clone()].as_bytes();
-        chunk.verbatim =
-            bytes[*offset..].starts_with(body).then(|| Verbatim { offset: *offset as u64, hash: xxh3_64(body) });
+        chunk.verbatim = bytes[*offset..].starts_with(body).then(|| verbatim(*offset, body));
     }
 }
 
 /// Code is cut before declarations; small neighbours share a chunk.
 pub fn of_code(text: &str, symbols: Vec<Symbol>, size: usize) -> Vec<Chunk> {
+    if symbols.is_empty() {
+        return located(text, pack(text, std::iter::empty(), size, |_, joined| joined <= size));
+    }
     let line_starts: Vec<usize> =
         [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
     let cuts =
@@ -59,7 +65,9 @@ pub fn of_code(text: &str, symbols: Vec<Symbol>, size: usize) -> Vec<Chunk> {
         // Bounded, or a huge line of declarations would be repeated in each of its chunks.
         open.drain(..open.len().saturating_sub(8));
         open.extend(std::iter::from_fn(|| ahead.next_if(|symbol| symbol.first_line <= last_line)));
-        chunk.symbols = open.clone();
+        // Only those that go on are needed again.
+        let going_on = open.iter().filter(|symbol| symbol.end_line >= last_line).cloned().collect();
+        chunk.symbols = std::mem::replace(&mut open, going_on);
     }
     chunks
 }

@@ -16,7 +16,8 @@ const BINARY_PROBE_BYTES: usize = 8000;
 /// The text of a file in any common encoding, with `\n` line ends. `None` for binary data.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let text = decode_keeping_line_ends(bytes)?;
-    Some(match (text.contains('\r'), text.contains('\n')) {
+    let has = |byte| memchr::memchr(byte, text.as_bytes()).is_some();
+    Some(match (has(b'\r'), has(b'\n')) {
         (false, _) => text.into_owned(),
         (true, true) => text.replace("\r\n", "\n"),
         (true, false) => text.replace('\r', "\n"),

@@ -102,7 +102,7 @@ fn documents<'a>(rankings: &'a [Ranking], count: usize, checked: &mut Checked) -
             let chunks = &page.shown.found.chunks;
             let mut scale = trust(at) * page.score / chunks[0].score;
             for chunk in chunks.iter().take(MAX_SECTIONS).filter(|chunk| chunk.score > 0.0) {
-                sections.push((scale * chunk.score, chunk.doc, ranking, std::mem::take(&mut page.copies)));
+                sections.push((scale * chunk.score, chunk.doc(), ranking, std::mem::take(&mut page.copies)));
                 scale *= SAME_DOCUMENT;
             }
         }

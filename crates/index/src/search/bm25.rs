@@ -141,6 +141,9 @@ impl<'a> Scorer<'a> {
     }
 }
 
+/// Room that is never touched costs nothing, while growing copies every row.
+const USUAL_ROWS: usize = 1 << 14;
+
 /// Rows for some of many numbered things, in the order in which they were added.
 pub struct Table<T> {
     /// One more than each thing's position in `rows`, or 0.
@@ -150,7 +153,7 @@ pub struct Table<T> {
 
 impl<T: Default> Table<T> {
     pub fn new(things: usize) -> Table<T> {
-        Table { slots: vec![0; things], rows: Vec::new() }
+        Table { slots: vec![0; things], rows: Vec::with_capacity(things.min(USUAL_ROWS)) }
     }
 
     pub fn get_mut(&mut self, id: usize) -> Option<&mut T> {

@@ -1,6 +1,6 @@
 //! Folds the copies of a page into one: those that are the same to the byte, and those kept for other versions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use throughline_base::project::paths::file_name;
 
 use super::query::Query;
@@ -31,7 +31,8 @@ pub struct Page<'a> {
 /// One entry for each page among `documents`. Both are best first.
 pub fn fold<'a>(documents: &'a [RankedFile], snapshot: &Snapshot, query: &Query) -> Vec<Page<'a>> {
     let mut pages: Vec<Vec<(&RankedFile, Version)>> = Vec::new();
-    let (mut by_path, mut by_hash) = (FxHashMap::default(), FxHashMap::default());
+    let mut by_path = FxHashMap::with_capacity_and_hasher(documents.len(), FxBuildHasher);
+    let mut by_hash = FxHashMap::with_capacity_and_hasher(documents.len(), FxBuildHasher);
     for document in documents {
         let record = &snapshot.files[document.id];
         let (path, version) = without_version(&record.path);
@@ -61,7 +62,7 @@ pub fn fold<'a>(documents: &'a [RankedFile], snapshot: &Snapshot, query: &Query)
 fn without_version(path: &str) -> (String, Version) {
     let path = path.to_lowercase();
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
-    let (mut common, mut version) = (String::new(), Version::Current);
+    let (mut common, mut version) = (String::with_capacity(path.len()), Version::Current);
     for folder in folders.split('/') {
         match folder {
             "" | "current" | "latest" | "stable" | "versions" => {}

@@ -90,7 +90,7 @@ pub(super) fn weighed(
     let mut candidates: Vec<Candidate> = Vec::new();
     let line_asked_for = named::line_asked_for(&ranking.query.text);
     for (file, chunk) in chunks_to_read(ranking, limit + SPARE_CHUNKS, line_asked_for, checked)? {
-        let Some(whole) = section(chunk.doc, 0.0, checked)? else { continue };
+        let Some(whole) = section(chunk.doc(), 0.0, checked)? else { continue };
         for place in stretches(&whole) {
             let found = Candidate::read(place, file, chunk, ranking, analyzer);
             let is_same = |known: &&mut Candidate| {
@@ -134,7 +134,7 @@ fn chunks_to_read<'a>(
         if let Some(line) = line_asked_for.filter(|_| file.found.is_asked_for > 0.0) {
             let docs: Vec<DocId> = checked.snapshot.chunks_in(file.id).collect();
             let after = docs.partition_point(|doc| checked.snapshot.chunk(*doc).is_ok_and(|chunk| chunk.line <= line));
-            chunks.push((file.score, file, ChunkMatch { doc: docs[after.saturating_sub(1)], ..file.found.chunks[0] }));
+            chunks.push((file.score, file, ChunkMatch::new(docs[after.saturating_sub(1)], file.found.chunks[0].score)));
             continue;
         }
         let mut scale = file.score / file.found.chunks[0].score;

@@ -34,7 +34,7 @@ fn symbols_named<'a>(names: impl Iterator<Item = &'a str>, checked: &mut Checked
             continue;
         }
         tried.push(name);
-        for doc in definitions(snapshot, name)? {
+        for doc in definitions(snapshot, name) {
             let file = snapshot.owner(doc);
             let symbol = snapshot.chunk(doc)?.symbols.into_iter().find(|symbol| symbol.name == name);
             if let Some(symbol) = symbol.filter(|_| checked.is_unchanged(file)) {
@@ -53,17 +53,17 @@ fn symbols_named<'a>(names: impl Iterator<Item = &'a str>, checked: &mut Checked
 
 fn documents_naming(name: &str, checked: &mut Checked) -> Result<Vec<Reference>> {
     let snapshot = checked.snapshot;
-    let mut docs = snapshot.postings(Field::Mentions, name).docs();
-    if docs.is_empty() || definitions(snapshot, name)?.is_empty() {
+    if definitions(snapshot, name).is_empty() {
         return Ok(Vec::new());
     }
-    let file_of = |doc: DocId| &snapshot.files[snapshot.owner(doc)];
-    docs.sort_by_key(|doc| (file_of(*doc).role, &file_of(*doc).path));
-    docs.dedup_by_key(|doc| snapshot.owner(*doc));
+    let mut first_mentions = Vec::new();
+    snapshot.postings(Field::Mentions, name).for_each(|it| first_mentions.push((it.file, it.doc)));
+    first_mentions.dedup_by_key(|(file, _)| *file);
+    first_mentions.sort_by_key(|(file, _)| (snapshot.files[*file].role, &snapshot.files[*file].path));
     let mut references = Vec::new();
-    for doc in docs.into_iter().take(MAX_DOCUMENTS) {
-        let (file, chunk) = (file_of(doc), snapshot.chunk(doc)?);
-        if checked.is_unchanged(snapshot.owner(doc)) {
+    for (id, doc) in first_mentions.into_iter().take(MAX_DOCUMENTS) {
+        let (file, chunk) = (&snapshot.files[id], snapshot.chunk(doc)?);
+        if checked.is_unchanged(id) {
             let line = chunk.page.unwrap_or(chunk.line);
             references.push(Reference {
                 name: heading_of(file, &chunk),
@@ -77,10 +77,13 @@ fn documents_naming(name: &str, checked: &mut Checked) -> Result<Vec<Reference>>
 }
 
 /// The chunks of the project's own code that define `name`; none if there are too many to tell apart.
-fn definitions(snapshot: &Snapshot, name: &str) -> Result<Vec<DocId>> {
-    let postings = snapshot.postings(Field::Defines, &definition_key(name));
-    let own = postings.docs().into_iter().filter(|doc| snapshot.files[snapshot.owner(*doc)].role <= Role::Support);
-    let mut docs: Vec<DocId> = own.take(MAX_NAMESAKES + 1).collect();
+fn definitions(snapshot: &Snapshot, name: &str) -> Vec<DocId> {
+    let mut docs = Vec::new();
+    snapshot.postings(Field::Defines, &definition_key(name)).for_each(|it| {
+        if docs.len() <= MAX_NAMESAKES && snapshot.files[it.file].role <= Role::Support {
+            docs.push(it.doc);
+        }
+    });
     docs.sort_by_key(|doc| snapshot.files[snapshot.owner(*doc)].role);
-    Ok(if docs.len() > MAX_NAMESAKES { Vec::new() } else { docs })
+    if docs.len() > MAX_NAMESAKES { Vec::new() } else { docs }
 }

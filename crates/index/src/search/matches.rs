@@ -1,5 +1,7 @@
 //! Gathers what speaks for each file: its chunks, its path, what it defines, and the commits that changed it.
 
+use std::hint::select_unpredictable;
+
 use anyhow::Result;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Run, runs};
@@ -31,9 +33,19 @@ const COMMIT_COVERAGE: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ChunkMatch {
-    pub doc: DocId,
+    doc: u32,
     /// As a share of the best chunk's, with what it defines on top.
     pub score: f32,
+}
+
+impl ChunkMatch {
+    pub fn new(doc: DocId, score: f32) -> ChunkMatch {
+        ChunkMatch { doc: doc as u32, score }
+    }
+
+    pub fn doc(self) -> DocId {
+        self.doc as DocId
+    }
 }
 
 /// What has been found in one chunk so far.
@@ -71,11 +83,13 @@ pub struct FileMatch {
 }
 
 impl FileMatch {
-    fn offer(&mut self, chunk: ChunkMatch) {
-        let beats = |held: &ChunkMatch| chunk.score > held.score || (chunk.score == held.score && chunk.doc < held.doc);
-        if let Some(place) = self.chunks.iter().position(beats) {
-            self.chunks[place..].rotate_right(1);
-            self.chunks[place] = chunk;
+    /// Without branches, as the place of each of thousands of chunks cannot be guessed.
+    fn offer(&mut self, mut chunk: ChunkMatch) {
+        // Scores are not negative, and so are in the order of their bits.
+        let rank = |chunk: ChunkMatch| u64::from(chunk.score.to_bits()) << 32 | u64::from(!chunk.doc);
+        for held in &mut self.chunks {
+            let beats = rank(chunk) > rank(*held);
+            (*held, chunk) = (select_unpredictable(beats, chunk, *held), select_unpredictable(beats, *held, chunk));
         }
     }
 }
@@ -103,9 +117,9 @@ impl<'a> Matches<'a> {
         matches.add_descriptions(Scorer::new(snapshot, Field::Path, query, &asked), |file| &mut file.path);
         matches.add_descriptions(Scorer::new(snapshot, Field::Lead, query, &asked), |file| &mut file.lead);
         matches.add_commits(log, &asked);
-        matches.add_definitions()?;
+        matches.add_definitions();
         let quoted = named::Quoted::in_text(&query.text);
-        for (id, file) in matches.files.rows.iter_mut().filter(|(_, file)| file.path.all > 0.0) {
+        for (id, file) in matches.files.rows.iter_mut().filter(|(_, file)| file.path.all > 0.0 && !quoted.is_empty()) {
             file.quoted = quoted.names(&snapshot.files[*id].path) as f32 / 2.0;
         }
         for (file, fit) in named::files_asked_for(snapshot, &query.text) {
@@ -156,7 +170,7 @@ impl<'a> Matches<'a> {
         for (doc, chunk) in chunks.rows.into_iter().filter(|(_, chunk)| chunk.covered.all >= needed) {
             let id = chunk.file as FileId;
             let file = self.files.entry(id);
-            file.offer(ChunkMatch { doc, score: blend(chunk.text.share_of(best)) + lift * chunk.defines });
+            file.offer(ChunkMatch::new(doc, blend(chunk.text.share_of(best)) + lift * chunk.defines));
             (file.text, file.covered) = (file.text.max(chunk.text), file.covered.max(chunk.covered));
             file.defines = file.defines.max(chunk.defines);
             (file.whole, file.titles) = (whole[id], titles[id]);
@@ -215,31 +229,29 @@ impl<'a> Matches<'a> {
         }
     }
 
-    fn add_definitions(&mut self) -> Result<()> {
+    fn add_definitions(&mut self) {
         let words =
             runs(&self.query.headline).filter_map(|run| if let Run::Word(word) = run { Some(word) } else { None });
         let mut words: Vec<String> = words.map(definition_key).filter(|word| !is_stopword(word)).collect();
         words.sort_unstable();
         words.dedup();
         for word in &words {
-            self.add_definers(word, |file| &mut file.defines_words)?;
+            self.add_definers(word, |file| &mut file.defines_words);
         }
         for name in &self.query.mentions {
-            self.add_definers(&definition_key(name), |file| &mut file.defines_mentions)?;
+            self.add_definers(&definition_key(name), |file| &mut file.defines_mentions);
         }
-        Ok(())
     }
 
-    fn add_definers(&mut self, key: &str, field_of: impl Fn(&mut FileMatch) -> &mut f32) -> Result<()> {
-        let mut files = self.snapshot.postings(Field::Defines, key).docs();
-        files.iter_mut().for_each(|doc| *doc = self.snapshot.owner(*doc));
+    fn add_definers(&mut self, key: &str, field_of: impl Fn(&mut FileMatch) -> &mut f32) {
+        let mut files = Vec::new();
+        self.snapshot.postings(Field::Defines, key).for_each(|posting| files.push(posting.file));
         files.dedup();
         for id in &files {
             if let Some(file) = self.files.get_mut(*id) {
                 *field_of(file) += 1.0 / files.len() as f32;
             }
         }
-        Ok(())
     }
 
     /// A file's match, made of its first chunk if its text has none. `None` if it cannot be a hit.
@@ -247,7 +259,7 @@ impl<'a> Matches<'a> {
         let doc = self.snapshot.chunks_in(id).next().filter(|_| (self.is_wanted)(id))?;
         let file = self.files.entry(id);
         if file.text.all == 0.0 {
-            file.chunks[0] = ChunkMatch { doc, score: file.chunks[0].score.max(WITHOUT_TEXT * score) };
+            file.chunks[0] = ChunkMatch::new(doc, file.chunks[0].score.max(WITHOUT_TEXT * score));
         }
         Some(file)
     }

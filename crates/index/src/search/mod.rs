@@ -69,8 +69,7 @@ impl Search<'_> {
             rankings.push(rank::rank(snapshot, &log, query, &|file| is_wanted[file], self.limit, &mut analyzer)?);
         }
         let hits = answer::hits(&rankings, self.limit, &mut checked, &mut analyzer)?;
-        let lacks_a_name =
-            self.queries.first().map_or(Ok(false), |query| lacks_a_name(snapshot, query, &mut analyzer))?;
+        let lacks_a_name = self.queries.first().is_some_and(|query| lacks_a_name(snapshot, query, &mut analyzer));
         *lock(&ANALYZER) = Some(analyzer).filter(|analyzer| analyzer.words_known() < MAX_WORDS_KEPT);
         let finding = match lacks_a_name {
             _ if hits.is_empty() => Finding::Nothing,
@@ -82,13 +81,9 @@ impl Search<'_> {
 }
 
 /// The parts of `issueRefund` may match many files while the name itself is in none.
-fn lacks_a_name(snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) -> Result<bool> {
+fn lacks_a_name(snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) -> bool {
     // A report is full of its writer's own names.
     let names = if query.is_report { &[] } else { query.names.as_slice() };
-    for whole in names.iter().filter_map(|name| analyzer.terms(&name.name).pop()) {
-        if snapshot.postings(Field::Body, &whole).docs().is_empty() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    let mut wholes = names.iter().filter_map(|name| analyzer.terms(&name.name).pop());
+    wholes.any(|whole| snapshot.postings(Field::Body, &whole).docs().is_empty())
 }

@@ -58,6 +58,10 @@ impl<'a> Quoted<'a> {
         Quoted(pairs)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// In how many ways the text names the file: with its extension, and after its folder.
     pub fn names(&self, path: &'a str) -> usize {
         let name = file_name(path);

@@ -11,7 +11,7 @@ const MENTIONED: f32 = 0.55;
 /// For a file that is no document and declares nothing: settings, data, markup.
 const NO_SYMBOLS: f32 = 0.6;
 
-/// Each role with its weight, and the stems that ask for it.
+/// Each role but the main one, with its weight, and the stems that ask for it.
 const ROLES: [(Role, f32, &[&str]); 6] = [
     (Role::Support, 0.5, &[]),
     (Role::Example, 0.4, &["exampl", "demo", "sampl"]),
@@ -23,11 +23,12 @@ const ROLES: [(Role, f32, &[&str]); 6] = [
 
 pub fn for_query(query: &Query) -> impl Fn(&FileRecord) -> f32 {
     let asked_for = if query.is_complaint { MENTIONED } else { ASKED_FOR };
-    let roles = ROLES.map(|(role, weight, stems)| {
-        (role, if stems.iter().any(|stem| query.headline_has(stem)) { asked_for } else { weight })
-    });
+    let mut by_role = [1.0; ROLES.len() + 1];
+    for (role, weight, stems) in ROLES {
+        by_role[role as usize] = if stems.iter().any(|stem| query.headline_has(stem)) { asked_for } else { weight };
+    }
     move |file| {
-        let by_role = roles.iter().find(|(role, _)| *role == file.role).map_or(1.0, |(_, weight)| *weight);
+        let by_role = by_role[file.role as usize];
         if file.is_document || file.symbols > 0 { by_role } else { by_role * NO_SYMBOLS }
     }
 }

@@ -57,13 +57,12 @@ pub fn rank<'a>(
 ) -> Result<Ranking<'a>> {
     let Matches { files, weights, .. } = Matches::find(snapshot, log, query, is_wanted)?;
     let prior = priors::for_query(query);
-    let best_of = |are_documents: bool| {
-        let mut scored: Vec<(f32, &(FileId, FileMatch))> = Vec::new();
-        for row @ (id, found) in &files.rows {
-            if snapshot.files[*id].is_document == are_documents && found.chunks[0].score > 0.0 {
-                scored.push((rough_score(found) * prior(&snapshot.files[*id]), row));
-            }
-        }
+    let mut scored = [(); 2].map(|()| Vec::with_capacity(files.rows.len()));
+    for row @ (id, found) in files.rows.iter().filter(|(_, found)| found.chunks[0].score > 0.0) {
+        let record = &snapshot.files[*id];
+        scored[usize::from(record.is_document)].push((rough_score(found) * prior(record), row));
+    }
+    let best_of = |mut scored: Vec<(f32, &(FileId, FileMatch))>| {
         // Some spare, for files that turn out to be copies or stale.
         let keep = WEIGHED.max(limit * 3);
         if scored.len() > keep {
@@ -83,7 +82,7 @@ pub fn rank<'a>(
         };
         scored.into_iter().map(ranked).collect::<Vec<_>>()
     };
-    let (mut code, mut documents) = (best_of(false), best_of(true));
+    let [mut code, mut documents] = scored.map(best_of);
     weigh(&mut code, snapshot, query, analyzer);
     for files in [&mut code, &mut documents] {
         let best = files.iter().map(|file| file.score).fold(0.0, f32::max);

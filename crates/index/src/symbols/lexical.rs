@@ -1,16 +1,13 @@
 //! Tells code from strings and comments without parsing, in text that may be broken.
 
-use memchr::{memchr, memchr3, memmem, memrchr};
+use memchr::{memchr, memchr_iter, memchr2, memchr3, memrchr};
+pub use throughline_base::text::terms::is_word_byte as is_word;
 
 use super::language::Language;
 use super::language::Language::*;
 
 /// How many searches for the end of a multi-line token may fail in one text. It keeps the scan linear.
 const MAX_FAILED_SEARCHES: u8 = 32;
-
-pub fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
 
 /// The word that `text` starts with, which may be empty.
 pub fn first_word(text: &[u8]) -> &[u8] {
@@ -28,6 +25,14 @@ pub fn line_end(text: &[u8], at: usize) -> usize {
 
 pub fn line_start(text: &[u8], at: usize) -> usize {
     memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1)
+}
+
+/// The first place from `at` on that is not white space. Masking leaves long stretches of it.
+#[inline]
+pub fn after_space(code: &[u8], at: usize) -> usize {
+    let is_blank = |block: &&[u8; 16]| block.iter().fold(true, |all, byte| all & ((*byte == b' ') | (*byte == b'\n')));
+    let blanked = code[at..].as_chunks().0.iter().take_while(is_blank).count() * 16;
+    code.len() - code[at + blanked..].trim_ascii_start().len()
 }
 
 pub fn indentation(line: &[u8]) -> usize {
@@ -53,8 +58,17 @@ pub fn blank(text: &mut [u8]) {
 
 /// `text` with its comments blanked and every byte of its strings, line ends included, turned into `"`.
 pub fn mask(language: Language, text: &str) -> Vec<u8> {
-    let mut code = text.as_bytes().to_vec();
+    masked_by(&mut Scanner::new(language, text))
+}
+
+/// The same, unless it had to guess where a string or a comment ends.
+pub fn mask_if_sound(language: Language, text: &str) -> Option<Vec<u8>> {
     let mut scanner = Scanner::new(language, text);
+    Some(masked_by(&mut scanner)).filter(|_| scanner.failed_searches == 0)
+}
+
+fn masked_by(scanner: &mut Scanner) -> Vec<u8> {
+    let mut code = scanner.text.to_vec();
     let mut at = 0;
     while let Some(start) = scanner.next_opening(at) {
         at = start;
@@ -95,7 +109,10 @@ impl<'a> Scanner<'a> {
             // Outside a string, these languages have no backslash before a quote.
             C | Cpp | Java => memchr3(b'/', b'"', b'\'', rest),
             Python => memchr3(b'#', b'"', b'\'', rest),
-            _ => rest.iter().position(|byte| matches!(byte, b'/' | b'#' | b'=' | b'\\' | b'"' | b'\'' | b'`' | b'<')),
+            Ruby | Php | Shell => {
+                rest.iter().position(|byte| matches!(byte, b'/' | b'#' | b'=' | b'\\' | b'"' | b'\'' | b'<'))
+            }
+            _ => rest.iter().position(|byte| matches!(byte, b'/' | b'#' | b'\\' | b'"' | b'\'' | b'`')),
         };
         found.map(|length| at + length)
     }
@@ -182,7 +199,9 @@ impl<'a> Scanner<'a> {
 
     pub(super) fn through(&mut self, from: usize, end: &[u8]) -> usize {
         let text = self.text;
-        self.search(|| memmem::find(&text[from..], end).map(|length| from + length + end.len()))
+        // By its last byte, since setting up a search for all of it takes longer than most comments do.
+        let ends_at = |length: &usize| text[from..=from + length].ends_with(end);
+        self.search(|| memchr_iter(*end.last()?, &text[from..]).find(ends_at).map(|length| from + length + 1))
             .unwrap_or_else(|| line_end(text, from))
     }
 
@@ -200,8 +219,12 @@ impl<'a> Scanner<'a> {
         let quote = &text[start..start + quote_length];
         let end = self.search(|| {
             let mut at = start + quote_length;
-            while !text.get(at..)?.starts_with(quote) {
-                at += if *text.get(at)? == b'\\' { 2 } else { 1 };
+            loop {
+                at += memchr2(quote[0], b'\\', text.get(at..)?)?;
+                if text[at..].starts_with(quote) {
+                    break;
+                }
+                at += if text[at] == b'\\' { 2 } else { 1 };
             }
             let opens_another = text[start..at].contains(&b'\n') && looks_like_opening(text, at, quote_length);
             (!opens_another).then_some(at + quote_length)

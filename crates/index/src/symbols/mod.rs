@@ -1,6 +1,6 @@
 //! Finds the declarations in a source file.
 //!
-//! A file of C, C++, Java, Rust or Go whose brackets pair up is only [`skim`]med. Any other is parsed whole by oxc, ruff or tree-sitter. One that has a syntax error, or is too large to parse safely,
+//! A file of C, C++, Java, Rust, Go or Python whose brackets pair up is only [`skim`]med. Any other is parsed whole by oxc, ruff or tree-sitter. One that has a syntax error, or is too large to parse safely,
 //! is cut into [`blocks`] by its indentation, and [`recover`] gives those to the same parser one at a time.
 //! Languages without a parser are read by [`patterns`].
 

@@ -122,13 +122,36 @@ fn one_line(language: Language, source: &str, range: Range<usize>) -> String {
         start = if macros == 0 || source.as_bytes()[macros - 1] <= b' ' { macros } else { start };
     }
     let text = &source[start..source.floor_char_boundary(range.end.clamp(start, start + MAX_HEADER_BYTES))];
+    let mut line = if is_tidy(text) { text.trim_end().to_owned() } else { tidied(language, text) };
+    let trimmed = line.trim_end_matches([' ', ';', ':', '{', '=', ',']);
+    line.truncate(trimmed.len());
+    line
+}
+
+/// Whether it is surely one short line with no comment and no space to spare, as most signatures are.
+fn is_tidy(text: &str) -> bool {
+    let text = text.as_bytes().trim_ascii_end();
+    let is_untidy = |(&a, &b): (&u8, &u8)| {
+        let opens_comment =
+            (b == b'#') | ((a == b'/') & ((b == b'/') | (b == b'*'))) | ((b == b'-') & ((a == b'-') | (a == b'{')));
+        let has_spare_space = ((a == b' ') & ((b == b' ') | (b == b')') | (b == b','))) | ((a == b'(') & (b == b' '));
+        opens_comment | has_spare_space | !(b' '..=b'~').contains(&b) | (b == b'\\')
+    };
+    // Without an early exit, the compiler checks many bytes at once.
+    text.len() <= MAX_SIGNATURE_CHARS
+        && (text.first().is_some_and(u8::is_ascii_alphabetic) || text.starts_with(b"#define"))
+        && !text.iter().zip(&text[1..]).map(is_untidy).fold(false, |any, it| any | it)
+}
+
+fn tidied(language: Language, text: &str) -> String {
     let mut scanner = Scanner::new(language, text);
     let mut line = String::with_capacity(text.len().min(MAX_SIGNATURE_CHARS));
     let (mut at, mut spaced, mut wrapped, mut length) = (0, false, false, 0);
     while at < text.len() {
         let (token, end) = scanner.token_at(at);
         let piece = if token == Token::Comment { " " } else { text.get(at..end).unwrap_or_default() };
-        for character in piece.chars() {
+        let mut characters = piece.chars();
+        while let Some(character) = characters.next() {
             if character.is_whitespace() || piece == "\\" && text[end..].starts_with('\n') {
                 spaced = true;
                 wrapped |= character == '\n';
@@ -147,13 +170,15 @@ fn one_line(language: Language, source: &str, range: Range<usize>) -> String {
             line.push(character);
             length += 1;
             (spaced, wrapped) = (false, false);
+            if token == Token::Code && piece.is_ascii() {
+                line.push_str(characters.as_str());
+                length += std::mem::replace(&mut characters, "".chars()).as_str().len();
+            }
             if length > MAX_SIGNATURE_CHARS {
                 return line.chars().take(MAX_SIGNATURE_CHARS - 1).chain(['…']).collect();
             }
         }
         at = end;
     }
-    let trimmed = line.trim_end_matches([' ', ';', ':', '{', '=', ',']);
-    line.truncate(trimmed.len());
     line
 }

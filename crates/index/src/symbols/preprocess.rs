@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::language::Language;
-use super::lexical::{blank, first_word, indentation, is_upper_case, is_word, line_end, line_start, mask};
+use super::lexical::{after_space, blank, first_word, indentation, is_upper_case, is_word, line_end, line_start, mask};
 use super::outline::Found;
 use super::symbol::SymbolKind;
 
@@ -112,7 +112,7 @@ fn definition(code: &[u8], directive: Range<usize>, name: Range<usize>) -> Optio
 
 /// The word, which may be empty, after any white space at `at`.
 fn word_after(code: &[u8], at: usize) -> Range<usize> {
-    let start = code.len() - code[at..].trim_ascii_start().len();
+    let start = after_space(code, at);
     start..start + first_word(&code[start..]).len()
 }
 
@@ -133,7 +133,7 @@ fn arguments_end(code: &[u8], at: usize) -> usize {
 fn remove_decorations(code: &mut [u8]) {
     let (mut at, mut previous) = (0, 0..0);
     while at < code.len() {
-        at = code.len() - code[at..].trim_ascii_start().len();
+        at = after_space(code, at);
         if at == code.len() {
             break;
         }

@@ -22,6 +22,25 @@ pub fn parse(text: &str) -> Parsed {
     Parsed { found: collector.found, intact: parsed.has_valid_syntax() }
 }
 
+/// What is assigned to a name, as far as that says what the name is.
+#[derive(Clone, Copy)]
+pub enum Value {
+    Lambda,
+    /// By a call, a subscript or an operator, as types are.
+    Computed,
+    Other,
+}
+
+/// `None` for a mere variable.
+pub fn kind_of_assigned(name: &str, value: Value, is_global: bool, in_branch: bool) -> Option<SymbolKind> {
+    match value {
+        Value::Lambda => Some(Function),
+        _ if is_upper_case(name.as_bytes()) => Some(Constant),
+        Value::Computed if is_global && name.trim_start_matches('_').starts_with(char::is_uppercase) => Some(Type),
+        _ => (is_global && !in_branch && !name.starts_with("__")).then_some(Constant),
+    }
+}
+
 struct Collector<'a> {
     text: &'a str,
     scope: Option<(&'a str, SymbolKind)>,
@@ -100,16 +119,13 @@ impl<'a> Collector<'a> {
 
     fn assign(&mut self, statement: &Stmt, target: &Expr, value: &Expr) {
         let Expr::Name(name) = target else { return };
-        let name = name.id.as_str();
-        let is_global = self.scope.is_none();
-        let is_capitalised = name.trim_start_matches('_').starts_with(char::is_uppercase);
-        let kind = match value {
-            Expr::Lambda(_) => self.function_kind(),
-            _ if is_upper_case(name.as_bytes()) => Constant,
-            Expr::Subscript(_) | Expr::BinOp(_) | Expr::Call(_) if is_global && is_capitalised => Type,
-            _ if is_global && !self.in_branch && !name.starts_with("__") => Constant,
-            _ => return,
+        let value = match value {
+            Expr::Lambda(_) => Value::Lambda,
+            Expr::Subscript(_) | Expr::BinOp(_) | Expr::Call(_) => Value::Computed,
+            _ => Value::Other,
         };
+        let Some(kind) = kind_of_assigned(&name.id, value, self.scope.is_none(), self.in_branch) else { return };
+        let kind = if kind == Function { self.function_kind() } else { kind };
         self.push(statement, range(target), kind, range(statement));
     }
 

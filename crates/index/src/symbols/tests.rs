@@ -183,6 +183,37 @@ fn a_typedef_is_cited_from_its_start_and_titled_without_its_members() {
 }
 
 #[test]
+fn reads_old_style_functions_and_attributes_after_a_name() {
+    check(
+        "a.c",
+        "int sum OF((int, int));\nint sum(a, b)\n  int a;\n  const int b;\n{\n}\nconst struct ops table __initconst = { 0 };\n",
+        "1 1 1 function sum | int sum OF((int, int))
+         2 2 6 function sum | int sum(a, b)
+         7 7 7 constant table | const struct ops table __initconst = { 0 }",
+    );
+}
+
+#[test]
+fn skimming_any_tokens_whose_brackets_pair_gives_well_formed_symbols() {
+    let mut random = throughline_testing::fuzz::rng(8);
+    let tokens: Vec<&str> = "a B __c 1 ; , : :: = < > * ~ @ # ! . \n \n\t \"\" () (a) ((a)) [] {} {a;} struct enum class typedef const static \
+        operator template namespace using fn impl for pub mod type func var interface def async lambda 中"
+        .split(' ')
+        .collect();
+    for language in [Language::Cpp, Language::Java, Language::Rust, Language::Go, Language::Python] {
+        for _ in throughline_testing::fuzz::rounds(3000) {
+            let mut some =
+                || (0..random.usize(..9)).map(|_| tokens[random.usize(..tokens.len())]).collect::<Vec<_>>().join(" ");
+            let source = format!("{} {{ {} }} {} ( {} ) {}", some(), some(), some(), some(), some());
+            for symbol in outline::finish(language, &source, skim::declarations(language, &source).unwrap_or_default())
+            {
+                assert!([1, symbol.first_line, symbol.line, symbol.end_line].is_sorted(), "{source}\n{symbol:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn an_unclosed_string_does_not_end_a_kotlin_file() {
     check(
         "a.kt",

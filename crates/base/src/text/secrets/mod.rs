@@ -15,6 +15,7 @@ mod tests;
 mod value;
 mod yaml;
 
+use std::array;
 use std::borrow::Cow;
 use std::iter::repeat;
 use std::sync::LazyLock;
@@ -90,24 +91,31 @@ static ANCHORS: LazyLock<(DFA, Vec<Rule>)> = LazyLock::new(|| {
     (finder.expect("a few hundred short literals fit an automaton"), rules)
 });
 
-/// Where anchors end. Each step must wait for the one before it, so the quarters of a long text are stepped in turn.
-fn matching_states(finder: &DFA, text: &[u8]) -> impl Iterator<Item = (usize, StateID)> {
+/// Where anchors end. Each step must wait for the one before it, so the parts of a long text are stepped in turn.
+fn matching_states(finder: &DFA, text: &[u8]) -> Vec<(usize, StateID)> {
+    const LANES: usize = 6;
     let step = |state, &byte| finder.next_state(Anchored::No, state, byte);
     let start = finder.start_state(Anchored::No).expect("it was built for this");
-    let len = if text.len() < 256 { text.len() + 1 } else { text.len().div_ceil(4) };
-    let lead_in = |quarter: usize| text.get((quarter * len).saturating_sub(finder.max_pattern_len())..quarter * len);
-    let mut states = [0, 1, 2, 3].map(|quarter| lead_in(quarter).into_iter().flatten().fold(start, step));
-    let mut found = [const { Vec::new() }; 4];
+    let len = if text.len() < 256 { 0 } else { text.len() / LANES };
+    let lanes: [&[u8]; LANES] = array::from_fn(|lane| &text[lane * len..][..len]);
+    let lead_in = |lane: usize| &text[(lane * len).saturating_sub(finder.max_pattern_len())..lane * len];
+    let mut states: [StateID; LANES] = array::from_fn(|lane| lead_in(lane).iter().fold(start, step));
+    let mut found = Vec::new();
     for offset in 0..len {
-        for (quarter, state) in states.iter_mut().enumerate() {
-            let Some(byte) = text.get(quarter * len + offset) else { break };
-            *state = step(*state, byte);
-            if finder.is_match(*state) {
-                found[quarter].push((quarter * len + offset + 1, *state));
-            }
+        states = array::from_fn(|lane| step(states[lane], &lanes[lane][offset]));
+        if states.iter().fold(false, |any, state| any | finder.is_special(*state)) {
+            found.extend(
+                (0..LANES).map(|lane| (lane * len + offset + 1, states[lane])).filter(|it| finder.is_match(it.1)),
+            );
         }
     }
-    found.into_iter().flatten()
+    let mut state = states[LANES - 1];
+    for (at, byte) in text.iter().enumerate().skip(LANES * len) {
+        state = step(state, byte);
+        found.extend(finder.is_match(state).then_some((at + 1, state)));
+    }
+    found.sort_unstable();
+    found
 }
 
 /// The secrets of `text`, in order and apart.
@@ -116,7 +124,9 @@ fn scan(text: &[u8]) -> Vec<Secret> {
     let mut secrets: Vec<Secret> = provider::zhipu_keys(text).collect();
     let mut covered = 0..0;
     let patterns_of = |state| (0..finder.match_len(state)).map(move |index| finder.match_pattern(state, index));
-    for (end, found) in matching_states(finder, text).flat_map(|(end, state)| repeat(end).zip(patterns_of(state))) {
+    for (end, found) in
+        matching_states(finder, text).into_iter().flat_map(|(end, state)| repeat(end).zip(patterns_of(state)))
+    {
         let (anchor, known) = (end - finder.pattern_len(found)..end, secrets.len());
         match rules[found] {
             Rule::PrivateKey => secrets.extend(private_key::body(text, anchor)),

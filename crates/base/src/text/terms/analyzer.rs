@@ -5,7 +5,7 @@ use std::mem;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Run, fold, lowered, parts_as_written, runs, stem};
+use super::{Run, fold, is_word_byte, lowered, parts_as_written, runs, stem};
 
 /// Anything longer is a hash or encoded data, which is matched by its beginning.
 const MAX_WORD_BYTES: usize = 96;
@@ -172,15 +172,7 @@ impl Analyzer {
 /// bits of a number, because a branch for each would be guessed wrong twice a word.
 #[inline(always)]
 fn each_piece(text: &[u8], mut visit: impl FnMut(usize, usize)) {
-    const IS_INSIDE: [u8; 256] = {
-        let (mut table, mut byte) = ([1; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = (byte.is_ascii_alphanumeric() || byte == b'_') as u8;
-            byte += 1;
-        }
-        table
-    };
-    let bits_of = |bytes: &[u8]| bytes.iter().rfold(0, |bits, byte| bits << 1 | u64::from(IS_INSIDE[*byte as usize]));
+    let bits_of = |bytes: &[u8]| bytes.iter().rfold(0, |bits, byte| bits << 1 | u64::from(is_word_byte(*byte)));
     let (blocks, rest) = text.as_chunks::<64>();
     let (mut start, mut carried) = (0, 0);
     for (at, inside) in blocks.iter().map(|block| bits_of(block)).chain([bits_of(rest)]).enumerate() {

@@ -21,6 +21,20 @@ pub fn is_cjk(c: char) -> bool {
         | 0xAC00..=0xD7A3 | 0xF900..=0xFAFF | 0x20000..=0x323AF)
 }
 
+/// Whether it is an ASCII letter, digit or underscore, or a part of any other character.
+#[inline(always)]
+pub fn is_word_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
+}
+
 /// Evens out the ways of typing one text: full-width and decomposed forms, and traditional Chinese. Keeps case.
 pub fn fold(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
@@ -51,19 +65,9 @@ enum Class {
 /// The class and byte length of the character at `at`. ASCII is never decoded.
 #[inline(always)]
 fn class_at(text: &str, at: usize) -> Option<(Class, usize)> {
-    const ASCII: [Class; 128] = {
-        let (mut classes, mut byte) = ([Class::Gap; 128], 0u8);
-        while byte < 128 {
-            if byte.is_ascii_alphanumeric() || byte == b'_' {
-                classes[byte as usize] = Class::Word;
-            }
-            byte += 1;
-        }
-        classes
-    };
-    match ASCII.get(*text.as_bytes().get(at)? as usize) {
-        Some(class) => Some((*class, 1)),
-        None => text[at..].chars().next().map(|c| (class_beyond_ascii(c), c.len_utf8())),
+    match *text.as_bytes().get(at)? {
+        byte @ ..128 => Some((if is_word_byte(byte) { Class::Word } else { Class::Gap }, 1)),
+        _ => text[at..].chars().next().map(|c| (class_beyond_ascii(c), c.len_utf8())),
     }
 }
 

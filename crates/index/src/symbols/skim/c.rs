@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use super::tokens::{Token, WORD, after_angles, mark_at, outside_angles, position_of, through};
 use super::{MAX_NAMES, Scope, Skim, Span};
-use crate::symbols::lexical::is_upper_case;
+use crate::symbols::lexical::{first_word, is_upper_case};
+use crate::symbols::symbol::SymbolKind;
 use crate::symbols::symbol::SymbolKind::*;
+
+const MAX_OLD_STYLE_TOKENS: usize = 200;
 
 pub fn read(skim: &mut Skim, mut rest: &[Token], scope: &Scope) -> Option<()> {
     while !rest.is_empty() {
@@ -56,10 +59,13 @@ fn extent(skim: &Skim, tokens: &[Token]) -> Extent {
         match (token.mark, skim.text(Some(token))) {
             (b';', _) => return Extent { length: at + 1, ending: Ending::Semicolon(members) },
             _ if has_value => {}
-            (WORD, b"struct" | b"class" | b"union" | b"enum") if !has_parameters => keyword = keyword.or(Some(at)),
+            (WORD, word) if is_tag(word) && !has_parameters => keyword = keyword.or(Some(at)),
             (WORD, b"operator") => at = operator_end(tokens, at) - 1,
             (b'<', _) if initializers.is_none() => at = after_angles(tokens, at) - 1,
             (b'=', _) => has_value = true,
+            (b'(', _) if !has_parameters && let Some(body) = old_style_body(skim, &tokens[at..]) => {
+                return Extent { length: at + body + 1, ending: Ending::Body(at + 1) };
+            }
             (b'(', _) if members.is_none() => has_parameters = true,
             (b':', _) if has_parameters && is_lone_colon(tokens, at) => initializers = initializers.or(Some(at)),
             // The value of a member, as in `Point(int x) : x{x} {}`.
@@ -67,12 +73,22 @@ fn extent(skim: &Skim, tokens: &[Token]) -> Extent {
             (b'{', _) if has_parameters => {
                 return Extent { length: at + 1, ending: Ending::Body(initializers.unwrap_or(at)) };
             }
+            (b'{', _) if at == 0 => return Extent { length: 1, ending: Ending::Semicolon(None) },
             (b'{', _) if members.is_none() => members = keyword.map(|keyword| [keyword, at]),
             _ => {}
         }
         at += 1;
     }
     Extent { length: tokens.len(), ending: Ending::Semicolon(members) }
+}
+
+/// The position of the body in `(a, b) int a; char *b; {`, as functions were written before C had prototypes.
+fn old_style_body(skim: &Skim, tokens: &[Token]) -> Option<usize> {
+    let first_name = first_word(skim.text(tokens.first())[1..].trim_ascii_start());
+    let declarations = &tokens[..tokens.len().min(MAX_OLD_STYLE_TOKENS)];
+    let body = (mark_at(tokens, 1) == WORD).then(|| position_of(declarations, b"{"))??;
+    (tokens[body - 1].mark == b';' && tokens[..body].iter().any(|token| skim.text(Some(token)) == first_name))
+        .then_some(body)
 }
 
 fn is_lone_colon(tokens: &[Token], at: usize) -> bool {
@@ -179,10 +195,9 @@ struct Declared {
 
 fn declarator(skim: &Skim, tokens: &[Token]) -> Option<Declared> {
     let mut last_name = None;
-    let typed = |declared: Declared, at: usize| {
-        let is_type = |token: &Token| !token.is_word() || !is_specifier(skim.text(Some(token)));
-        Declared { has_type: tokens[..at].iter().any(is_type), ..declared }
-    };
+    let is_type = |word: &[u8]| !is_specifier(word) && !is_tag(word);
+    let type_at = tokens.iter().position(|token| is_type(skim.text(Some(token)))).unwrap_or(tokens.len());
+    let typed = |declared: Declared, at: usize| Declared { has_type: type_at < at, ..declared };
     for at in outside_angles(tokens) {
         let (token, text) = (&tokens[at], skim.text(tokens.get(at)));
         match token.mark {
@@ -191,6 +206,8 @@ fn declarator(skim: &Skim, tokens: &[Token]) -> Option<Declared> {
                 return Some(Declared { has_type: true, ..qualified(tokens, at, name, true) });
             }
             WORD if text[0].is_ascii_digit() || is_called_in_types(text) => {}
+            WORD if last_name.is_some_and(|name| type_at < name)
+                && is_attribute(text, skim.text(tokens.get(at + 1))) => {}
             WORD => last_name = is_name(skim, token).then_some(at).or(last_name),
             b'(' if at > 0 && is_called_in_types(skim.text(tokens.get(at - 1))) => {}
             // `(*handler)(int)`, `(*table)[2]` or `(name)(int)`.
@@ -232,35 +249,25 @@ fn qualified(tokens: &[Token], mut at: usize, mut name: Range<usize>, is_functio
     Declared { name, owner, is_function, has_type: false }
 }
 
-fn declare(skim: &mut Skim, declared: Declared, kind: crate::symbols::SymbolKind, scope: &Scope, span: Span) {
+fn declare(skim: &mut Skim, declared: Declared, kind: SymbolKind, scope: &Scope, span: Span) {
     let scope = declared.owner.map(|owner| (owner, Class)).or(scope.clone());
     skim.declare(declared.name, kind, &scope, span);
 }
 
 fn is_name(skim: &Skim, token: &Token) -> bool {
     let word = skim.text(Some(token));
-    let is_keyword = matches!(
-        word,
-        b"struct"
-            | b"class"
-            | b"union"
-            | b"enum"
-            | b"final"
-            | b"void"
-            | b"int"
-            | b"char"
-            | b"long"
-            | b"unsigned"
-            | b"if"
-            | b"for"
-            | b"while"
-            | b"switch"
-            | b"return"
-            | b"static_assert"
-            | b"_Static_assert"
-            | b"asm"
-    );
-    token.is_word() && !is_keyword && !is_specifier(word)
+    let is_built_in = matches!(word, b"void" | b"int" | b"char" | b"long" | b"unsigned" | b"final" | b"asm");
+    let is_statement = matches!(word, b"if" | b"for" | b"while" | b"switch" | b"return" | b"static_assert");
+    token.is_word() && !is_built_in && !is_statement && !is_tag(word) && !is_specifier(word)
+}
+
+/// Whether a word after a whole declarator only qualifies it, as in `int limit __read_mostly` or `int f OF((int))`.
+fn is_attribute(word: &[u8], next: &[u8]) -> bool {
+    (word.starts_with(b"__") && !next.starts_with(b"(")) || (is_upper_case(word) && next.starts_with(b"(("))
+}
+
+fn is_tag(word: &[u8]) -> bool {
+    matches!(word, b"struct" | b"class" | b"union" | b"enum")
 }
 
 fn is_specifier(word: &[u8]) -> bool {

@@ -1,11 +1,12 @@
 //! Finds declarations by their heads alone, stepping over the bodies of functions.
 //!
-//! This is many times faster than a grammar, and is what indexing uses for the languages of the largest projects. Where
-//! brackets do not pair up it gives up, and the grammar takes over.
+//! This is many times faster than a parser, and is what indexing uses for the languages of the largest projects. Where
+//! brackets or quotes do not pair up it gives up, and a parser takes over.
 
 mod c;
 mod go;
 mod java;
+mod python;
 mod rust;
 mod tokens;
 
@@ -14,7 +15,7 @@ use std::ops::Range;
 use tokens::Token;
 
 use super::language::Language;
-use super::lexical::mask;
+use super::lexical::mask_if_sound;
 use super::outline::{Found, container_name};
 use super::preprocess;
 use super::symbol::SymbolKind;
@@ -29,15 +30,23 @@ const MAX_NAMES: usize = 32;
 type Reader = fn(&mut Skim, &[Token], &Scope) -> Option<()>;
 
 pub fn declarations(language: Language, source: &str) -> Option<Vec<Found>> {
-    let (reader, (code, found)): (Reader, _) = match language {
-        Language::C | Language::Cpp => (c::read, preprocess::heads(source)),
-        Language::Java => (java::read, (mask(language, source), Vec::new())),
-        Language::Rust => (rust::read, (mask(language, source), Vec::new())),
-        Language::Go => (go::read, (mask(language, source), Vec::new())),
+    let reader: Option<Reader> = match language {
+        Language::C | Language::Cpp => Some(c::read),
+        Language::Java => Some(java::read),
+        Language::Rust => Some(rust::read),
+        Language::Go => Some(go::read),
+        Language::Python => None,
         _ => return None,
     };
+    let (code, found) = match language {
+        Language::C | Language::Cpp => preprocess::heads(source),
+        _ => (mask_if_sound(language, source)?, Vec::new()),
+    };
     let mut skim = Skim { source, code: &code, found, depth: 0 };
-    reader(&mut skim, &tokens::read(&code, 0..code.len())?, &None)?;
+    match reader {
+        Some(reader) => reader(&mut skim, &tokens::read(&code, 0..code.len())?, &None)?,
+        None => python::read(&mut skim)?,
+    }
     Some(skim.found)
 }
 
@@ -87,7 +96,7 @@ impl<'a> Skim<'a> {
     }
 
     fn declare(&mut self, name: Range<usize>, kind: SymbolKind, scope: &Scope, span: Span) {
-        let is_member = scope.as_ref().is_some_and(|(_, kind)| *kind != Module);
+        let is_member = scope.as_ref().is_some_and(|(_, kind)| matches!(kind, Class | Interface | Type));
         self.found.push(Found {
             name,
             container: scope.as_ref().and_then(|(name, _)| container_name(self.source.get(name.clone())?)),

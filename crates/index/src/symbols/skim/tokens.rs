@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::symbols::lexical::{first_word, is_word};
+use crate::symbols::lexical::{after_space, first_word, is_word};
 
 /// The [`Token::mark`] of a word or a number.
 pub const WORD: u8 = b'a';
@@ -34,8 +34,8 @@ impl Token {
 pub fn read(code: &[u8], within: Range<usize>) -> Option<Vec<Token>> {
     let (code, mut start, mut tokens) = (&code[..within.end], within.start, Vec::new());
     loop {
-        let rest = code[start..].trim_ascii_start();
-        start = code.len() - rest.len();
+        start = after_space(code, start);
+        let rest = &code[start..];
         let Some(&first) = rest.first() else { return Some(tokens) };
         let (mark, length) = match first {
             b'(' => (first, group_length(rest, b')')?),
