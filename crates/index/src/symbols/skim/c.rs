@@ -48,10 +48,6 @@ enum Ending {
 }
 
 fn extent(skim: &Skim, tokens: &[Token]) -> Extent {
-    let opener = usize::from(skim.text(tokens.first()) == b"inline");
-    if skim.text(tokens.get(opener)) == b"namespace" || [1, 2].map(|at| mark_at(tokens, at)) == *b"\"{" {
-        return Extent { length: through(tokens, b";{"), ending: Ending::Scope };
-    }
     let (mut keyword, mut members, mut has_parameters, mut has_value, mut initializers) =
         (None, None, false, false, None);
     let mut at = 0;
@@ -59,6 +55,9 @@ fn extent(skim: &Skim, tokens: &[Token]) -> Extent {
         match (token.mark, skim.text(Some(token))) {
             (b';', _) => return Extent { length: at + 1, ending: Ending::Semicolon(members) },
             _ if has_value => {}
+            (WORD | b'"', _) if opens_scope(skim, &tokens[at..]) => {
+                return Extent { length: at + through(&tokens[at..], b";{"), ending: Ending::Scope };
+            }
             (WORD, word) if is_tag(word) && !has_parameters => keyword = keyword.or(Some(at)),
             (WORD, b"operator") => at = operator_end(tokens, at) - 1,
             (b'<', _) if initializers.is_none() => at = after_angles(tokens, at) - 1,
@@ -80,6 +79,13 @@ fn extent(skim: &Skim, tokens: &[Token]) -> Extent {
         at += 1;
     }
     Extent { length: tokens.len(), ending: Ending::Semicolon(members) }
+}
+
+/// At `namespace a::b {`, or the string of `extern "C" {`.
+fn opens_scope(skim: &Skim, tokens: &[Token]) -> bool {
+    let after_name = || tokens.iter().take(MAX_NAMES).find(|token| !matches!(token.mark, WORD | b':'));
+    [0, 1].map(|at| mark_at(tokens, at)) == *b"\"{"
+        || (skim.text(tokens.first()) == b"namespace" && after_name().is_some_and(|token| token.mark == b'{'))
 }
 
 /// The position of the body in `(a, b) int a; char *b; {`, as functions were written before C had prototypes.

@@ -27,6 +27,10 @@ fn read_member(skim: &mut Skim, member: &[Token], scope: &Scope) -> Option<()> {
     let (value, body) = (position_of(member, b"="), member.last().filter(|last| last.mark == b'{'));
     let head = without_annotations(skim, &member[..value.unwrap_or(member.len())]);
     let Some(first) = head.first() else { return Some(()) };
+    let count = |mark| head.iter().filter(|token| token.mark == mark).count();
+    if count(b'<') != count(b'>') {
+        return None;
+    }
     let span = Span { signature: first.start..member[member.len() - 1].end, ..Span::of(member, 0) }.before(body);
     let declared_type = head.windows(2).find_map(|pair| {
         let kind = match skim.text(pair.first()) {

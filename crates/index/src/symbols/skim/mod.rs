@@ -1,7 +1,7 @@
 //! Finds declarations by their heads alone, stepping over the bodies of functions.
 //!
 //! This is many times faster than a parser, and is what indexing uses for the languages of the largest projects. Where
-//! brackets or quotes do not pair up it gives up, and a parser takes over.
+//! brackets, quotes or indentation are amiss it gives up, and a parser takes over.
 
 mod c;
 mod go;

@@ -17,7 +17,11 @@ struct Open {
 
 pub fn read(skim: &mut Skim) -> Option<()> {
     let (code, mut open, mut decorated, mut previous_end) = (skim.code, Vec::<Open>::new(), None, 0);
+    let mut previous_indent = 0;
     for (indent, line) in logical_lines(code)? {
+        if indent > std::mem::replace(&mut previous_indent, indent) && !code[..previous_end].ends_with(b":") {
+            return None;
+        }
         while let Some(ended) = open.pop_if(|block| block.indent >= indent) {
             skim.found[ended.at].extent.end = previous_end;
         }

@@ -59,7 +59,11 @@ fn read_item(skim: &mut Skim, item: &[Token], head: usize, keyword: usize, scope
         (_, Some(body)) if after.is_empty() || holds_rust_items(skim.code, body.start) => {
             return skim.enter(body, scope, read);
         }
-        _ => return Some(()),
+        (b"" | b";" | b"use" | b"crate", _) => return Some(()),
+        // Anything but the call of a macro is a syntax error, which may have swallowed an item.
+        _ => {
+            return after.iter().find(|token| !matches!(token.mark, WORD | b':')).filter(|it| it.mark == b'!').map(drop);
+        }
     };
     let named = after.iter().take(2).find(|token| token.is_word() && skim.text(Some(token)) != b"mut");
     let Some(name) = named.filter(|_| mark_at(after, 0) != b'$') else { return Some(()) };
