@@ -61,9 +61,7 @@ fn read_item(skim: &mut Skim, item: &[Token], head: usize, keyword: usize, scope
         }
         (b"" | b";" | b"use" | b"crate", _) => return Some(()),
         // Anything but the call of a macro is a syntax error, which may have swallowed an item.
-        _ => {
-            return after.iter().find(|token| !matches!(token.mark, WORD | b':')).filter(|it| it.mark == b'!').map(drop);
-        }
+        _ => return is_macro_call(&item[keyword..]).then_some(()),
     };
     let named = after.iter().take(2).find(|token| token.is_word() && skim.text(Some(token)) != b"mut");
     let Some(name) = named.filter(|_| mark_at(after, 0) != b'$') else { return Some(()) };
@@ -77,6 +75,11 @@ fn read_item(skim: &mut Skim, item: &[Token], head: usize, keyword: usize, scope
         Some(body) => skim.enter(body, &Some((name.range(), kind)), read),
         None => Some(()),
     }
+}
+
+fn is_macro_call(tokens: &[Token]) -> bool {
+    let path = &tokens[..tokens.iter().take_while(|token| matches!(token.mark, WORD | b':')).count()];
+    mark_at(tokens, path.len()) == b'!' && !path.windows(2).any(|pair| pair.iter().all(Token::is_word))
 }
 
 /// `Stack` in `<T> fmt::Display for &'a path::Stack<T> where …`.
