@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { cached } from '../scripts/lib/cache.js'
 import { capture } from '../scripts/lib/run.js'
+import { recordsOf } from './runs.js'
 
 /**
  * @typedef {object} Label
@@ -49,7 +50,10 @@ export function largeCorpus(dir) {
 }
 
 function djangoQueries() {
-  return linesOf(new URL('django-queries.txt', import.meta.url))
+  return fs
+    .readFileSync(new URL('django-queries.txt', import.meta.url), 'utf8')
+    .trim()
+    .split(/\r?\n/)
 }
 
 /**
@@ -67,15 +71,7 @@ export function mixedCorpus(dir, labelsDir) {
  * @returns {Label[]}
  */
 export function readLabels(file) {
-  return linesOf(file).map((line) => JSON.parse(line))
-}
-
-/** @param {string | URL} file */
-function linesOf(file) {
-  return fs
-    .readFileSync(file, 'utf8')
-    .split(/\r?\n/)
-    .filter((line) => line.trim())
+  return recordsOf(fs.readFileSync(file, 'utf8'))
 }
 
 /** @param {string} url */

@@ -10,7 +10,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { EngineClient } from '../plugin/engine.js'
 import { ROOT } from '../scripts/lib/paths.js'
-import { linesOf, readRuns, RECORDED_ROOT } from './runs.js'
+import { recordsOf, readRuns, RECORDED_ROOT } from './runs.js'
 
 /** @import { Run, Step } from './runs.js' */
 
@@ -53,7 +53,7 @@ function writesOfEachStep(runs) {
   const cli = [path.join(ROOT, 'bin', 'throughline.js'), 'gate', 'ops']
   const output = execFileSync(process.execPath, cli, { input, cwd: scratch, encoding: 'utf8', maxBuffer: Infinity })
   const isProjectFile = (/** @type {string} */ file) => /^[\w@.][\w@./-]*\.\w+$/.test(file) && !file.startsWith('..')
-  return new Map(linesOf(output).map(({ id, writes }) => [id, (writes ?? []).filter(isProjectFile)]))
+  return new Map(recordsOf(output).map(({ id, writes }) => [id, (writes ?? []).filter(isProjectFile)]))
 }
 
 /** @param {Run} run */

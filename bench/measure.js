@@ -30,12 +30,14 @@ export async function measure({ name, dir, queries, isLarge }, capMs) {
   const samples = {}
   /** @param {Samples} more */
   const add = (more) => {
-    for (const [metric, values] of Object.entries(more)) (samples[/** @type {Metric} */ (metric)] ??= []).push(...values)
+    for (const [metric, values] of Object.entries(more))
+      (samples[/** @type {Metric} */ (metric)] ??= []).push(...values)
   }
   try {
     fs.mkdirSync(home)
     // Hidden folders at the top are no part of a corpus.
-    const filter = (/** @type {string} */ file) => path.dirname(file) !== dir || !/^\.(git|apt)$/.test(path.basename(file))
+    const filter = (/** @type {string} */ file) =>
+      path.dirname(file) !== dir || !/^\.(git|apt)$/.test(path.basename(file))
     fs.cpSync(dir, root, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true, filter })
     add({ sourceBytes: [totalSize(filesAt(root).filter((file) => !fs.readFileSync(file).includes(0)))] })
     const sources = sourceFiles(root)

@@ -10,7 +10,7 @@ import fs from 'node:fs'
 export const RECORDED_ROOT = '/home/dev/project'
 
 /** @param {string} text */
-export function linesOf(text) {
+export function recordsOf(text) {
   return text
     .split('\n')
     .filter(Boolean)
@@ -22,5 +22,5 @@ export function linesOf(text) {
  * @returns {Run[]}
  */
 export function readRuns(file) {
-  return linesOf(fs.readFileSync(file, 'utf8'))
+  return recordsOf(fs.readFileSync(file, 'utf8'))
 }

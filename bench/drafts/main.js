@@ -9,7 +9,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { parseArgs, stripVTControlCharacters } from 'node:util'
 import { ROOT } from '../../scripts/lib/paths.js'
-import { linesOf, readRuns, RECORDED_ROOT } from '../runs.js'
+import { recordsOf, readRuns, RECORDED_ROOT } from '../runs.js'
 
 /** @import { Run } from '../runs.js' */
 /** @typedef {{ id: string, fixes: number[][], found?: number[][] }} Label */
@@ -50,7 +50,7 @@ function replay(runs) {
     fs.writeFileSync(pool, '[]')
     const args = [values.cli, 'gate', 'replay', '--pool', pool, '--root', RECORDED_ROOT, file]
     const options = { env: { THROUGHLINE_HOME: home }, maxBuffer: Infinity }
-    return linesOf(String(execFileSync(process.execPath, args, options)))
+    return recordsOf(String(execFileSync(process.execPath, args, options)))
   } finally {
     fs.rmSync(home, { recursive: true })
   }
@@ -70,7 +70,7 @@ function prints(run, steps, draft) {
 
 const runs = readRuns(positionals[0])
 /** @type {Label[]} */
-const labels = linesOf(fs.readFileSync(path.join(import.meta.dirname, 'labels.jsonl'), 'utf8'))
+const labels = recordsOf(fs.readFileSync(path.join(import.meta.dirname, 'labels.jsonl'), 'utf8'))
 const answers = replay(runs)
 const [first, second] = [1, 2].map((half) => ({ half, drafts: 0, 'for a real fix': 0, fixes: 0, caught: 0 }))
 for (const [at, run] of runs.entries()) {

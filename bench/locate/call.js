@@ -9,7 +9,7 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
-import { linesOf } from '../runs.js'
+import { recordsOf } from '../runs.js'
 
 /** Where Claude Code cuts a command's output. */
 const MAX_OUTPUT_CHARS = 30_000
@@ -17,7 +17,7 @@ const MAX_OUTPUT_CHARS = 30_000
 const [trial, id, tool, input = ''] = process.argv.slice(2)
 if (!trial || !id || !tool) throw new Error('Usage: node bench/locate/call.js TRIAL ISSUE TOOL [INPUT]')
 const { corpora, cli } = JSON.parse(fs.readFileSync(path.join(trial, 'trial.json'), 'utf8'))
-const issue = linesOf(fs.readFileSync(path.join(corpora, 'issues.jsonl'), 'utf8')).find((each) => each.id === id)
+const issue = recordsOf(fs.readFileSync(path.join(corpora, 'issues.jsonl'), 'utf8')).find((each) => each.id === id)
 if (!issue) throw new Error(`There is no issue ${id}.`)
 
 const output = outputOf(tool).slice(0, MAX_OUTPUT_CHARS)

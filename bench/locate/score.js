@@ -3,7 +3,7 @@
 //   node bench/locate/score.js SHELL_TRIAL TOOLS_TRIAL
 import fs from 'node:fs'
 import path from 'node:path'
-import { linesOf } from '../runs.js'
+import { recordsOf } from '../runs.js'
 
 /** @typedef {{ id: string, calls: number, characters: number, file: number, function: number }} Row */
 
@@ -23,8 +23,8 @@ console.table(measures.map(summary))
  */
 function rowsOf(trial) {
   const read = (/** @type {string[]} */ ...parts) => fs.readFileSync(path.join(...parts), 'utf8')
-  const calls = linesOf(read(trial, 'calls.jsonl'))
-  return linesOf(read(JSON.parse(read(trial, 'trial.json')).corpora, 'issues.jsonl')).flatMap((issue) => {
+  const calls = recordsOf(read(trial, 'calls.jsonl'))
+  return recordsOf(read(JSON.parse(read(trial, 'trial.json')).corpora, 'issues.jsonl')).flatMap((issue) => {
     const own = calls.filter((call) => call.id === issue.id)
     const answer = own.find((call) => call.tool === 'answer')
     if (!answer) return []

@@ -61,7 +61,7 @@ try {
  * @param {string} cwd
  * @param {string} [input]
  */
-function linesOf([program = '', ...args], cwd, input) {
+function recordsOf([program = '', ...args], cwd, input) {
   const { stdout, stderr, error, status } = spawnSync(program, args, {
     cwd,
     input,
@@ -81,14 +81,14 @@ function linesOf([program = '', ...args], cwd, input) {
 async function parsed(language, root) {
   const known = LANGUAGES[language]
   if (!known) throw new Error(`Choose a language from ${Object.keys(LANGUAGES).join(', ')}.`)
-  const { skipped } = JSON.parse(linesOf([process.execPath, CLI, 'index', '--json', '--root', root], root).join(''))
+  const { skipped } = JSON.parse(recordsOf([process.execPath, CLI, 'index', '--json', '--root', root], root).join(''))
   const passedOver = new Set(skipped.map((/** @type {{ path: string }} */ file) => file.path))
-  const files = linesOf(['rg', '--files', '--hidden', '--glob', '!.git'], root)
+  const files = recordsOf(['rg', '--files', '--hidden', '--glob', '!.git'], root)
   const sources = files.filter((file) => known.files.test(file) && !passedOver.has(file))
   /** @type {Map<string, Map<string, string>>} */
   const truth = new Map()
   const [defined, unparsed] = [new Set(), new Set(sources)]
-  for (const record of linesOf(await known.parser(), root, sources.join('\n'))) {
+  for (const record of recordsOf(await known.parser(), root, sources.join('\n'))) {
     const file = JSON.parse(record)
     unparsed.delete(file.path)
     for (const [name, line, kind] of file.names) {
@@ -122,12 +122,12 @@ function accuracy(root, truth, names, unparsed) {
   for (const name of names) {
     const wanted = truth.get(name) ?? new Map()
     const { usages } = JSON.parse(
-      linesOf([process.execPath, CLI, 'usages', name, '--json', '--root', root], root).join(''),
+      recordsOf([process.execPath, CLI, 'usages', name, '--json', '--root', root], root).join(''),
     )
     const given = new Map()
     for (const { path, line, kind } of usages)
       if (kind !== 'text' && !unparsed.has(path)) given.set(`${path}:${line}`, kind)
-    const matches = linesOf(['rg', '-wFn', '--only-matching', '--', name, '.'], root).map((line) =>
+    const matches = recordsOf(['rg', '-wFn', '--only-matching', '--', name, '.'], root).map((line) =>
       line.slice(2).split(':'),
     )
     const grepped = new Set(
@@ -164,7 +164,7 @@ async function speed(root, names) {
     const started = performance.now()
     await side.call('find_usages', { symbol })
     const answered = performance.now()
-    linesOf(['rg', '-wFn', '--', symbol, '.'], root)
+    recordsOf(['rg', '-wFn', '--', symbol, '.'], root)
     samples.push({ ours: answered - started, rg: performance.now() - answered })
   }
   await side.close()

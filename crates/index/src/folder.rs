@@ -70,9 +70,7 @@ impl Folder {
     /// The other indexes in this cache that are made as this one is, each as its root and its [`Folder::data`].
     pub fn peers(&self, scanner: &Scanner) -> impl Iterator<Item = (PathBuf, PathBuf)> {
         let indexes = self.path.parent().unwrap_or(&self.path);
-        let folders = fs::read_dir(indexes).into_iter().flatten().flatten().map(|entry| entry.path());
-        folders.filter(|folder| *folder != self.path).filter_map(|folder| {
-            let root = PathBuf::from(fs::read_to_string(folder.join(ROOT_FILE)).ok()?);
+        neighbours(&self.path).filter_map(|(root, folder)| {
             let like_ours = Scanner::new(root, scanner.settings.clone(), &scanner.excluded);
             (Folder::locate(indexes, &like_ours) == folder).then(|| (like_ours.root, folder.join(DATA)))
         })
@@ -163,6 +161,13 @@ impl Folder {
         }
         Ok(private_file().open(self.path.join(name))?)
     }
+}
+
+/// The other indexes in the cache that holds `own`, each as its root and its folder.
+pub fn neighbours(own: &Path) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+    let folders = own.parent().into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+    let others = folders.filter(move |folder| folder != own);
+    others.filter_map(|folder| Some((fs::read_to_string(folder.join(ROOT_FILE)).ok()?.into(), folder)))
 }
 
 /// Removes the indexes that nobody has open and whose checkout is gone or long unsearched.

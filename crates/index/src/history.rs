@@ -22,6 +22,8 @@ use throughline_base::text::terms::Analyzer;
 use throughline_base::text::{clip, secrets};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::folder;
+
 const CACHE_FILE: &str = "commits";
 const MAX_COMMITS: usize = 2000;
 /// Read and saved at a time, so that a process that lives briefly still gets further than the one before.
@@ -122,11 +124,25 @@ struct Reader {
 }
 
 impl Reader {
+    fn of_another_worktree(&self) -> Option<Log> {
+        let repository = git::common_dir(&self.root)?;
+        let related =
+            folder::neighbours(&self.folder).filter(|(root, _)| git::common_dir(root).as_ref() == Some(&repository));
+        related.map(|(_, folder)| Log::load(&folder)).find(|log| !log.commits.is_empty())
+    }
+
     fn read(&self, head: String, known: &Log) -> Option<()> {
         let listed = git::output(&self.root, &["rev-list", "--no-merges", &format!("-{MAX_COMMITS}"), &head, "--"])?;
         let mut missing: FxHashSet<u64> = listed.lines().map(key).collect();
-        let mut commits: Vec<Commit> =
-            known.commits.iter().filter(|commit| missing.remove(&commit.id)).cloned().collect();
+        let borrowed = known.commits.is_empty().then(|| self.of_another_worktree()).flatten();
+        let mut commits: Vec<Commit> = borrowed
+            .as_ref()
+            .unwrap_or(known)
+            .commits
+            .iter()
+            .filter(|commit| missing.remove(&commit.id))
+            .cloned()
+            .collect();
         let unread: Vec<&str> = listed.lines().filter(|id| missing.contains(&key(id))).collect();
         let (mut rest, mut analyzer) = (unread.as_slice(), Analyzer::default());
         loop {

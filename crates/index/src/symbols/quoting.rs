@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::language::Language::*;
-use super::lexical::{Scanner, Token, first_word, is_word, line_end};
+use super::lexical::{Scanner, Token, first_word, indentation, is_word, line_end};
 
 impl Scanner<'_> {
     /// The end of the string, comment or quoted name that starts at `at`, if one does.
@@ -144,7 +144,9 @@ impl Scanner<'_> {
             loop {
                 match text.get(at..)? {
                     [] => return None,
-                    [b'\\', b'\'', b',' | b')' | b';' | b'\n', ..] => return Some(at + 2),
+                    [b'\\', b'\'', after @ ..] if b",);\n".contains(after.get(indentation(after))?) => {
+                        return Some(at + 2);
+                    }
                     [b'\\', ..] => at += 2,
                     [b'\'', ..] => return Some(at + 1),
                     _ => at += 1,

@@ -101,12 +101,10 @@ fn matching_states(finder: &DFA, text: &[u8]) -> Vec<(usize, StateID)> {
     let lead_in = |lane: usize| &text[(lane * len).saturating_sub(finder.max_pattern_len())..lane * len];
     let mut states: [StateID; LANES] = array::from_fn(|lane| lead_in(lane).iter().fold(start, step));
     let mut found = Vec::new();
-    for offset in 0..len {
-        states = array::from_fn(|lane| step(states[lane], &lanes[lane][offset]));
+    for (end, bytes) in (0..len).map(|offset| (offset + 1, lanes.map(|lane| lane[offset]))) {
+        states = array::from_fn(|lane| step(states[lane], &bytes[lane]));
         if states.iter().fold(false, |any, state| any | finder.is_special(*state)) {
-            found.extend(
-                (0..LANES).map(|lane| (lane * len + offset + 1, states[lane])).filter(|it| finder.is_match(it.1)),
-            );
+            found.extend((0..LANES).map(|lane| (lane * len + end, states[lane])).filter(|it| finder.is_match(it.1)));
         }
     }
     let mut state = states[LANES - 1];

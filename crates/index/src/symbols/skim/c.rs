@@ -8,6 +8,8 @@ use crate::symbols::lexical::{first_word, is_upper_case};
 use crate::symbols::symbol::SymbolKind;
 use crate::symbols::symbol::SymbolKind::*;
 
+/// Each level of a declarator in brackets reads the rest again.
+const MAX_NESTED_BYTES: usize = 512;
 const MAX_OLD_STYLE_TOKENS: usize = 200;
 
 pub fn read(skim: &mut Skim, mut rest: &[Token], scope: &Scope) -> Option<()> {
@@ -217,7 +219,7 @@ fn declarator(skim: &Skim, tokens: &[Token]) -> Option<Declared> {
             WORD => last_name = is_name(skim, token).then_some(at).or(last_name),
             b'(' if at > 0 && is_called_in_types(skim.text(tokens.get(at - 1))) => {}
             // `(*handler)(int)`, `(*table)[2]` or `(name)(int)`.
-            b'(' if matches!(mark_at(tokens, at + 1), b'(' | b'[') => {
+            b'(' if matches!(mark_at(tokens, at + 1), b'(' | b'[') && text.len() <= MAX_NESTED_BYTES => {
                 let mut inside = token.inside(skim.code)?;
                 inside.truncate(
                     inside.windows(2).position(|it| it[0].mark == b'(' && it[1].mark == b'(').unwrap_or(inside.len()),

@@ -89,8 +89,10 @@ fn implementing_type<'t>(skim: &Skim, header: &'t [Token]) -> Option<&'t Token> 
         match (header[at].mark, skim.text(header.get(at))) {
             (b'{' | b'+', _) | (_, b"where") => break,
             (_, b"for") => name = None,
+            (WORD, b"mut") => {}
+            (WORD, _) if mark_at(header, at.wrapping_sub(1)) == b'\'' => {}
             (WORD, _) => name = Some(&header[at]),
-            (b'(' | b'[', _) if name.is_none() || !header[at - 1].is_word() => name = Some(&header[at]),
+            (b'(' | b'[', _) if name.is_none() => name = Some(&header[at]),
             _ => {}
         }
     }
