@@ -100,9 +100,9 @@ fn documents<'a>(rankings: &'a [Ranking], count: usize, checked: &mut Checked) -
     for (at, ranking) in rankings.iter().enumerate() {
         for mut page in copies::fold(&ranking.documents, checked.snapshot, ranking.query) {
             let chunks = &page.shown.found.chunks;
-            let mut scale = trust(at) * page.score / chunks[0].score;
-            for chunk in chunks.iter().take(MAX_SECTIONS).filter(|chunk| chunk.score > 0.0) {
-                sections.push((scale * chunk.score, chunk.doc(), ranking, std::mem::take(&mut page.copies)));
+            let mut scale = trust(at) * page.score / chunks[0].score();
+            for chunk in chunks.iter().take(MAX_SECTIONS).filter(|chunk| chunk.score() > 0.0) {
+                sections.push((scale * chunk.score(), chunk.doc(), ranking, std::mem::take(&mut page.copies)));
                 scale *= SAME_DOCUMENT;
             }
         }

@@ -134,12 +134,16 @@ fn chunks_to_read<'a>(
         if let Some(line) = line_asked_for.filter(|_| file.found.is_asked_for > 0.0) {
             let docs: Vec<DocId> = checked.snapshot.chunks_in(file.id).collect();
             let after = docs.partition_point(|doc| checked.snapshot.chunk(*doc).is_ok_and(|chunk| chunk.line <= line));
-            chunks.push((file.score, file, ChunkMatch::new(docs[after.saturating_sub(1)], file.found.chunks[0].score)));
+            chunks.push((
+                file.score,
+                file,
+                ChunkMatch::new(docs[after.saturating_sub(1)], file.found.chunks[0].score()),
+            ));
             continue;
         }
-        let mut scale = file.score / file.found.chunks[0].score;
-        for chunk in file.found.chunks.iter().filter(|chunk| chunk.score > 0.0) {
-            chunks.push((scale * chunk.score, file, *chunk));
+        let mut scale = file.score / file.found.chunks[0].score();
+        for chunk in file.found.chunks.iter().filter(|chunk| chunk.score() > 0.0) {
+            chunks.push((scale * chunk.score(), file, *chunk));
             scale *= NEXT_CHUNK;
         }
     }
@@ -201,7 +205,7 @@ fn weigh(candidates: &mut [Candidate], ranking: &Ranking, analyzer: &mut Analyze
         let lines = symbol.map_or(1, |symbol| symbol.end_line + 1 - symbol.line);
         found.place.signals = vec![
             ("place.file", share(found.file.score, best_file).max(f32::MIN_POSITIVE).ln()),
-            ("place.chunk", share(found.chunk.score, found.file.found.chunks[0].score)),
+            ("place.chunk", share(found.chunk.score(), found.file.found.chunks[0].score())),
             ("place.text", text.all),
             ("place.text_headline", text.headline),
             ("place.pairs", share(pairs.sum(), best_covered.all)),

@@ -1,7 +1,5 @@
 //! Gathers what speaks for each file: its chunks, its path, what it defines, and the commits that changed it.
 
-use std::hint::select_unpredictable;
-
 use anyhow::Result;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Run, runs};
@@ -31,20 +29,23 @@ const WITHOUT_TEXT: f32 = 0.1;
 /// A commit that holds less of the headline than this only adds to a match.
 const COMMIT_COVERAGE: f32 = 0.5;
 
+/// A chunk and its score as one number, so that thousands are compared quickly. The better match is the greater, and
+/// of two alike the earlier: a score is not negative, and so is in the order of its bits.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ChunkMatch {
-    doc: u32,
-    /// As a share of the best chunk's, with what it defines on top.
-    pub score: f32,
-}
+pub struct ChunkMatch(u64);
 
 impl ChunkMatch {
     pub fn new(doc: DocId, score: f32) -> ChunkMatch {
-        ChunkMatch { doc: doc as u32, score }
+        ChunkMatch(u64::from(score.to_bits()) << 32 | u64::from(!(doc as u32)))
     }
 
     pub fn doc(self) -> DocId {
-        self.doc as DocId
+        !(self.0 as u32) as DocId
+    }
+
+    /// As a share of the best chunk's, with what it defines on top.
+    pub fn score(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
     }
 }
 
@@ -65,7 +66,6 @@ pub struct FileMatch {
     /// The best of any of its chunks.
     pub text: Score,
     pub covered: Score,
-    pub defines: f32,
     /// Its text, and its symbols' names, each as one.
     pub whole: Score,
     pub titles: Score,
@@ -83,13 +83,9 @@ pub struct FileMatch {
 }
 
 impl FileMatch {
-    /// Without branches, as the place of each of thousands of chunks cannot be guessed.
-    fn offer(&mut self, mut chunk: ChunkMatch) {
-        // Scores are not negative, and so are in the order of their bits.
-        let rank = |chunk: ChunkMatch| u64::from(chunk.score.to_bits()) << 32 | u64::from(!chunk.doc);
-        for held in &mut self.chunks {
-            let beats = rank(chunk) > rank(*held);
-            (*held, chunk) = (select_unpredictable(beats, chunk, *held), select_unpredictable(beats, *held, chunk));
+    fn offer(&mut self, ChunkMatch(mut offered): ChunkMatch) {
+        for ChunkMatch(held) in &mut self.chunks {
+            (*held, offered) = (offered.max(*held), offered.min(*held));
         }
     }
 }
@@ -172,8 +168,9 @@ impl<'a> Matches<'a> {
             let file = self.files.entry(id);
             file.offer(ChunkMatch::new(doc, blend(chunk.text.share_of(best)) + lift * chunk.defines));
             (file.text, file.covered) = (file.text.max(chunk.text), file.covered.max(chunk.covered));
-            file.defines = file.defines.max(chunk.defines);
-            (file.whole, file.titles) = (whole[id], titles[id]);
+        }
+        for (id, file) in &mut self.files.rows {
+            (file.whole, file.titles) = (whole[*id], titles[*id]);
         }
         Ok(())
     }
@@ -259,7 +256,7 @@ impl<'a> Matches<'a> {
         let doc = self.snapshot.chunks_in(id).next().filter(|_| (self.is_wanted)(id))?;
         let file = self.files.entry(id);
         if file.text.all == 0.0 {
-            file.chunks[0] = ChunkMatch::new(doc, file.chunks[0].score.max(WITHOUT_TEXT * score));
+            file.chunks[0] = ChunkMatch::new(doc, file.chunks[0].score().max(WITHOUT_TEXT * score));
         }
         Some(file)
     }

@@ -62,15 +62,17 @@ pub(super) fn section(doc: DocId, score: f32, checked: &mut Checked) -> Result<O
 /// Cuts a chunk wherever the innermost declaration changes.
 pub(super) fn stretches(whole: &Place) -> Vec<Place> {
     let (mut stretches, mut start): (Vec<Place>, _) = (Vec::new(), 0);
+    let (symbols, mut innermost) = (&whole.passage.chunk.symbols, None);
     for (text, line) in whole.text().split_inclusive('\n').zip(whole.line..) {
         let bytes = start..start + text.len();
         start = bytes.end;
-        let holds = |symbol: &&Symbol| (symbol.first_line..=symbol.end_line).contains(&line);
-        let symbol = whole.passage.chunk.symbols.iter().rfind(holds);
+        let holds = |symbol: &Symbol| (symbol.first_line..=symbol.end_line).contains(&line);
+        let position = symbols.iter().rposition(holds);
+        let previous = std::mem::replace(&mut innermost, position);
         match stretches.last_mut() {
-            Some(open) if open.symbol.as_ref() == symbol => open.bytes.end = bytes.end,
+            Some(open) if previous == position => open.bytes.end = bytes.end,
             _ => {
-                let (passage, symbol) = (whole.passage.clone(), symbol.cloned());
+                let (passage, symbol) = (whole.passage.clone(), position.map(|at| symbols[at].clone()));
                 stretches.push(Place {
                     file: whole.file,
                     passage,

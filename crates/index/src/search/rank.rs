@@ -58,7 +58,7 @@ pub fn rank<'a>(
     let Matches { files, weights, .. } = Matches::find(snapshot, log, query, is_wanted)?;
     let prior = priors::for_query(query);
     let mut scored = [(); 2].map(|()| Vec::with_capacity(files.rows.len()));
-    for row @ (id, found) in files.rows.iter().filter(|(_, found)| found.chunks[0].score > 0.0) {
+    for row @ (id, found) in files.rows.iter().filter(|(_, found)| found.chunks[0].score() > 0.0) {
         let record = &snapshot.files[*id];
         scored[usize::from(record.is_document)].push((rough_score(found) * prior(record), row));
     }
@@ -100,9 +100,9 @@ pub fn rank<'a>(
 }
 
 fn rough_score(found: &FileMatch) -> f32 {
-    let best = found.chunks[0].score;
+    let best = found.chunks[0].score();
     let others: f32 =
-        found.chunks.iter().zip(CHUNKS).skip(1).map(|(chunk, weight)| weight * chunk.score.min(1.0)).sum();
+        found.chunks.iter().zip(CHUNKS).skip(1).map(|(chunk, weight)| weight * chunk.score().min(1.0)).sum();
     let described =
         PATH * blend(found.path) + LEAD * blend(found.lead) + COMMITS * found.commits.min(1.0) + QUOTED * found.quoted;
     // A name counts for less where the text does not bear it out.
@@ -116,7 +116,7 @@ fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer:
     let most = |of: fn(&FileMatch) -> f32| files.iter().map(|file| of(&file.found) * file.prior).fold(0.0, f32::max);
     let (text, covered, path) = (best(|file| file.text), best(|file| file.covered), best(|file| file.path));
     let (whole, titles) = (best(|file| file.whole), best(|file| file.titles));
-    let (commits, rough, chunk) = (most(|file| file.commits), most(rough_score), most(|file| file.chunks[0].score));
+    let (commits, rough, chunk) = (most(|file| file.commits), most(rough_score), most(|file| file.chunks[0].score()));
     for file in files {
         let (found, record) = (&file.found, &snapshot.files[file.id]);
         let (whole, titles) = (found.whole.share_of(whole), found.titles.share_of(titles));
@@ -124,7 +124,7 @@ fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer:
         let name_terms = analyzer.terms(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
         let is_named = f32::from(name_terms.last().is_some_and(|term| query.has(term)));
         let (text, covered) = (found.text.share_of(text), found.covered.share_of(covered));
-        let later_chunks: f32 = found.chunks[1..].iter().map(|later| share(later.score, chunk)).sum();
+        let later_chunks: f32 = found.chunks[1..].iter().map(|later| share(later.score(), chunk)).sum();
         file.signals = vec![
             ("file.rough", share(rough_score(found), rough)),
             ("file.later_chunks", later_chunks / 3.0),

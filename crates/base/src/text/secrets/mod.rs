@@ -94,7 +94,7 @@ static ANCHORS: LazyLock<(DFA, Vec<Rule>)> = LazyLock::new(|| {
 /// Where anchors end. Each step must wait for the one before it, so the parts of a long text are stepped in turn.
 fn matching_states(finder: &DFA, text: &[u8]) -> Vec<(usize, StateID)> {
     const LANES: usize = 6;
-    let step = |state, &byte| finder.next_state(Anchored::No, state, byte);
+    let step = |state, byte: &u8| finder.next_state(Anchored::No, state, *byte);
     let start = finder.start_state(Anchored::No).expect("it was built for this");
     let len = if text.len() < 256 { 0 } else { text.len() / LANES };
     let lanes: [&[u8]; LANES] = array::from_fn(|lane| &text[lane * len..][..len]);
