@@ -87,6 +87,7 @@ test('a query passes over a large file that has changed and says so, unless it f
 
   fs.appendFileSync(log, 'ERROR ballast dropped\n')
   assert.equal(BEHIND.exec(await search('zeppelin'))?.[1], 'out.log')
+  assert.equal((await sandbox.json(root, 'search', 'zeppelin')).partial, true)
   assert.match(await search('gondola'), /out\.log:1\b/, 'what it held before is still cited')
   assert.match(await search('ballast'), /out\.log:10002\b/)
   assert.doesNotMatch(await search('zeppelin'), BEHIND)

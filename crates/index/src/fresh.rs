@@ -44,6 +44,13 @@ pub struct Caveats {
     pub failure: Option<String>,
 }
 
+impl Caveats {
+    /// Whether indexing that is still to be done may add to the answer.
+    pub fn is_partial(&self) -> bool {
+        self.freshness == Freshness::Partial || !self.behind.is_empty()
+    }
+}
+
 impl<T> Attempt<T> {
     fn settled(mut self, freshness: Freshness, behind: Vec<String>, failure: Option<String>) -> Fresh<T> {
         self.stale.retain(|path| !behind.contains(path));

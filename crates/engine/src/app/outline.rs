@@ -91,7 +91,10 @@ impl EngineCall<'_> {
         if found.answer.is_none() && found.caveats.freshness == Freshness::Complete {
             found = look(&meant_path(&index, &*index.snapshot()?, &under)?)?;
         }
-        let (snapshot, partial) = (index.snapshot()?, found.caveats.freshness == Freshness::Partial);
+        // A large file that is behind may hold a name that was asked for, but is no part of another file's outline.
+        let partial =
+            if names.is_some() { found.caveats.is_partial() } else { found.caveats.freshness == Freshness::Partial };
+        let snapshot = index.snapshot()?;
         let Some(outline) = found.answer else {
             ensure!(
                 !partial,

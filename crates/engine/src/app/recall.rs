@@ -11,7 +11,6 @@ use throughline_base::message::phrase;
 use throughline_base::project::paths;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, count};
-use throughline_index::Freshness;
 use throughline_index::search::hit::Hit;
 use throughline_index::search::query::{MAX_QUERY_BYTES, Query};
 use throughline_index::search::{Files, Scope, Search};
@@ -162,7 +161,7 @@ impl EngineCall<'_> {
         let result = Search { queries, scope, limit, deadline: self.deadline(), cancel: &self.cancel }.run(&index)?;
         let snapshot = index.snapshot()?;
         found.searched.push(count(scope.size(&snapshot), "indexed file"));
-        found.partial = result.caveats.freshness == Freshness::Partial;
+        found.partial = result.caveats.is_partial();
         found.notes.extend(caveats_in_words(&result.caveats, &index, &snapshot));
         for typed in scope.empty_paths(&snapshot) {
             found.notes.push(format!("No indexed file is at the path `{}`.", clip(typed, 200)));

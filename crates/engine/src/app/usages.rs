@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use throughline_base::message;
 use throughline_base::project::paths;
-use throughline_index::Freshness;
 use throughline_index::usages::{MAX_ALIASES, Name, Usages, is_under};
 
 use super::call::EngineCall;
@@ -49,7 +48,7 @@ impl EngineCall<'_> {
             elsewhere: everywhere - usages.in_code().count(),
             usages,
             container: name.container,
-            partial: found.caveats.freshness == Freshness::Partial,
+            partial: found.caveats.is_partial(),
             notes,
             root,
         })
