@@ -24,7 +24,7 @@ use super::store::layers::{Layer, Layers, Slot};
 use super::symbols;
 
 /// How often a long run publishes what it has, for the queries that cannot wait for all of it.
-const COMMIT_EVERY: Duration = Duration::from_secs(4);
+const COMMIT_EVERY: Duration = Duration::from_secs(2);
 /// What one thread gathers before it writes a segment.
 const MAX_BUILDER_BYTES: usize = 40 << 20;
 
@@ -116,8 +116,8 @@ impl Update<'_> {
             anyhow::Ok(Instant::now())
         };
         let (mut flushed_at, mut was_slow) = (Instant::now(), false);
-        for path in paths {
-            self.stop.check()?;
+        // What has been read is kept even so, and a process that lives briefly gets further than the one before.
+        for path in paths.take_while(|_| !self.stop.is_cancelled()) {
             // Code is not kept waiting for the files that need a process.
             let is_first_slow = !mem::replace(&mut was_slow, Unit::of(path).is_some()) && was_slow;
             if is_first_slow || builder.memory() > MAX_BUILDER_BYTES || flushed_at.elapsed() > COMMIT_EVERY {
@@ -126,7 +126,8 @@ impl Update<'_> {
             self.read(path, &mut builder, &mut batch)?;
             self.progress.read.fetch_add(1, Ordering::Relaxed);
         }
-        flush(&mut builder, &mut batch).map(drop)
+        flush(&mut builder, &mut batch)?;
+        self.stop.check()
     }
 
     fn read(&self, path: &str, builder: &mut Builder, batch: &mut Batch) -> Result<()> {

@@ -93,7 +93,7 @@ impl EngineCall<'_> {
         }
         // A large file that is behind may hold a name that was asked for, but is no part of another file's outline.
         let partial =
-            if names.is_some() { found.caveats.is_partial() } else { found.caveats.freshness == Freshness::Partial };
+            if symbol.is_some() { found.caveats.is_partial() } else { found.caveats.freshness == Freshness::Partial };
         let snapshot = index.snapshot()?;
         let Some(outline) = found.answer else {
             ensure!(

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
@@ -155,9 +156,17 @@ pub fn folders_with_rules(root: &Path, policy: &Policy) -> BTreeSet<String> {
             && !listed(FOREIGN_FOLDERS, &entry.file_name().to_string_lossy())
             && !excluded.iter().any(|folder| entry.path().starts_with(folder))
     };
-    let folders =
-        ignore::WalkBuilder::new(root).hidden(false).require_git(false).filter_entry(is_entered).build().flatten();
     let has_rules = |folder: &Path| IN_ANY_FOLDER.iter().chain([&CURSOR_FOLDER]).any(|name| folder.join(name).exists());
-    let found = folders.filter(|entry| has_rules(entry.path())).filter_map(|entry| paths::relative(root, entry.path()));
+    let (sender, found) = mpsc::channel();
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false).ignore(false).require_git(false).filter_entry(is_entered).build_parallel().run(|| {
+        Box::new(|entry| {
+            if let Some(folder) = entry.ok().filter(|entry| has_rules(entry.path())) {
+                let _ = sender.send(folder.into_path());
+            }
+            ignore::WalkState::Continue
+        })
+    });
+    let found = found.try_iter().filter_map(|folder| paths::relative(root, &folder));
     found.filter(|folder| !folder.is_empty() && folder != ".claude").collect()
 }
