@@ -36,11 +36,13 @@ export function sourceFiles(root) {
 }
 
 /**
+ * Not to scripts, of which some are minified and so never indexed.
  * @param {string[]} sources
  * @returns {Edit[]}
  */
 export function planEdits(sources) {
-  return spread(sources, EDITS).map((file, at) => {
+  const written = sources.filter((file) => !file.endsWith('.js'))
+  return spread(written, EDITS).map((file, at) => {
     const name = `zqwombat${at}`
     return { path: file, name, text: `\n${DECLARATIONS[path.extname(file)]?.replace('NAME', name)}\n` }
   })
