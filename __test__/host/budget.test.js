@@ -257,7 +257,7 @@ test('a job is shrunk, an overlapping read brings only new lines, and a restart 
   assert.ok(!tools.some((name) => name === 'workflow' || name.startsWith('schedule_')), `${tools}`)
 
   const savings = async (served) => {
-    const { features } = await ask(served, 'budget')
+    const { features } = (await ask(served, 'budget')).report
     return features.slice(0, 3).map(({ saved }) => saved.perStep)
   }
   await eventually(async () => (await savings(web)).every((chars) => chars > 3000), true)
