@@ -49,7 +49,8 @@ test('the end of a turn shows what was sent and held in it, and a quiet turn sho
 
 test('a lesson or rule is muted from its hold, once, however slow the reply', async (t) => {
   const talk = await newConversation(t, { 'AGENTS.md': '# Rules\n\nNever force-push.\n' })
-  await talk.save(DEPLOY)
+  // Saved in a third project, DEPLOY would become global, and every test of this dsh would see it.
+  await talk.save({ title: 'Warn the team', trigger: DEPLOY.trigger })
   const calls = [bash('make deploy'), bash('git push --force')]
   const heldElsewhere = async () => {
     const { results } = await (await talk.another()).say('Ship', calls)

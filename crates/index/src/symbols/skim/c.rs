@@ -14,6 +14,10 @@ const MAX_OLD_STYLE_TOKENS: usize = 200;
 
 pub fn read(skim: &mut Skim, mut rest: &[Token], scope: &Scope) -> Option<()> {
     while !rest.is_empty() {
+        // No declaration begins with the marker of a conflict or with a string, which would swallow the next one.
+        if rest[0].mark == b'<' || (mark_at(rest, 1) == b'"' && skim.text(rest.first()) != b"extern") {
+            return None;
+        }
         let mut head = 0;
         while skim.text(rest.get(head)) == b"template" {
             head = after_angles(rest, head + 1);
