@@ -81,5 +81,5 @@ test('an insight is shared from its card, in Chinese, and a file that breaks is 
   assert.deepEqual(others, [])
 
   writeFiles(talk.cwd, { [`.throughline/${name}`]: '\n<<<<<<< HEAD\n' })
-  await panel.getByText(`${name}:2: it has a merge conflict marker`).waitFor()
+  await panel.getByText(new RegExp(`${name}:2[:：] ?其中有合并冲突标记`)).waitFor()
 })
