@@ -51,6 +51,11 @@ for (const watch of [true, false]) {
     writeFiles(root, { '.gitignore': 'c.js\n' })
     await expect('moved/deep/b.js:1')
 
+    fs.chmodSync(at('moved'), 0o700)
+    await expect('moved/deep/b.js:1')
+    writeFiles(root, { 'moved/deep/d.js': DEFINITION })
+    await expect('moved/deep/b.js:1', 'moved/deep/d.js:1')
+
     fs.rmSync(at('moved/deep/c.js'))
     commitAll(root)
     git(root, 'checkout', '--quiet', '-')
@@ -162,14 +167,16 @@ test('a scan that finds nothing new writes nothing', async (t) => {
   assert.ok((await written()).equals(await written()))
 })
 
-test('what a killed watcher left in the cache goes when the next one starts', async (t) => {
+const hasInotify = process.platform === 'linux'
+
+test('a change shows at once after a flood of events', { skip: !hasInotify }, async (t) => {
   const sandbox = createSandbox(t)
-  const root = sandbox.project({ 'a.js': DEFINITION })
-  const left = path.join((await sandbox.json(root, 'index')).folder, 'watch-killed')
-  fs.writeFileSync(left, '')
-  fs.utimesSync(left, 1, 1)
+  const root = sandbox.project({ 'a.js': DEFINITION, 'one.txt': '', 'two.txt': '' })
   const talk = sandbox.open(root)
   await talk.tool('index_repo')
   await talk.tool('index_repo')
-  assert.ok(!fs.existsSync(left))
+  // In turn, because the system merges an event with an equal one before it.
+  for (let round = 0; round < 40_000; round++) fs.utimesSync(path.join(root, round % 2 ? 'one.txt' : 'two.txt'), 1, 1)
+  writeFiles(root, { 'b.js': DEFINITION })
+  assert.equal(parseHits(await talk.query('zeppelin')).length, 2)
 })

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use throughline_base::message::Message;
-use throughline_base::project::paths;
 use throughline_engine::app::call::EngineCall;
 use throughline_gate::{self as gate, Action, Explanation, GateDecision, Op, Pool, Session, Settings};
 use throughline_memory::insight::fields::Fields;
@@ -202,7 +201,7 @@ impl Endpoint for TryTrigger {
                 return Ok(Trial { fires, notes, outcome: Some(outcome), read_as: Vec::new() });
             }
         };
-        let sample = gate::ParsedCall::read(tool, &arguments, &root, &paths::resolved(&call.conversation.cwd));
+        let sample = gate::ParsedCall::read(tool, &arguments, &root, call.folder());
         let outcome = match session.before_call(&pool, settings, &sample) {
             GateDecision::Hold(_) => TrialOutcome::Held,
             GateDecision::Go => delivered(session.after_call(&pool, settings, &sample).ids),

@@ -11,10 +11,10 @@ use super::extract::Extractor;
 use super::format::Format;
 use super::loading::Loaded;
 use super::scan::Scanner;
+use super::shared::Shared;
 use super::store::builder::Builder;
 use super::store::segment::Contents;
 use super::symbols::STACK_BYTES;
-use super::worker::Shared;
 
 /// For code and documents, which people edit, and for other text, which at this size is data or a log.
 const LARGE_BYTES: u64 = 1 << 20;

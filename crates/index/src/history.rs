@@ -89,23 +89,25 @@ pub struct History {
 }
 
 impl History {
-    /// What has been read so far. If the checkout is on another commit, this starts to read what is new.
-    pub fn current(&self, root: &Path, folder: &Path, stop: &Cancel) -> Arc<Log> {
-        let Some(head) = Head::of(root).commit else { return Arc::default() };
+    pub fn so_far(&self) -> Arc<Log> {
+        lock(&self.log).clone().unwrap_or_default()
+    }
+
+    /// If the checkout is on another commit, this starts to read what is new.
+    pub fn follow(&self, root: &Path, folder: &Path, stop: &Cancel) {
+        let Some(head) = Head::of(root).commit else { return *lock(&self.log) = None };
         let log = lock(&self.log).get_or_insert_with(|| Arc::new(Log::load(folder))).clone();
         let (started_for, thread) = &mut *lock(&self.reader);
         let is_known = [&log.head, &*started_for].contains(&&Some(head.clone()));
         if !is_known && !stop.is_cancelled() && thread.as_ref().is_none_or(JoinHandle::is_finished) {
             *started_for = Some(head.clone());
             let reader = Reader { root: root.into(), folder: folder.into(), stop: stop.clone(), log: self.log.clone() };
-            let known = log.clone();
             let read = move || {
                 // Where git is missing or refuses, files are ranked by their text alone.
-                let _ = reader.read(head, &known);
+                let _ = reader.read(head, &log);
             };
             *thread = thread::Builder::new().name("throughline-commits".into()).spawn(read).ok();
         }
-        log
     }
 
     pub fn wait(&self) {

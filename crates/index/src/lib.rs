@@ -26,6 +26,7 @@ mod scan;
 mod scope;
 pub mod search;
 mod settings;
+mod shared;
 pub mod snapshot;
 mod source;
 mod store;

@@ -14,8 +14,9 @@ use throughline_base::project::home::Home;
 use super::history::{History, Log};
 use super::scan::{Gap, Scanner};
 use super::scope::Scope;
+use super::shared::Shared;
 use super::snapshot::Snapshot;
-use super::worker::{Shared, Worker};
+use super::worker::Worker;
 
 /// How often a waiting caller looks whether it was cancelled.
 const CANCEL_CHECK: Duration = Duration::from_millis(25);
@@ -81,7 +82,7 @@ impl Index {
     /// Has the next refresh wait for the large files too.
     pub fn insist(&self) {
         let state = &mut *lock(&self.shared.state);
-        state.is_thorough = true;
+        state.orders.is_thorough = true;
         state.backlog.waiting.iter().for_each(|path| state.dirty.add(path));
     }
 
@@ -92,13 +93,13 @@ impl Index {
 
     /// Has the next refresh start from nothing.
     pub fn discard(&self) {
-        lock(&self.shared.state).discard = true;
+        lock(&self.shared.state).orders.discard = true;
         self.suspect("");
     }
 
     /// Has the next refresh start from nothing if the index turns out to be damaged.
     pub fn doubt(&self) {
-        lock(&self.shared.state).doubt = true;
+        lock(&self.shared.state).orders.doubt = true;
         self.suspect("");
     }
 
@@ -158,18 +159,23 @@ impl Index {
         self.shared.snapshot()
     }
 
-    /// The recent commits, as far as they have been read. Asking starts the reading, and does not wait for it.
+    /// Starts to read the commits that are new, and does not wait for it.
+    pub(super) fn follow_commits(&self) {
+        self.history.follow(self.root(), self.folder(), &self.shared.stop);
+    }
+
+    /// The recent commits, as far as they have been read.
     pub(super) fn commits(&self) -> Arc<Log> {
-        self.history.current(self.root(), self.folder(), &self.shared.stop)
+        self.history.so_far()
     }
 
     /// Reads the recent commits while `work` runs, and then waits for the rest of them.
     pub fn with_commits<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.commits();
+        self.follow_commits();
         let done = work()?;
         // A reader that was still busy with an earlier commit has kept the one for this commit from starting.
         self.history.wait();
-        self.commits();
+        self.follow_commits();
         self.history.wait();
         Ok(done)
     }

@@ -44,6 +44,12 @@ impl Postings<'_> {
         in_layers.sum()
     }
 
+    /// No more documents than this hold the term.
+    pub fn most(self) -> usize {
+        let lists = self.snapshot.files.layers.0.iter().filter_map(|layer| layer.segment.list(self.field, self.key));
+        lists.map(|list| list.len()).sum()
+    }
+
     /// Visits the documents in order.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(Posting)) {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::chunks::Chunk;
 use super::history;
 use super::record::FileRecord;
+use super::role::Role;
 use super::store::Field;
 use super::store::layers::{Layers, Slot};
 
@@ -20,8 +21,7 @@ pub struct Snapshot {
     pub files: Records,
     /// One for each layer.
     pub(super) numbering: Vec<Numbering>,
-    /// Each file's own document, which its chunks follow directly.
-    file_docs: Vec<u32>,
+    pub(super) briefs: Vec<Brief>,
     /// How many of the files are not skipped.
     pub indexed: usize,
     /// The files that the user should be told about.
@@ -35,6 +35,17 @@ pub struct Snapshot {
 pub struct Records {
     pub(super) layers: Layers,
     slots: Vec<Slot>,
+}
+
+/// What a search asks of thousands of files, kept close together because their records are large.
+#[derive(Clone, Copy)]
+pub(super) struct Brief {
+    /// Its chunks follow its own document directly.
+    first_chunk: u32,
+    chunks: u32,
+    pub role: Role,
+    pub is_document: bool,
+    pub has_symbols: bool,
 }
 
 pub(super) struct Numbering {
@@ -57,7 +68,7 @@ pub(super) struct RankedField {
 
 impl Snapshot {
     pub(super) fn of(layers: Layers) -> Snapshot {
-        let (mut slots, mut file_docs, mut troubled, mut numbering) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut slots, mut briefs, mut troubled, mut numbering) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut doc, mut indexed, mut chunks) = (0, 0, 0);
         for (layer, at) in layers.0.iter().zip(0..) {
             let mut own = Numbering { base: doc, ids: vec![DEAD; layer.live.len()], live_docs: 0 };
@@ -67,7 +78,9 @@ impl Snapshot {
                     own.live_docs += record.chunks as usize + 1;
                     troubled.extend(record.trouble().map(|_| slots.len()));
                     slots.push(Slot { layer: at, file: file as u32 });
-                    file_docs.push(doc as u32);
+                    let FileRecord { role, is_document, symbols, .. } = *record;
+                    let (first_chunk, has_symbols) = (doc as u32 + 1, symbols > 0);
+                    briefs.push(Brief { first_chunk, chunks: record.chunks, role, is_document, has_symbols });
                     indexed += usize::from(record.skipped.is_none());
                     chunks += record.chunks as usize;
                 }
@@ -76,7 +89,7 @@ impl Snapshot {
             numbering.push(own);
         }
         let ranked = std::array::from_fn(|field| RankedField::of(&layers, field, slots.len()));
-        Snapshot { files: Records { layers, slots }, numbering, file_docs, indexed, troubled, chunks, ranked }
+        Snapshot { files: Records { layers, slots }, numbering, briefs, indexed, troubled, chunks, ranked }
     }
 
     /// The position of the layer that holds `doc`, and its number there.
@@ -111,8 +124,8 @@ impl Snapshot {
 
     /// The chunks of a file, in order.
     pub fn chunks_in(&self, file: FileId) -> Range<DocId> {
-        let first = self.file_docs[file] as DocId + 1;
-        first..first + self.files[file].chunks as usize
+        let Brief { first_chunk, chunks, .. } = self.briefs[file];
+        first_chunk as DocId..(first_chunk + chunks) as DocId
     }
 
     /// The same by its path; none if there is no such file.

@@ -45,9 +45,8 @@ pub fn has_only_grown(root: &Path, record: &FileRecord) -> bool {
 }
 
 /// The text of a chunk of an unchanged file, without reading the rest. `None` when only the whole file can tell.
-pub fn read_alone(root: &Path, record: &FileRecord, chunk: &Chunk) -> Option<String> {
-    let verbatim = chunk.verbatim?;
-    let (mut file, mut bytes) = (File::open(root.join(&record.path)).ok()?, vec![0; chunk.bytes.len()]);
+pub fn read_alone(mut file: &File, chunk: &Chunk) -> Option<String> {
+    let (verbatim, mut bytes) = (chunk.verbatim?, vec![0; chunk.bytes.len()]);
     file.seek(SeekFrom::Start(verbatim.offset)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
     (xxh3_64(&bytes) == verbatim.hash).then(|| String::from_utf8(bytes).ok())?
 }

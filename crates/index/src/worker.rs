@@ -2,149 +2,31 @@
 
 use std::mem;
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use throughline_base::cancel::Cancel;
 use throughline_base::panics::{contain, lock};
-use throughline_base::project::home::Home;
 
-use super::backlog::Backlog;
-use super::folder::{self, Folder, Turn};
+use super::folder::{self, Turn};
 use super::placement;
 use super::plan::Plan;
 use super::record::Stamp;
-use super::scan::{self, Gap, Listing, Scanner};
+use super::scan::{self, Listing};
 use super::scope::Scope;
-use super::snapshot::Snapshot;
+use super::shared::{Orders, Shared};
 use super::store::layers::{Layer, Layers};
-use super::store::manifest::{self, CommitId};
 use super::store::segment::{self, Contents};
 use super::store::{compaction, lending};
-use super::update::{Progress, Update};
+use super::update::Update;
 use super::watch::Watch;
 use crate::allocator::release_free_memory;
 
-pub struct Shared {
-    pub scanner: Scanner,
-    home: Home,
-    first_folder: Folder,
-    /// Where the index has moved, if the first folder ran out of room.
-    spare_folder: OnceLock<Folder>,
-    pub state: Mutex<State>,
-    /// Signals any change of `state`, in both directions.
-    pub wake: Condvar,
-    pub progress: Progress,
-    pub stop: Cancel,
-    /// Present only while it has seen every change that `state.dirty` does not already hold.
-    pub watch: Mutex<Option<Watch>>,
-    loaded: Mutex<Option<(CommitId, Arc<Snapshot>)>>,
-}
-
-pub struct State {
-    pub dirty: Scope,
-    dirty_since: Option<Instant>,
-    pub discard: bool,
-    /// The next pass is to leave no large file for later.
-    pub is_thorough: bool,
-    pub backlog: Backlog,
-    /// A search has failed, so the index is to be checked for damage.
-    pub doubt: bool,
-    /// Asks for a scan that nobody waits for, in case events fail in silence, as on network drives.
-    pub recheck: bool,
-    /// Callers wait until `finished` reaches the value that `requested` had when they came.
-    pub requested: u64,
-    pub finished: u64,
-    /// The files read and planned by the passes that have finished.
-    pub behind: (usize, usize),
-    pub scanned_at: Instant,
-    /// That of the index which the last scan of everything filled.
-    pub generation: Option<Vec<u8>>,
-    pub failure: Option<String>,
-    pub gaps: Vec<Gap>,
-    pub documents: Vec<String>,
-    pub wants_watch: bool,
-    pub watch_failure: Option<String>,
-}
-
-impl Shared {
-    pub fn new(home: &Home, scanner: Scanner) -> Result<Shared> {
-        let state = State {
-            dirty: Scope::default(),
-            dirty_since: None,
-            discard: false,
-            is_thorough: false,
-            backlog: Backlog::default(),
-            doubt: false,
-            recheck: false,
-            requested: 0,
-            finished: 0,
-            behind: (0, 0),
-            scanned_at: Instant::now(),
-            generation: None,
-            failure: None,
-            gaps: Vec::new(),
-            documents: Vec::new(),
-            wants_watch: scanner.settings.watch,
-            watch_failure: None,
-        };
-        let (wake, progress, stop, watch, loaded, spare_folder) = Default::default();
-        let (first_folder, home, state) = (placement::claim(home, &scanner)?, home.clone(), Mutex::new(state));
-        Ok(Shared { scanner, home, first_folder, spare_folder, state, wake, progress, stop, watch, loaded })
-    }
-
-    pub fn folder(&self) -> &Folder {
-        self.spare_folder.get().unwrap_or(&self.first_folder)
-    }
-
-    pub fn suspect(&self, path: &str) {
-        let mut state = lock(&self.state);
-        state.dirty.add(path);
-        if state.wants_watch && state.dirty_since.is_none() {
-            state.dirty_since = Some(Instant::now());
-            self.wake.notify_all();
-        }
-    }
-
-    /// Whether `dirty` now holds every change. A watch that cannot promise so is dropped, to be made anew.
-    pub fn events_caught_up(&self) -> bool {
-        let mut watch = lock(&self.watch);
-        watch.take_if(|watch| !watch.catch_up());
-        watch.is_some()
-    }
-
-    pub fn snapshot(&self) -> Result<Arc<Snapshot>> {
-        let mut loaded = lock(&self.loaded);
-        let current = manifest::commit_id(&self.folder().data());
-        if let Some((_, snapshot)) = loaded.as_ref().filter(|(known, _)| Some(*known) == current) {
-            return Ok(snapshot.clone());
-        }
-        let known = loaded.take().map(|(_, snapshot)| snapshot.files.layers.clone()).unwrap_or_default();
-        let (id, layers) = contain(|| self.folder().open(|data| manifest::load(data, &known)))?;
-        Ok(loaded.insert((id, Arc::new(Snapshot::of(layers)))).1.clone())
-    }
-
-    fn commit(&self, layers: &Layers, _: &Turn) -> Result<()> {
-        let snapshot = Arc::new(Snapshot::of(layers.clone()));
-        let mut loaded = lock(&self.loaded);
-        *loaded = Some((manifest::commit(&self.folder().data(), layers)?, snapshot));
-        Ok(())
-    }
-
-    pub fn shut_down(&self) {
-        self.stop.cancel();
-        let _state = lock(&self.state);
-        self.wake.notify_all();
-    }
-}
-
 struct Job {
     scope: Scope,
-    discard: bool,
-    is_thorough: bool,
+    orders: Orders,
     ticket: u64,
 }
 
@@ -196,15 +78,10 @@ impl Worker {
             }
             if state.requested > state.finished {
                 state.dirty_since = None;
-                let (scope, discard) = (mem::take(&mut state.dirty), mem::take(&mut state.discard));
-                return Some(Job {
-                    scope,
-                    discard,
-                    is_thorough: mem::take(&mut state.is_thorough),
-                    ticket: state.requested,
-                });
+                let (scope, orders) = (mem::take(&mut state.dirty), mem::take(&mut state.orders));
+                return Some(Job { scope, orders, ticket: state.requested });
             }
-            let unawaited = Job { scope: Scope::default(), discard: false, is_thorough: false, ticket: state.finished };
+            let unawaited = Job { scope: Scope::default(), orders: Orders::default(), ticket: state.finished };
             if state.backlog.ready.is_some() {
                 return Some(unawaited);
             }
@@ -223,20 +100,18 @@ impl Worker {
     /// Other processes share the index, so it is wiped only for damage, never for what one of them lacks.
     fn pass_or_recover(&mut self, job: &Job) -> Result<()> {
         let shared = self.shared.clone();
-        let is_doubted = mem::take(&mut lock(&shared.state).doubt);
-        let discard = job.discard || (is_doubted && self.finds_damage()?);
-        let Err(error) = contain(|| self.pass(&job.scope, discard, job.is_thorough)) else { return Ok(()) };
+        let Orders { discard, doubt, is_thorough } = job.orders;
+        let discard = discard || (doubt && self.finds_damage()?);
+        let Err(error) = contain(|| self.pass(&job.scope, discard, is_thorough)) else { return Ok(()) };
         shared.stop.check()?;
         let no_room = placement::why_no_room(&shared.folder().path, &error);
         self.remove_leftovers();
         let Some(cause) = no_room else {
             let is_damaged = self.finds_damage()?;
-            return self.pass(&Scope::everything(), is_damaged, job.is_thorough);
+            return self.pass(&Scope::everything(), is_damaged, is_thorough);
         };
-        let full = shared.folder().path.clone();
-        let spare = placement::claim_spare(&shared.home, &shared.scanner).filter(|spare| spare.path != full);
-        if spare.is_none_or(|spare| shared.spare_folder.set(spare).is_err()) {
-            bail!("{} cannot be written: {cause}", full.display());
+        if !shared.move_to_spare_folder() {
+            bail!("{} cannot be written: {cause}", shared.folder().path.display());
         }
         self.turn = None;
         lock(&shared.watch).take();
@@ -260,8 +135,7 @@ impl Worker {
         let (shared, started) = (self.shared.clone(), Instant::now());
         let ready = lock(&shared.state).backlog.ready.take();
         if discard {
-            lock(&shared.loaded).take();
-            shared.folder().wipe(self.turn()?)?;
+            shared.wipe(self.turn()?)?;
         } else if let Some(large) = ready {
             self.commit_large_file(large)?;
         }
@@ -436,7 +310,7 @@ impl Worker {
     fn start_watch(&self, folders: &[PathBuf]) -> Result<()> {
         let shared = Arc::downgrade(&self.shared);
         let changed = move |path: &str| shared.upgrade().into_iter().for_each(|shared| shared.suspect(path));
-        let mut watch = Watch::start(&self.shared.scanner.root, &self.shared.folder().path, changed)?;
+        let mut watch = Watch::start(&self.shared.scanner.root, changed)?;
         watch.cover(folders)?;
         // One more scan, for what changed between the last one and the watch.
         let mut state = lock(&self.shared.state);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use throughline_base::project::{git, paths};
+use throughline_base::project::git;
 use throughline_memory::task::model::Step;
 use throughline_memory::task::moment::{Moment, MomentKind};
 use throughline_memory::task::standing::{self, hash_of};
@@ -76,7 +76,7 @@ pub fn tool_finished(call: &EngineCall, tool: &ToolUse) -> Result<()> {
 
 fn command_finished(memory: &Memory, tool: &ToolUse, exit: &Exit) -> Result<()> {
     let (call, root) = (memory.call, &memory.root);
-    let parsed = ParsedCall::read(&tool.name, &tool.arguments, root, &paths::resolved(&call.conversation.cwd));
+    let parsed = ParsedCall::read(&tool.name, &tool.arguments, root, call.folder());
     let started = call.memo(|memo| memo.recording.command_started);
     if let Some(started) = started.filter(|_| parsed.changes) {
         call.app.memos.with(call.conversation.owner(), |memo| memo.recording.note_command(started));

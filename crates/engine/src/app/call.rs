@@ -36,8 +36,9 @@ pub struct EngineCall<'a> {
     pub wants_json: bool,
     pub peers: Peers,
     pub effects: RefCell<Effects>,
-    /// Looked up once for the request.
+    /// Each is looked up once for the request.
     pub known_workplace: OnceCell<PathBuf>,
+    pub known_folder: OnceCell<PathBuf>,
 }
 
 /// What the host is to do besides showing the answer.
@@ -101,11 +102,17 @@ impl<'a> EngineCall<'a> {
             peers: Peers::default(),
             effects: RefCell::default(),
             known_workplace: OnceCell::new(),
+            known_folder: OnceCell::new(),
         }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
         Instant::now().checked_add(self.patience?)
+    }
+
+    /// The conversation's folder, with symlinks resolved.
+    pub fn folder(&self) -> &Path {
+        self.known_folder.get_or_init(|| paths::resolved(&self.conversation.cwd))
     }
 
     /// The conversation's own checkout.
@@ -144,8 +151,12 @@ impl<'a> EngineCall<'a> {
 
     /// Writes paths under `root` so that the host's `read` finds them from the conversation's folder.
     pub fn citing(&self, root: &Path) -> impl Fn(&str) -> String + use<> {
-        let (root, cwd) = (root.to_owned(), paths::resolved(&self.conversation.cwd));
+        let (root, cwd) = (root.to_owned(), self.folder().to_owned());
+        let is_at_root = root == cwd;
         move |path| {
+            if is_at_root && Path::new(path).is_relative() {
+                return path.to_owned();
+            }
             // Put together again, so that on Windows it has one kind of slash.
             let absolute = PathBuf::from_iter(root.join(path).components());
             paths::relative(&cwd, &absolute).unwrap_or_else(|| absolute.display().to_string())

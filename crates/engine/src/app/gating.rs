@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use throughline_base::project::paths;
 use throughline_base::text::{clip, masked, secrets};
 use throughline_gate::log::{Call, News, Occasion};
 use throughline_gate::{self as gate, Delivery, Findings, GateDecision, Pool, Settings};
@@ -52,8 +51,7 @@ impl Gate<'_> {
     }
 
     pub fn read_call(&self, tool: &str, arguments: &Value, nested: bool) -> gate::ParsedCall {
-        let cwd = paths::resolved(&self.memory.call.conversation.cwd);
-        let mut call = gate::ParsedCall::read(tool, arguments, &self.memory.root, &cwd);
+        let mut call = gate::ParsedCall::read(tool, arguments, &self.memory.root, self.memory.call.folder());
         call.nested = nested;
         call
     }

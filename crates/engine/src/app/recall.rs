@@ -8,7 +8,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use throughline_base::message;
 use throughline_base::message::phrase;
-use throughline_base::project::paths;
 use throughline_base::text::terms::{Analyzer, fold};
 use throughline_base::text::{clip, count};
 use throughline_index::search::hit::Hit;
@@ -104,8 +103,7 @@ impl EngineCall<'_> {
                 return self.search_memory(&queries, question, &mut found).map(|()| found);
             }
         };
-        let cwd = paths::resolved(&self.conversation.cwd);
-        let scope = Scope::of(files).narrowed(question.paths, question.excluded, &found.root, &cwd)?;
+        let scope = Scope::of(files).narrowed(question.paths, question.excluded, &found.root, self.folder())?;
         if files != Files::All || scope.has_path() {
             return self.search_files(&queries, &scope, question.limit, &mut found).map(|()| found);
         }

@@ -171,20 +171,15 @@ pub fn citation(path: &str, line: u32, end_line: u32, page: Option<u32>) -> Stri
 fn place(hit: &Hit, cite: &impl Fn(&str) -> String, snippet_lines: usize, with_references: bool) -> String {
     let within = hit.container.as_ref().map(|container| format!(" of {container}")).unwrap_or_default();
     let cell = hit.cell.map(|cell| format!(" in cell {cell}")).unwrap_or_default();
-    let mut lines = vec![format!(
-        "{} {}{within}{cell} · {}",
-        citation(&cite(&hit.path), hit.line, hit.end_line, hit.page),
-        hit.kind,
-        hit.title
-    )];
+    let cited = citation(&cite(&hit.path), hit.line, hit.end_line, hit.page);
+    let mut text = format!("{cited} {}{within}{cell} · {}", hit.kind, hit.title);
     let filled = hit.snippet.lines().zip(hit.snippet_line..).filter(|(line, _)| !line.is_empty());
-    lines.extend(filled.take(snippet_lines).map(|(line, number)| match hit.page {
-        Some(_) => format!("  | {line}"),
-        None => format!("  {number}| {line}"),
-    }));
+    for (line, number) in filled.take(snippet_lines) {
+        text.extend(["\n  ", &if hit.page.is_some() { String::new() } else { number.to_string() }, "| ", line]);
+    }
     if let [first, rest @ ..] = hit.copies.as_slice() {
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        lines.push(format!("  other versions: {}{more}", cite(first)));
+        text += &format!("\n  other versions: {}{more}", cite(first));
     }
     if with_references && !hit.references.is_empty() {
         let named = hit.references.iter().map(|other| {
@@ -192,9 +187,9 @@ fn place(hit: &Hit, cite: &impl Fn(&str) -> String, snippet_lines: usize, with_r
             if hit.symbol.is_some() { place } else { format!("{} ({place})", other.name) }
         });
         let label = if hit.symbol.is_some() { "documented in" } else { "mentions" };
-        lines.push(format!("  {label}: {}", named.collect::<Vec<_>>().join(", ")));
+        text += &format!("\n  {label}: {}", named.collect::<Vec<_>>().join(", "));
     }
-    lines.join("\n")
+    text
 }
 
 fn insight(Insight { id, scope, content, confidence, .. }: &Insight, detail: Detail) -> String {

@@ -47,7 +47,7 @@ pub(super) fn hits(
     let mut code = code(rankings, limit, checked, analyzer)?;
     let standing_out = if documents_lead { 0 } else { standing_out(&code) };
     let for_code = code.len().min(if documents_lead { limit - leading } else { leading });
-    let documents = documents(rankings, limit - for_code, checked)?;
+    let documents = documents(rankings, limit - for_code, checked, analyzer)?;
     code.truncate(limit - documents.len());
 
     let entries = if documents_lead { documents.into_iter().chain(code) } else { code.into_iter().chain(documents) };
@@ -88,14 +88,17 @@ fn code<'a>(
     }
     entries.sort_by(|a, b| b.place.score.total_cmp(&a.place.score));
     let mut seen = FxHashSet::default();
-    entries.retain(|Entry { place, .. }| {
-        seen.insert((place.file, place.symbol.as_ref().map_or(place.line, |it| it.line)))
-    });
+    entries.retain(|Entry { place, .. }| seen.insert((place.file, place.symbol().map_or(place.line, |it| it.line))));
     Ok(entries)
 }
 
 /// Only those that are shown are read, since one may be a page of a PDF.
-fn documents<'a>(rankings: &'a [Ranking], count: usize, checked: &mut Checked) -> Result<Vec<Entry<'a>>> {
+fn documents<'a>(
+    rankings: &'a [Ranking],
+    count: usize,
+    checked: &mut Checked,
+    analyzer: &mut Analyzer,
+) -> Result<Vec<Entry<'a>>> {
     let mut sections: Vec<(f32, DocId, &Ranking, Vec<String>)> = Vec::new();
     for (at, ranking) in rankings.iter().enumerate() {
         for mut page in copies::fold(&ranking.documents, checked.snapshot, ranking.query) {
@@ -113,8 +116,9 @@ fn documents<'a>(rankings: &'a [Ranking], count: usize, checked: &mut Checked) -
         if entries.len() == count {
             break;
         }
-        let Some(place) = places::section(doc, score, checked)? else { continue };
+        let Some(mut place) = places::section(doc, score, checked)? else { continue };
         if seen.insert((place.file, place.passage.chunk.page.unwrap_or(place.line))) {
+            place.spots = ranking.spotter.find(place.text(), analyzer).spots;
             entries.push(Entry { place, ranking, copies });
         }
     }
@@ -128,7 +132,7 @@ fn standing_out(code: &[Entry]) -> usize {
 
 /// Replaces the excerpt with all of its declaration, if that fits the lines and bytes that are left in `room`.
 fn show_whole(hit: &mut Hit, place: &Place, room: &mut (u32, usize), checked: &mut Checked) -> Result<()> {
-    let Some(symbol) = &place.symbol else { return Ok(()) };
+    let Some(symbol) = place.symbol() else { return Ok(()) };
     let (first, last) = (symbol.line.min(hit.snippet_line), symbol.end_line);
     let count = last + 1 - first;
     if count > room.0 {

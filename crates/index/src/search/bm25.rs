@@ -1,10 +1,11 @@
 //! BM25 over one field, a term at a time, for chunks and whole files at once.
 
-use std::ops::{AddAssign, Mul};
+use std::hint::select_unpredictable;
+use std::ops::{AddAssign, Mul, Range};
 
 use super::query::{Query, Term};
 use crate::postings::{Posting, Postings};
-use crate::snapshot::{DocId, FileId, RankedField, Snapshot};
+use crate::snapshot::{FileId, RankedField, Snapshot};
 use crate::store::Field;
 
 const K1: f32 = 1.2;
@@ -21,7 +22,9 @@ pub struct Score {
 
 impl Score {
     pub fn max(self, other: Score) -> Score {
-        Score { all: self.all.max(other.all), headline: self.headline.max(other.headline) }
+        // One instruction, where `f32::max` takes several for the sake of NaN.
+        let max = |one: f32, other: f32| if one > other { one } else { other };
+        Score { all: max(self.all, other.all), headline: max(self.headline, other.headline) }
     }
 
     pub fn share_of(self, best: Score) -> Score {
@@ -68,15 +71,67 @@ pub fn asked_weights(query: &Query) -> Vec<Score> {
     query.terms.iter().map(weigh).collect()
 }
 
-/// One term in one chunk or, in a field that describes files, in one file's own document.
-pub struct Holding {
-    pub doc: DocId,
-    pub file: FileId,
-    pub score: Score,
-    /// The term's weight, however often it is there.
-    pub weight: Score,
-    /// Whether this alone makes a match.
-    pub anchors: bool,
+/// What has been found so far in one chunk or, in a field that describes files, in one file.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// Of the chunk, or of the file's own document.
+    pub doc: u32,
+    pub file: u32,
+    pub text: Score,
+    /// The weight of the terms that it holds, however often.
+    pub covered: Score,
+    /// How well it defines a name in the headline.
+    pub defines: f32,
+}
+
+/// The tallies of the documents that match, in the order in which they were found.
+pub struct Tallies {
+    /// For each document, or each file, its position in `rows`.
+    slots: Vec<u32>,
+    is_by_file: bool,
+    /// The first takes what is added to all the documents that have no tally.
+    rows: Vec<Tally>,
+}
+
+impl Tallies {
+    pub fn of_chunks(snapshot: &Snapshot) -> Tallies {
+        Tallies { slots: vec![0; snapshot.doc_count()], is_by_file: false, rows: vec![Tally::default()] }
+    }
+
+    pub fn of_files(snapshot: &Snapshot) -> Tallies {
+        Tallies { slots: vec![0; snapshot.files.len()], is_by_file: true, rows: vec![Tally::default()] }
+    }
+
+    /// Changes nothing for a chunk that has no tally.
+    pub fn add_definition(&mut self, doc: usize, fit: f32) {
+        self.rows[self.slots[doc] as usize].defines += fit;
+    }
+
+    pub fn rows(&mut self) -> &mut [Tally] {
+        &mut self.rows[1..]
+    }
+}
+
+/// How often each file holds each term in one field. Few files are worth scoring as one text.
+pub struct FileCounts<'a> {
+    field: &'a RankedField,
+    /// Each term's weight, and its part of `counts`, which is in order of file.
+    terms: Vec<(Score, Range<usize>)>,
+    counts: Vec<(u32, u32)>,
+}
+
+impl FileCounts<'_> {
+    pub fn score(&self, file: FileId) -> Score {
+        let length = self.field.file_lengths[file] as f32 * self.field.mean_file_length.recip();
+        let mut score = Score::default();
+        for (weight, part) in &self.terms {
+            let counts = &self.counts[part.clone()];
+            if let Ok(at) = counts.binary_search_by_key(&(file as u32), |(file, _)| *file) {
+                score += *weight * gain(counts[at].1, length);
+            }
+        }
+        score
+    }
 }
 
 /// A query, ready to score the documents of one field.
@@ -116,55 +171,43 @@ impl<'a> Scorer<'a> {
         Scorer { snapshot, field: ranked, query, asked: kept, weights, postings }
     }
 
-    /// Tells `in_document` of each term in each document. Returns each file's score as one text.
-    pub fn run(self, mut in_document: impl FnMut(Holding)) -> Vec<Score> {
+    /// Has `add` put each term's score and weight into the tally of each document that holds it. A document of a wanted
+    /// file gets a tally from a term that anchors, unless there were `enough` when that term began.
+    pub fn run(
+        self,
+        tallies: &mut Tallies,
+        (is_wanted, enough): (&[bool], usize),
+        add: impl Fn(&mut Tally, Score, Score),
+    ) -> FileCounts<'a> {
         let Scorer { snapshot, field, .. } = self;
-        let (per_term, per_file_term) = (field.mean_length.recip(), field.mean_file_length.recip());
-        let mut whole = vec![Score::default(); snapshot.files.len()];
-        let mut counts: Vec<(FileId, u32)> = Vec::new();
+        let (per_term, is_by_file, slots) = (field.mean_length.recip(), tallies.is_by_file, &mut tallies.slots[..]);
+        let mut by_file = FileCounts { field, terms: Vec::new(), counts: Vec::new() };
         for (at, postings) in self.postings {
-            let (weight, anchors) = (self.weights[at], self.query.terms[at].anchors);
+            let (weight, most, start) = (self.weights[at], postings.most(), by_file.counts.len());
+            let (mut last_row, mut files, mut latest) = (tallies.rows.len() - 1, 0, (u32::MAX, 0));
+            let admits = self.query.terms[at].anchors && last_row < enough;
+            tallies.rows.resize(last_row + 1 + if admits { most } else { 0 }, Tally::default());
+            by_file.counts.resize(start + most.min(snapshot.files.len()), (0, 0));
+            let (rows, counts) = (&mut tallies.rows[..], &mut by_file.counts[start..]);
+            // Written without a branch, as whether a file or a document is new cannot be guessed.
             postings.for_each(|Posting { doc, file, count, length }| {
-                match counts.last_mut() {
-                    Some((last, sum)) if *last == file => *sum += count,
-                    _ => counts.push((file, count)),
-                }
-                let score = weight * gain(count, f32::from(length) * per_term);
-                in_document(Holding { doc, file, score, weight, anchors });
+                let is_next_file = latest.0 != file as u32;
+                files += usize::from(is_next_file);
+                latest = (file as u32, select_unpredictable(is_next_file, 0, latest.1) + count);
+                counts[files - 1] = latest;
+
+                let slot = &mut slots[if is_by_file { file } else { doc }];
+                let is_new = (*slot == 0) & admits & is_wanted[file];
+                last_row += usize::from(is_new);
+                *slot = select_unpredictable(is_new, last_row as u32, *slot);
+                let tally = &mut rows[*slot as usize];
+                (tally.doc, tally.file) = (doc as u32, file as u32);
+                add(tally, weight * gain(count, f32::from(length) * per_term), weight);
             });
-            let weight = self.asked[at] * rarity(counts.len(), snapshot.indexed);
-            for (file, count) in counts.drain(..) {
-                whole[file] += weight * gain(count, field.file_lengths[file] as f32 * per_file_term);
-            }
+            tallies.rows.truncate(last_row + 1);
+            by_file.counts.truncate(start + files);
+            by_file.terms.push((self.asked[at] * rarity(files, snapshot.indexed), start..start + files));
         }
-        whole
-    }
-}
-
-/// Room that is never touched costs nothing, while growing copies every row.
-const USUAL_ROWS: usize = 1 << 14;
-
-/// Rows for some of many numbered things, in the order in which they were added.
-pub struct Table<T> {
-    /// One more than each thing's position in `rows`, or 0.
-    slots: Vec<u32>,
-    pub rows: Vec<(usize, T)>,
-}
-
-impl<T: Default> Table<T> {
-    pub fn new(things: usize) -> Table<T> {
-        Table { slots: vec![0; things], rows: Vec::with_capacity(things.min(USUAL_ROWS)) }
-    }
-
-    pub fn get_mut(&mut self, id: usize) -> Option<&mut T> {
-        Some(&mut self.rows[self.slots[id].checked_sub(1)? as usize].1)
-    }
-
-    pub fn entry(&mut self, id: usize) -> &mut T {
-        if self.slots[id] == 0 {
-            self.rows.push((id, T::default()));
-            self.slots[id] = self.rows.len() as u32;
-        }
-        &mut self.rows[self.slots[id] as usize - 1].1
+        by_file
     }
 }

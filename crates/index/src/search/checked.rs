@@ -1,5 +1,7 @@
 //! Reads the files of an answer again, so that no hit cites text that has changed.
 
+use std::fs::File;
+
 use rustc_hash::FxHashMap;
 
 use crate::chunks::Chunk;
@@ -15,18 +17,27 @@ pub(super) struct Checked<'a> {
     sources: FxHashMap<FileId, Option<Source>>,
     /// Whether the chunks of a file still stand where they did.
     in_place: FxHashMap<FileId, bool>,
+    /// The file that was read last.
+    open: Option<(FileId, File)>,
     pub(super) stale: Vec<String>,
 }
 
 impl<'a> Checked<'a> {
     pub(super) fn new(index: &'a Index, snapshot: &'a Snapshot) -> Checked<'a> {
-        Checked { index, snapshot, sources: FxHashMap::default(), in_place: FxHashMap::default(), stale: Vec::new() }
+        let (sources, in_place, open, stale) = Default::default();
+        Checked { index, snapshot, sources, in_place, open, stale }
     }
 
     pub(super) fn text_of(&mut self, file: FileId, chunk: &Chunk) -> Option<String> {
-        let alone =
-            self.is_in_place(file).then(|| source::read_alone(self.index.root(), &self.snapshot.files[file], chunk));
-        alone.flatten().or_else(|| self.source(file)?.text_of(chunk))
+        self.read_alone(file, chunk).or_else(|| self.source(file)?.text_of(chunk))
+    }
+
+    fn read_alone(&mut self, file: FileId, chunk: &Chunk) -> Option<String> {
+        if self.open.as_ref().is_none_or(|(open, _)| *open != file) {
+            let path = self.is_in_place(file).then(|| self.index.root().join(&self.snapshot.files[file].path))?;
+            self.open = Some((file, File::open(path).ok()?));
+        }
+        source::read_alone(&self.open.as_ref()?.1, chunk)
     }
 
     fn is_in_place(&mut self, file: FileId) -> bool {

@@ -70,7 +70,7 @@ fn without_version(path: &str) -> (String, Version) {
             "archive" | "archived" | "old" => version = Version::Retired,
             _ => match numbered(folder) {
                 Some(number) => version = number,
-                None => common.extend([folder.trim_start_matches("versioned_"), "/"]),
+                None => common.extend([folder.strip_prefix("versioned_").unwrap_or(folder), "/"]),
             },
         }
     }
@@ -87,7 +87,7 @@ fn without_version(path: &str) -> (String, Version) {
 
 /// `v2`, `1.10`, `3.x` or `version-2.0`. A bare number is more often a year or a chapter.
 fn numbered(word: &str) -> Option<Version> {
-    let digits = word.trim_start_matches("version").trim_start_matches(['v', '-', '_']);
+    let digits = word.strip_prefix("version").unwrap_or(word).trim_start_matches(['v', '-', '_']);
     if digits.len() == word.len() && !word.contains('.') {
         return None;
     }

@@ -32,11 +32,11 @@ pub struct Weighed {
 pub fn explain(index: &Index, text: &str, limit: usize, with_commits: bool) -> Result<Explanation> {
     let (query, snapshot, mut analyzer) = (Query::parse(text), index.snapshot()?, Analyzer::default());
     let log = if with_commits { index.commits() } else { Log::default().into() };
-    let ranking = rank::rank(&snapshot, &log, &query, &|_| true, limit, &mut analyzer)?;
+    let ranking = rank::rank(&snapshot, &log, &query, &vec![true; snapshot.files.len()], limit, &mut analyzer)?;
     let mut places = Vec::new();
     for place in functions::weighed(&ranking, limit, &mut Checked::new(index, &snapshot), &mut analyzer)? {
         let own = [place.line, place.lines().end - 1];
-        let function = place.symbol.as_ref().filter(|_| place.is_function());
+        let function = place.symbol().filter(|_| place.is_function());
         let lines = Some(function.map_or(own, |symbol| [symbol.line, symbol.end_line]));
         places.push(Weighed {
             path: snapshot.files[place.file].path.clone(),

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::Analyzer;
 
 use super::bm25::{Score, gain, share};
@@ -11,9 +10,9 @@ use super::definitions::fit;
 use super::matches::ChunkMatch;
 use super::named;
 use super::places::{Place, section, stretches};
-use super::query::Query;
 use super::rank::{RankedFile, Ranking};
-use super::weights::weighted_sum;
+use super::spots::Spots;
+use super::weights::Scale;
 use crate::snapshot::{DocId, FileId};
 
 /// How many chunks of code are read beyond the number of hits that is wanted.
@@ -38,33 +37,15 @@ struct Candidate<'a> {
     shown_weight: f32,
 }
 
-/// What a text has in common with the query, whose terms go by their positions.
-#[derive(Default)]
+/// What all its stretches have in common with the query, whose terms go by their positions.
 struct Terms {
     /// Sorted, each as often as the text holds it.
     asked: Vec<usize>,
-    /// Those that follow each other, small words aside.
-    pairs: FxHashSet<(usize, usize)>,
-    /// How many terms the text has in all.
+    pairs: Vec<(usize, usize)>,
     length: usize,
 }
 
 impl Terms {
-    fn of(text: &str, query: &Query, analyzer: &mut Analyzer) -> Terms {
-        let (mut written, mut terms, mut previous) = (Vec::with_capacity(text.len() / 4), Terms::default(), None);
-        analyzer.number(text, &mut written);
-        terms.length = written.len();
-        for term in written {
-            let at = query.position_of_key(analyzer.key(term));
-            terms.asked.extend(at);
-            if at.is_some() || (previous.is_some() && !is_stopword(analyzer.spelling(term))) {
-                terms.pairs.extend(std::mem::replace(&mut previous, at).zip(at));
-            }
-        }
-        terms.asked.sort_unstable();
-        terms
-    }
-
     fn repeats(&self) -> impl Iterator<Item = &[usize]> {
         self.asked.chunk_by(|a, b| a == b)
     }
@@ -95,11 +76,9 @@ pub(super) fn weighed(
             let found = Candidate::read(place, file, chunk, ranking, analyzer);
             let is_same = |known: &&mut Candidate| {
                 let (known, new) = (&known.place, &found.place);
-                known.file == new.file
-                    && known.symbol == new.symbol
-                    && (new.symbol.is_some() || known.passage.doc == new.passage.doc)
+                known.symbol() == new.symbol() && (new.symbol().is_some() || known.passage.doc == new.passage.doc)
             };
-            match candidates.iter_mut().find(is_same) {
+            match candidates.iter_mut().rev().take_while(|known| known.place.file == file.id).find(is_same) {
                 Some(known) => known.absorb(found),
                 None => candidates.push(found),
             }
@@ -107,7 +86,7 @@ pub(super) fn weighed(
     }
     let is_asked_for = |found: &Candidate| {
         let holds = |line| {
-            found.place.symbol.as_ref().map_or(found.place.lines(), |it| it.first_line..it.end_line + 1).contains(&line)
+            found.place.symbol().map_or(found.place.lines(), |it| it.first_line..it.end_line + 1).contains(&line)
         };
         found.file.found.is_asked_for > 0.0 && line_asked_for.is_some_and(holds)
     };
@@ -123,6 +102,7 @@ pub(super) fn weighed(
     Ok(candidates.into_iter().map(|found| found.place).collect())
 }
 
+/// The best chunks, a file at a time so that each file is opened once.
 fn chunks_to_read<'a>(
     ranking: &'a Ranking,
     count: usize,
@@ -148,18 +128,23 @@ fn chunks_to_read<'a>(
         }
     }
     chunks.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(chunks.into_iter().take(count).map(|(_, file, chunk)| (file, chunk)).collect())
+    chunks.truncate(count);
+    chunks.sort_by(|(_, one, _), (_, other, _)| other.score.total_cmp(&one.score).then(one.id.cmp(&other.id)));
+    Ok(chunks.into_iter().map(|(_, file, chunk)| (file, chunk)).collect())
 }
 
 impl<'a> Candidate<'a> {
     fn read(
-        place: Place,
+        mut place: Place,
         file: &'a RankedFile,
         chunk: ChunkMatch,
         ranking: &Ranking,
         analyzer: &mut Analyzer,
     ) -> Candidate<'a> {
-        let terms = Terms::of(place.text(), ranking.query, analyzer);
+        let Spots { spots, pairs, length } = ranking.spotter.find(place.text(), analyzer);
+        let mut terms = Terms { asked: spots.iter().map(|spot| spot.term).collect(), pairs, length };
+        terms.asked.sort_unstable();
+        place.spots = spots;
         let shown_weight = terms.repeats().map(|same| ranking.weights[same[0]].all).sum();
         Candidate { place, file, chunk, terms, shown_weight }
     }
@@ -187,19 +172,21 @@ impl<'a> Candidate<'a> {
 }
 
 fn weigh(candidates: &mut [Candidate], ranking: &Ranking, analyzer: &mut Analyzer) {
-    let Ranking { query, weights, .. } = ranking;
+    let Ranking { query, weights, spotter, .. } = ranking;
     let scores: Vec<_> = candidates.iter().map(|found| found.scores(weights)).collect();
     let best_text = scores.iter().fold(Score::default(), |best, (text, _)| best.max(*text));
     let best_covered = scores.iter().fold(Score::default(), |best, (_, covered)| best.max(*covered));
     let best_file = ranking.code.first().map_or(0.0, |file| file.score);
-    let asked_pairs = Terms::of(&query.text, query, analyzer).pairs;
+    let mut scale = Scale::new(query);
     for (found, (text, _)) in candidates.iter_mut().zip(scores) {
-        let (text, symbol) = (text.share_of(best_text), found.place.symbol.as_ref());
-        let mut terms_of = |name: Option<&String>| Terms::of(name.map_or("", String::as_str), query, analyzer);
+        let (text, symbol) = (text.share_of(best_text), found.place.symbol());
+        let mut terms_of = |name: Option<&String>| spotter.find(name.map_or("", String::as_str), analyzer);
         let name = terms_of(symbol.map(|symbol| &symbol.name));
         let container = terms_of(symbol.and_then(|symbol| symbol.container.as_ref()));
-        let weight_of = |terms: &Terms| share(terms.asked.iter().map(|at| weights[*at].all).sum(), best_covered.all);
-        let pairs = found.terms.pairs.intersection(&asked_pairs).map(|(a, b)| weights[*a].all.min(weights[*b].all));
+        let weight_of = |it: &Spots| share(it.spots.iter().map(|spot| weights[spot.term].all).sum(), best_covered.all);
+        found.terms.pairs.sort_unstable();
+        found.terms.pairs.dedup();
+        let pairs = found.terms.pairs.iter().map(|(a, b)| weights[*a].all.min(weights[*b].all));
         let named = symbol.map_or(0.0, |symbol| query.names.iter().map(|name| fit(symbol, name)).fold(0.0, f32::max));
         let is_function = f32::from(found.place.is_function());
         let lines = symbol.map_or(1, |symbol| symbol.end_line + 1 - symbol.line);
@@ -210,14 +197,14 @@ fn weigh(candidates: &mut [Candidate], ranking: &Ranking, analyzer: &mut Analyze
             ("place.text_headline", text.headline),
             ("place.pairs", share(pairs.sum(), best_covered.all)),
             ("place.name", weight_of(&name)),
-            ("place.name_share", share(name.asked.len() as f32, name.length as f32)),
+            ("place.name_share", share(name.spots.len() as f32, name.length as f32)),
             ("place.container", weight_of(&container)),
             ("place.named", named * is_function),
             ("place.is_function", is_function),
             ("place.length", is_function * (lines.min(200) as f32).ln() / 4.0),
         ];
         let is_the_query = if query.is_name { named } else { 0.0 };
-        found.place.score = weighted_sum(&found.place.signals, query) + ASKED_FOR * is_the_query;
+        found.place.score = scale.sum(&found.place.signals) + ASKED_FOR * is_the_query;
     }
 }
 

@@ -79,8 +79,8 @@ impl Hit {
         max_lines: usize,
         analyzer: &mut Analyzer,
     ) -> Hit {
-        let (chunk, symbol) = (&place.passage.chunk, place.symbol.as_ref());
-        let excerpts = Excerpts::new(place.text(), ranking, max_lines, analyzer);
+        let (chunk, symbol) = (&place.passage.chunk, place.symbol());
+        let excerpts = Excerpts::new(place, ranking, max_lines);
         let (start, focus) = excerpts.best();
         let (mut start, focus) = (place.line + start as u32, place.line + focus as u32);
         let declared_here = symbol.filter(|symbol| place.lines().contains(&symbol.line));

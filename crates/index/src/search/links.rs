@@ -59,7 +59,7 @@ fn documents_naming(name: &str, checked: &mut Checked) -> Result<Vec<Reference>>
     let mut first_mentions = Vec::new();
     snapshot.postings(Field::Mentions, name).for_each(|it| first_mentions.push((it.file, it.doc)));
     first_mentions.dedup_by_key(|(file, _)| *file);
-    first_mentions.sort_by_key(|(file, _)| (snapshot.files[*file].role, &snapshot.files[*file].path));
+    first_mentions.sort_by_key(|(file, _)| (snapshot.briefs[*file].role, &snapshot.files[*file].path));
     let mut references = Vec::new();
     for (id, doc) in first_mentions.into_iter().take(MAX_DOCUMENTS) {
         let (file, chunk) = (&snapshot.files[id], snapshot.chunk(doc)?);
@@ -80,10 +80,10 @@ fn documents_naming(name: &str, checked: &mut Checked) -> Result<Vec<Reference>>
 fn definitions(snapshot: &Snapshot, name: &str) -> Vec<DocId> {
     let mut docs = Vec::new();
     snapshot.postings(Field::Defines, &definition_key(name)).for_each(|it| {
-        if docs.len() <= MAX_NAMESAKES && snapshot.files[it.file].role <= Role::Support {
+        if docs.len() <= MAX_NAMESAKES && snapshot.briefs[it.file].role <= Role::Support {
             docs.push(it.doc);
         }
     });
-    docs.sort_by_key(|doc| snapshot.files[snapshot.owner(*doc)].role);
+    docs.sort_by_key(|doc| snapshot.briefs[snapshot.owner(*doc)].role);
     if docs.len() > MAX_NAMESAKES { Vec::new() } else { docs }
 }

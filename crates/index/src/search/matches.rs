@@ -4,10 +4,11 @@ use anyhow::Result;
 use throughline_base::text::stopwords::is_stopword;
 use throughline_base::text::terms::{Run, runs};
 
-use super::bm25::{Score, Scorer, Table, asked_weights, gain, rarity};
+use super::bm25::{FileCounts, Score, Scorer, Tallies, Tally, asked_weights, gain, rarity};
 use super::definitions::definitions;
 use super::named;
 use super::query::Query;
+use super::table::Table;
 use crate::extract::definition_key;
 use crate::history::Log;
 use crate::snapshot::{DocId, FileId, Snapshot};
@@ -49,16 +50,6 @@ impl ChunkMatch {
     }
 }
 
-/// What has been found in one chunk so far.
-#[derive(Default)]
-struct Tally {
-    file: u32,
-    text: Score,
-    covered: Score,
-    /// How well it defines a name in the headline.
-    defines: f32,
-}
-
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FileMatch {
     /// Best first; unused places score 0.
@@ -66,9 +57,6 @@ pub struct FileMatch {
     /// The best of any of its chunks.
     pub text: Score,
     pub covered: Score,
-    /// Its text, and its symbols' names, each as one.
-    pub whole: Score,
-    pub titles: Score,
     /// As shares of the best: its name and folder, and the opening of a document.
     pub path: Score,
     pub lead: Score,
@@ -91,25 +79,28 @@ impl FileMatch {
 }
 
 pub struct Matches<'a> {
-    snapshot: &'a Snapshot,
-    query: &'a Query,
-    is_wanted: &'a dyn Fn(FileId) -> bool,
+    pub snapshot: &'a Snapshot,
+    pub query: &'a Query,
+    is_wanted: &'a [bool],
     pub files: Table<FileMatch>,
     /// How telling each of the query's terms is in this checkout.
     pub weights: Vec<Score>,
+    /// For scoring a file's text, and its symbols' names, each as one.
+    pub whole: FileCounts<'a>,
+    pub titles: FileCounts<'a>,
 }
 
 impl<'a> Matches<'a> {
-    pub fn find(
-        snapshot: &'a Snapshot,
-        log: &Log,
-        query: &'a Query,
-        is_wanted: &'a dyn Fn(FileId) -> bool,
-    ) -> Result<Matches<'a>> {
+    pub fn find(snapshot: &'a Snapshot, log: &Log, query: &'a Query, is_wanted: &'a [bool]) -> Result<Matches<'a>> {
         let body = Scorer::new(snapshot, Field::Body, query, &asked_weights(query));
         let (asked, weights) = (body.asked.clone(), body.weights.clone());
-        let mut matches = Matches { snapshot, query, is_wanted, files: Table::new(snapshot.files.len()), weights };
-        matches.add_chunks(body, &asked)?;
+        let mut chunks = Tallies::of_chunks(snapshot);
+        let whole = body.run(&mut chunks, (is_wanted, ENOUGH), add_term);
+        let titles = Scorer::new(snapshot, Field::Title, query, &asked);
+        let titles = titles.run(&mut chunks, (is_wanted, 0), |chunk, score, _| chunk.text += score * TITLE);
+        let files = Table::new(snapshot.files.len());
+        let mut matches = Matches { snapshot, query, is_wanted, files, weights, whole, titles };
+        matches.add_chunks(chunks)?;
         matches.add_descriptions(Scorer::new(snapshot, Field::Path, query, &asked), |file| &mut file.path);
         matches.add_descriptions(Scorer::new(snapshot, Field::Lead, query, &asked), |file| &mut file.lead);
         matches.add_commits(log, &asked);
@@ -126,70 +117,34 @@ impl<'a> Matches<'a> {
         Ok(matches)
     }
 
-    fn add_chunks(&mut self, body: Scorer, asked: &[Score]) -> Result<()> {
-        let Matches { snapshot, query, is_wanted, .. } = *self;
-        let mut chunks: Table<Tally> = Table::new(snapshot.doc_count());
-        // Decided as a term begins, or the files that come late in the index would lose by it.
-        let (mut has_room, mut previous) = (true, 0);
-        let whole = body.run(|holding| {
-            if holding.doc <= std::mem::replace(&mut previous, holding.doc) {
-                has_room = chunks.rows.len() < ENOUGH;
-            }
-            let chunk = match chunks.get_mut(holding.doc) {
-                Some(chunk) => chunk,
-                None if has_room && holding.anchors && is_wanted(holding.file) => chunks.entry(holding.doc),
-                None => return,
-            };
-            chunk.file = holding.file as u32;
-            chunk.text += holding.score;
-            chunk.covered += holding.weight;
-        });
-        let titles = Scorer::new(snapshot, Field::Title, query, asked).run(|holding| {
-            if let Some(chunk) = chunks.get_mut(holding.doc) {
-                chunk.text += holding.score * TITLE;
-            }
-        });
+    fn add_chunks(&mut self, mut chunks: Tallies) -> Result<()> {
+        let Matches { snapshot, query, .. } = *self;
         for name in &query.names {
-            for (doc, fit) in definitions(snapshot, name)? {
-                if let Some(chunk) = chunks.get_mut(doc) {
-                    chunk.defines += fit;
-                }
-            }
+            definitions(snapshot, name)?.into_iter().for_each(|(doc, fit)| chunks.add_definition(doc, fit));
         }
         let mut best = Score::default();
-        for (_, chunk) in &mut chunks.rows {
+        for chunk in chunks.rows() {
             chunk.text += chunk.covered * COVERAGE;
             best = best.max(chunk.text);
         }
         let lift = if query.is_name { DEFINES_THE_QUERY } else { DEFINES_A_WORD };
         let needed = coverage_needed(query, &self.weights);
-        for (doc, chunk) in chunks.rows.into_iter().filter(|(_, chunk)| chunk.covered.all >= needed) {
-            let id = chunk.file as FileId;
-            let file = self.files.entry(id);
-            file.offer(ChunkMatch::new(doc, blend(chunk.text.share_of(best)) + lift * chunk.defines));
+        for chunk in chunks.rows().iter().filter(|chunk| chunk.covered.all >= needed) {
+            let file = self.files.entry(chunk.file as FileId);
+            file.offer(ChunkMatch::new(chunk.doc as DocId, blend(chunk.text.share_of(best)) + lift * chunk.defines));
             (file.text, file.covered) = (file.text.max(chunk.text), file.covered.max(chunk.covered));
-        }
-        for (id, file) in &mut self.files.rows {
-            (file.whole, file.titles) = (whole[*id], titles[*id]);
         }
         Ok(())
     }
 
     /// Scores a field that describes a file as a whole.
     fn add_descriptions(&mut self, scorer: Scorer, field_of: impl Fn(&mut FileMatch) -> &mut Score) {
-        let needed = coverage_needed(self.query, &scorer.weights);
-        let mut found: Table<(Score, f32)> = Table::new(self.snapshot.files.len());
-        scorer.run(|holding| {
-            if found.get_mut(holding.file).is_some() || (holding.anchors && (self.is_wanted)(holding.file)) {
-                let (score, covered) = found.entry(holding.file);
-                *score += holding.score;
-                *covered += holding.weight.all;
-            }
-        });
-        let best = found.rows.iter().fold(Score::default(), |best, (_, (score, _))| best.max(*score));
-        for (id, (score, covered)) in found.rows {
-            let score = score.share_of(best);
-            let file = if covered >= needed { self.admit(id, blend(score)) } else { self.files.get_mut(id) };
+        let (needed, mut found) = (coverage_needed(self.query, &scorer.weights), Tallies::of_files(self.snapshot));
+        scorer.run(&mut found, (self.is_wanted, usize::MAX), add_term);
+        let best = found.rows().iter().fold(Score::default(), |best, tally| best.max(tally.text));
+        for tally in found.rows() {
+            let (id, score) = (tally.file as FileId, tally.text.share_of(best));
+            let file = if tally.covered.all >= needed { self.admit(id, blend(score)) } else { self.files.get_mut(id) };
             if let Some(file) = file {
                 *field_of(file) = score;
             }
@@ -253,13 +208,18 @@ impl<'a> Matches<'a> {
 
     /// A file's match, made of its first chunk if its text has none. `None` if it cannot be a hit.
     fn admit(&mut self, id: FileId, score: f32) -> Option<&mut FileMatch> {
-        let doc = self.snapshot.chunks_in(id).next().filter(|_| (self.is_wanted)(id))?;
+        let doc = self.snapshot.chunks_in(id).next().filter(|_| self.is_wanted[id])?;
         let file = self.files.entry(id);
         if file.text.all == 0.0 {
             file.chunks[0] = ChunkMatch::new(doc, file.chunks[0].score().max(WITHOUT_TEXT * score));
         }
         Some(file)
     }
+}
+
+fn add_term(tally: &mut Tally, score: Score, weight: Score) {
+    tally.text += score;
+    tally.covered += weight;
 }
 
 pub fn blend(shares: Score) -> f32 {

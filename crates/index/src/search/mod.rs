@@ -20,6 +20,8 @@ pub mod query;
 mod rank;
 mod report;
 mod scope;
+mod spots;
+mod table;
 mod weights;
 
 use std::sync::Mutex;
@@ -56,7 +58,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     pub fn run(&self, index: &Index) -> Result<Fresh<Vec<Hit>>> {
         // Git is read while the files are.
-        index.commits();
+        index.follow_commits();
         index.answer(self.deadline, self.cancel, |snapshot| self.once(index, snapshot))
     }
 
@@ -66,11 +68,12 @@ impl Search<'_> {
         let (log, is_wanted) = (index.commits(), self.scope.wanted(snapshot));
         let mut rankings = Vec::new();
         for query in self.queries {
-            rankings.push(rank::rank(snapshot, &log, query, &|file| is_wanted[file], self.limit, &mut analyzer)?);
+            rankings.push(rank::rank(snapshot, &log, query, &is_wanted, self.limit, &mut analyzer)?);
         }
         let hits = answer::hits(&rankings, self.limit, &mut checked, &mut analyzer)?;
         let lacks_a_name = self.queries.first().is_some_and(|query| lacks_a_name(snapshot, query, &mut analyzer));
-        *lock(&ANALYZER) = Some(analyzer).filter(|analyzer| analyzer.words_known() < MAX_WORDS_KEPT);
+        *lock(&ANALYZER) =
+            Some(analyzer).filter(|analyzer| analyzer.words_known().max(analyzer.terms_known()) < MAX_WORDS_KEPT);
         let finding = match lacks_a_name {
             _ if hits.is_empty() => Finding::Nothing,
             true => Finding::Part,

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::checked::Checked;
+use super::spots::Spot;
 use super::weights::Signals;
 use crate::chunks::Chunk;
 use crate::snapshot::{DocId, FileId};
@@ -24,8 +25,10 @@ pub struct Place {
     /// The bytes of the passage to take the excerpt from, and the number of their first line.
     pub bytes: Range<usize>,
     pub line: u32,
-    /// The innermost declaration there.
-    pub symbol: Option<Symbol>,
+    /// The position among the chunk's symbols of the innermost declaration there.
+    symbol: Option<usize>,
+    /// The query's terms in its text, once they have been looked for.
+    pub spots: Vec<Spot>,
     pub score: f32,
     pub signals: Signals,
 }
@@ -35,13 +38,17 @@ impl Place {
         &self.passage.text[self.bytes.clone()]
     }
 
+    pub fn symbol(&self) -> Option<&Symbol> {
+        self.symbol.map(|at| &self.passage.chunk.symbols[at])
+    }
+
     pub fn lines(&self) -> Range<u32> {
-        self.line..self.line + self.text().split_terminator('\n').count() as u32
+        self.line..self.line + line_bounds(self.text()).count() as u32
     }
 
     pub fn is_function(&self) -> bool {
         let is_called = |kind| matches!(kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Macro);
-        self.symbol.as_ref().is_some_and(|symbol| is_called(symbol.kind))
+        self.symbol().is_some_and(|symbol| is_called(symbol.kind))
     }
 }
 
@@ -54,6 +61,7 @@ pub(super) fn section(doc: DocId, score: f32, checked: &mut Checked) -> Result<O
         line: chunk.line,
         passage: Rc::new(Passage { doc, chunk, text }),
         symbol: None,
+        spots: Vec::new(),
         score,
         signals: Vec::new(),
     }))
@@ -61,30 +69,23 @@ pub(super) fn section(doc: DocId, score: f32, checked: &mut Checked) -> Result<O
 
 /// Cuts a chunk wherever the innermost declaration changes.
 pub(super) fn stretches(whole: &Place) -> Vec<Place> {
-    let (mut stretches, mut start): (Vec<Place>, _) = (Vec::new(), 0);
-    let (symbols, mut innermost) = (&whole.passage.chunk.symbols, None);
-    for (text, line) in whole.text().split_inclusive('\n').zip(whole.line..) {
-        let bytes = start..start + text.len();
-        start = bytes.end;
-        let holds = |symbol: &Symbol| (symbol.first_line..=symbol.end_line).contains(&line);
-        let position = symbols.iter().rposition(holds);
-        let previous = std::mem::replace(&mut innermost, position);
+    let (Place { file, passage, .. }, mut stretches) = (whole, Vec::<Place>::new());
+    for (bytes, line) in line_bounds(whole.text()).zip(whole.line..) {
+        let symbol = passage.chunk.symbols.iter().rposition(|it| (it.first_line..=it.end_line).contains(&line));
         match stretches.last_mut() {
-            Some(open) if previous == position => open.bytes.end = bytes.end,
+            Some(open) if open.symbol == symbol => open.bytes.end = bytes.end,
             _ => {
-                let (passage, symbol) = (whole.passage.clone(), position.map(|at| symbols[at].clone()));
-                stretches.push(Place {
-                    file: whole.file,
-                    passage,
-                    bytes,
-                    line,
-                    symbol,
-                    score: 0.0,
-                    signals: Vec::new(),
-                });
+                let (passage, (spots, signals)) = (passage.clone(), Default::default());
+                stretches.push(Place { file: *file, passage, bytes, line, symbol, spots, score: 0.0, signals });
             }
         }
     }
-    stretches.retain(|stretch| !stretch.text().trim().is_empty());
+    stretches.retain(|stretch| !stretch.text().trim_end().is_empty());
     stretches
+}
+
+/// The bytes of each line, with its line break.
+pub(super) fn line_bounds(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let (ends, mut start) = (memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1), 0);
+    ends.chain([text.len()]).map(move |end| std::mem::replace(&mut start, end)..end).filter(|line| !line.is_empty())
 }

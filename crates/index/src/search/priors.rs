@@ -1,8 +1,8 @@
 //! How much each sort of file is wanted before anything in it has matched.
 
 use super::query::Query;
-use crate::record::FileRecord;
 use crate::role::Role;
+use crate::snapshot::Brief;
 
 /// What a demoted sort of file gets when the question asks for that sort.
 const ASKED_FOR: f32 = 0.9;
@@ -21,7 +21,7 @@ const ROLES: [(Role, f32, &[&str]); 6] = [
     (Role::Vendored, 0.3, &[]),
 ];
 
-pub fn for_query(query: &Query) -> impl Fn(&FileRecord) -> f32 {
+pub fn for_query(query: &Query) -> impl Fn(Brief) -> f32 {
     let asked_for = if query.is_complaint { MENTIONED } else { ASKED_FOR };
     let mut by_role = [1.0; ROLES.len() + 1];
     for (role, weight, stems) in ROLES {
@@ -29,6 +29,6 @@ pub fn for_query(query: &Query) -> impl Fn(&FileRecord) -> f32 {
     }
     move |file| {
         let by_role = by_role[file.role as usize];
-        if file.is_document || file.symbols > 0 { by_role } else { by_role * NO_SYMBOLS }
+        if file.is_document || file.has_symbols { by_role } else { by_role * NO_SYMBOLS }
     }
 }

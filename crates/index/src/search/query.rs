@@ -113,11 +113,7 @@ impl Query {
     }
 
     pub fn position(&self, term: &str) -> Option<usize> {
-        self.position_of_key(term_key(term))
-    }
-
-    pub(super) fn position_of_key(&self, key: u64) -> Option<usize> {
-        self.positions.get(&key).copied()
+        self.positions.get(&term_key(term)).copied()
     }
 
     fn add(&mut self, text: String, weight: f32, anchors: bool) {

@@ -10,7 +10,8 @@ use super::bm25::{Score, share};
 use super::matches::{FileMatch, Matches, blend};
 use super::priors;
 use super::query::Query;
-use super::weights::{Signals, weighted_sum};
+use super::spots::Spotter;
+use super::weights::{Scale, Signals};
 use crate::history::Log;
 use crate::snapshot::{FileId, Snapshot};
 
@@ -40,6 +41,7 @@ pub struct RankedFile {
 
 pub struct Ranking<'a> {
     pub query: &'a Query,
+    pub spotter: Spotter,
     /// How telling each of the query's terms is in this checkout.
     pub weights: Vec<Score>,
     /// Best first.
@@ -51,39 +53,39 @@ pub fn rank<'a>(
     snapshot: &Snapshot,
     log: &Log,
     query: &'a Query,
-    is_wanted: &dyn Fn(FileId) -> bool,
+    is_wanted: &[bool],
     limit: usize,
     analyzer: &mut Analyzer,
 ) -> Result<Ranking<'a>> {
-    let Matches { files, weights, .. } = Matches::find(snapshot, log, query, is_wanted)?;
-    let prior = priors::for_query(query);
-    let mut scored = [(); 2].map(|()| Vec::with_capacity(files.rows.len()));
-    for row @ (id, found) in files.rows.iter().filter(|(_, found)| found.chunks[0].score() > 0.0) {
-        let record = &snapshot.files[*id];
-        scored[usize::from(record.is_document)].push((rough_score(found) * prior(record), row));
+    let matches = Matches::find(snapshot, log, query, is_wanted)?;
+    let (rows, prior) = (&matches.files.rows, priors::for_query(query));
+    let mut scored = [(); 2].map(|()| Vec::with_capacity(rows.len()));
+    for (row, (id, found)) in rows.iter().enumerate().filter(|(_, (_, found))| found.chunks[0].score() > 0.0) {
+        let brief = snapshot.briefs[*id];
+        // Neither is negative, and so each is in the order of its bits.
+        let order = [found.is_asked_for, rough_score(found) * prior(brief)].map(|score| u64::from(score.to_bits()));
+        scored[usize::from(brief.is_document)].push((order[0] << 32 | order[1], row));
     }
-    let best_of = |mut scored: Vec<(f32, &(FileId, FileMatch))>| {
+    let best_of = |mut scored: Vec<(u64, usize)>| {
         // Some spare, for files that turn out to be copies or stale.
         let keep = WEIGHED.max(limit * 3);
         if scored.len() > keep {
-            scored.select_nth_unstable_by(keep, |(a, (one, first)), (b, (other, second))| {
-                let by_path = || snapshot.files[*one].path.cmp(&snapshot.files[*other].path);
-                second.is_asked_for.total_cmp(&first.is_asked_for).then(b.total_cmp(a)).then_with(by_path)
-            });
+            let path = |row: &usize| &snapshot.files[rows[*row].0].path;
+            scored
+                .select_nth_unstable_by(keep, |(a, one), (b, other)| b.cmp(a).then_with(|| path(one).cmp(path(other))));
             scored.truncate(keep);
         }
-        let ranked = |(rough, &(id, found)): (f32, &(FileId, FileMatch))| RankedFile {
-            id,
-            found,
-            prior: prior(&snapshot.files[id]),
-            rough,
-            score: rough,
-            signals: Vec::new(),
+        let ranked = |(_, row): (u64, usize)| {
+            let (id, found) = rows[row];
+            let prior = prior(snapshot.briefs[id]);
+            let rough = rough_score(&found) * prior;
+            RankedFile { id, found, prior, rough, score: rough, signals: Vec::new() }
         };
         scored.into_iter().map(ranked).collect::<Vec<_>>()
     };
-    let [mut code, mut documents] = scored.map(best_of);
-    weigh(&mut code, snapshot, query, analyzer);
+    let ([mut code, mut documents], spotter) = (scored.map(best_of), Spotter::new(query, analyzer));
+    let is_named = |name: &str| spotter.ends_in_a_term(name.rsplit_once('.').map_or(name, |(stem, _)| stem), analyzer);
+    weigh(&mut code, &matches, is_named);
     for files in [&mut code, &mut documents] {
         let best = files.iter().map(|file| file.score).fold(0.0, f32::max);
         for file in files.iter_mut() {
@@ -96,7 +98,7 @@ pub fn rank<'a>(
             b.score.total_cmp(&a.score).then_with(|| snapshot.files[a.id].path.cmp(&snapshot.files[b.id].path))
         });
     }
-    Ok(Ranking { query, weights, code, documents })
+    Ok(Ranking { query, spotter, weights: matches.weights, code, documents })
 }
 
 fn rough_score(found: &FileMatch) -> f32 {
@@ -109,20 +111,21 @@ fn rough_score(found: &FileMatch) -> f32 {
     best + others + described * best.min(1.0).sqrt()
 }
 
-fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer: &mut Analyzer) {
+fn weigh(files: &mut [RankedFile], matches: &Matches, mut is_named: impl FnMut(&str) -> bool) {
+    let (snapshot, mut scale) = (matches.snapshot, Scale::new(matches.query));
     let best = |of: fn(&FileMatch) -> Score| {
         files.iter().fold(Score::default(), |best, file| best.max(of(&file.found) * file.prior))
     };
     let most = |of: fn(&FileMatch) -> f32| files.iter().map(|file| of(&file.found) * file.prior).fold(0.0, f32::max);
     let (text, covered, path) = (best(|file| file.text), best(|file| file.covered), best(|file| file.path));
-    let (whole, titles) = (best(|file| file.whole), best(|file| file.titles));
+    let [whole, titles] = [&matches.whole, &matches.titles].map(|counts| {
+        let scores: Vec<Score> = files.iter().map(|file| counts.score(file.id)).collect();
+        let best = scores.iter().zip(&*files).fold(Score::default(), |best, (it, file)| best.max(*it * file.prior));
+        scores.into_iter().map(move |score| score.share_of(best))
+    });
     let (commits, rough, chunk) = (most(|file| file.commits), most(rough_score), most(|file| file.chunks[0].score()));
-    for file in files {
+    for (file, (whole, titles)) in files.iter_mut().zip(whole.zip(titles)) {
         let (found, record) = (&file.found, &snapshot.files[file.id]);
-        let (whole, titles) = (found.whole.share_of(whole), found.titles.share_of(titles));
-        let name = file_name(&record.path);
-        let name_terms = analyzer.terms(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-        let is_named = f32::from(name_terms.last().is_some_and(|term| query.has(term)));
         let (text, covered) = (found.text.share_of(text), found.covered.share_of(covered));
         let later_chunks: f32 = found.chunks[1..].iter().map(|later| share(later.score(), chunk)).sum();
         file.signals = vec![
@@ -132,7 +135,7 @@ fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer:
             ("file.whole", blend(whole)),
             ("file.titles", blend(titles)),
             ("file.path", blend(found.path.share_of(path))),
-            ("file.name", is_named),
+            ("file.name", f32::from(is_named(file_name(&record.path)))),
             ("file.quoted", found.quoted),
             ("file.defines_words", found.defines_words.min(2.0).sqrt()),
             ("file.defines_mentions", found.defines_mentions.min(4.0).sqrt()),
@@ -140,6 +143,6 @@ fn weigh(files: &mut [RankedFile], snapshot: &Snapshot, query: &Query, analyzer:
             ("file.size", blend(text) * (record.chunks as f32).ln_1p() / 4.0),
         ];
         // Some weights are negative, and a match is never worth nothing.
-        file.score = file.prior * weighted_sum(&file.signals, query).max(share(rough_score(found), rough));
+        file.score = file.prior * scale.sum(&file.signals).max(share(rough_score(found), rough));
     }
 }

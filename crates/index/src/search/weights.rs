@@ -18,7 +18,20 @@ static WEIGHTS: LazyLock<FxHashMap<&str, [f32; 2]>> = LazyLock::new(|| {
     include_str!("weights.txt").lines().filter_map(row).collect()
 });
 
-pub fn weighted_sum(signals: &Signals, query: &Query) -> f32 {
-    let weight = |name| WEIGHTS.get(name).map_or(0.0, |weights| weights[usize::from(query.is_complaint)]);
-    signals.iter().map(|(name, value)| weight(name) * value).sum()
+/// Sums the signals of one kind of candidate, looking their weights up once.
+pub struct Scale {
+    is_complaint: bool,
+    weights: Vec<f32>,
+}
+
+impl Scale {
+    pub fn new(query: &Query) -> Scale {
+        Scale { is_complaint: query.is_complaint, weights: Vec::new() }
+    }
+
+    pub fn sum(&mut self, signals: &Signals) -> f32 {
+        let weight = |name| WEIGHTS.get(name).map_or(0.0, |weights| weights[usize::from(self.is_complaint)]);
+        self.weights.extend(signals[self.weights.len()..].iter().map(|(name, _)| weight(name)));
+        self.weights.iter().zip(signals).map(|(weight, (_, value))| weight * value).sum()
+    }
 }

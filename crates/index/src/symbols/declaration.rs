@@ -8,11 +8,9 @@ use super::grammars::Role;
 use super::language::Language;
 use super::language::Language::*;
 use super::lexical::is_upper_case;
+use super::limits::MAX_NAMES;
 use super::symbol::SymbolKind;
 use super::symbol::SymbolKind::*;
-
-/// How many names of a declaration such as `int a, b, c` are read. Each one repeats the signature.
-const MAX_NAMES: usize = 32;
 
 pub struct Declaration {
     pub name: Range<usize>,

@@ -12,6 +12,8 @@ pub const MAX_TOKENS: usize = STACK_BYTES / STACK_BYTES_PER_TOKEN;
 const MAX_BRACKET_DEPTH: usize = 200;
 /// A tree-sitter tree takes up to a few hundred times the size of its text.
 const MAX_TREE_BYTES: usize = 1 << 20;
+/// How many names of a declaration such as `int a, b, c` are read. Each one repeats the signature.
+pub const MAX_NAMES: usize = 32;
 
 /// Several times what real code needs. It stops error recovery that has gone superlinear.
 pub fn time_allowance(source: &str) -> Duration {

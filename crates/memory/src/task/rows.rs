@@ -102,8 +102,9 @@ fn inherited_from(conversation: &str) -> &str {
 }
 
 pub fn bound(connection: &Connection, project: ProjectId, conversation: &str) -> Result<Option<Task>> {
-    let condition = "project = ?1 AND trusted AND id = (SELECT task FROM bindings
-        WHERE project = ?1 AND conversation IN (?2, ?3) ORDER BY conversation = ?2 DESC)";
+    let condition = "project = ?1 AND trusted AND id = coalesce(
+        (SELECT task FROM bindings WHERE project = ?1 AND conversation = ?2),
+        (SELECT task FROM bindings WHERE project = ?1 AND conversation = ?3))";
     Ok(select(connection, condition, (project, conversation, inherited_from(conversation)))?.pop().map(|row| row.task))
 }
 

@@ -31,6 +31,8 @@ pub struct Analyzer {
     terms: Vec<(u64, usize)>,
     spellings: String,
     scratch: String,
+    /// The terms of the latest new word.
+    learnt: Vec<TermId>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,13 +66,23 @@ impl Analyzer {
 
     /// Appends the terms of `text` to `out`.
     pub fn number(&mut self, text: &str, out: &mut Vec<TermId>) {
+        self.each_term(text, |_, _, term| out.push(term));
+    }
+
+    /// Visits the terms of `text` in order, each with the byte at which its word begins.
+    #[inline]
+    pub fn each_term(&mut self, text: &str, mut visit: impl FnMut(&Analyzer, usize, TermId)) {
         each_piece(text.as_bytes(), |start, end| {
             let hash = xxh3_64(&text.as_bytes()[start..end]);
-            match self.words.get(&hash) {
-                Some(&Known { first, count: 1 }) => out.push(first),
-                Some(&Known { first, count }) => out.extend(&self.lists[first as usize..][..count as usize]),
-                None => self.learn(&text[start..end], hash, out),
-            }
+            let terms = match self.words.get(&hash) {
+                Some(&Known { first, count: 1 }) => return visit(self, start, first),
+                Some(&Known { first, count }) => &self.lists[first as usize..][..count as usize],
+                None => {
+                    self.learn(&text[start..end], hash);
+                    &self.learnt
+                }
+            };
+            terms.iter().for_each(|term| visit(self, start, *term));
         });
     }
 
@@ -103,25 +115,26 @@ impl Analyzer {
     }
 
     #[inline(never)]
-    fn learn(&mut self, piece: &str, hash: u64, out: &mut Vec<TermId>) {
-        let start = out.len();
+    fn learn(&mut self, piece: &str, hash: u64) {
+        let mut terms = mem::take(&mut self.learnt);
+        terms.clear();
         if piece.is_ascii() {
-            self.add_word(piece, out);
+            self.add_word(piece, &mut terms);
         } else {
             for run in runs(&fold(piece)) {
                 match run {
-                    Run::Word(word) => self.add_word(word, out),
-                    Run::Cjk(run) => self.add_cjk(run, out),
+                    Run::Word(word) => self.add_word(word, &mut terms),
+                    Run::Cjk(run) => self.add_cjk(run, &mut terms),
                 }
             }
         }
         // A longer one is a sentence of Chinese, or data, and will not come again.
         if piece.len() <= MAX_WORD_BYTES {
-            let terms = &out[start..];
-            let first = if let [only] = terms { *only } else { self.lists.len() as u32 };
-            self.lists.extend(if terms.len() > 1 { terms } else { &[] });
+            let first = if let [only] = terms[..] { only } else { self.lists.len() as u32 };
+            self.lists.extend(if terms.len() > 1 { &terms[..] } else { &[] });
             self.words.insert(hash, Known { first, count: terms.len() as u32 });
         }
+        self.learnt = terms;
     }
 
     fn add_word(&mut self, word: &str, out: &mut Vec<TermId>) {

@@ -16,6 +16,7 @@ use tokens::Token;
 
 use super::language::Language;
 use super::lexical::mask_if_sound;
+use super::limits::MAX_NAMES;
 use super::outline::{Found, container_name};
 use super::preprocess;
 use super::symbol::SymbolKind;
@@ -23,8 +24,6 @@ use super::symbol::SymbolKind::*;
 
 /// Each level reads its brackets once more.
 const MAX_DEPTH: usize = 24;
-/// How many names of a declaration such as `int a, b, c` are read. Each one repeats the signature.
-const MAX_NAMES: usize = 32;
 
 /// Finds the declarations among the tokens of one file or body.
 type Reader = fn(&mut Skim, &[Token], &Scope) -> Option<()>;
