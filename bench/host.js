@@ -5,7 +5,8 @@ import { milliseconds, number, table } from './markdown.js'
 import { percentile } from './samples.js'
 import { printIfStarted } from './scratch.js'
 
-const BOOTS = 15
+/** One boot differs from the next by more than the plugin adds. */
+const BOOTS = 40
 const STEPS = 30
 const LESSONS = 50
 
@@ -24,7 +25,9 @@ export async function hostSection() {
       await ours.rig.save(ours.cwd, `Drain queue${n} first`, { commands: [`make deploy${n}`] })
     }
     // In turn, so that a slow spell of the machine falls on both. The first boot of each sets its profile up.
-    for (let round = 0; round <= BOOTS; round++) for (const side of [bare, ours]) await side.converse(round > 0)
+    for (let round = 0; round <= BOOTS; round++) {
+      for (const side of round % 2 ? [bare, ours] : [ours, bare]) await side.converse(round > 0)
+    }
     const rows = /** @type {const} */ ([
       ['Boot, to the first model request', 'boots'],
       ['A step that runs `true` in the shell', 'steps'],

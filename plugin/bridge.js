@@ -8,7 +8,7 @@ import { Queue } from './queue.js'
 /**
  * @import { MemoryMethods, Received, Sent } from './contract.js'
  * @import { EngineClient, ReplyTo, RequestOf } from './engine.js'
- * @import { Context, Execution, Message, Session } from './host.js'
+ * @import { Agent, Context, Execution, Message, Session } from './host.js'
  * @typedef {RequestOf<MemoryMethods>} Request
  */
 
@@ -75,6 +75,18 @@ export class Bridge {
       if (session) replying.then((late) => this.settle(late, session, { delivered: false })).catch(() => {})
       return undefined
     }
+  }
+
+  /**
+   * As `consult`, for a caller that does not wait at once. Later requests see its effect.
+   * @template {Request} Asked
+   * @param {Asked} request
+   * @param {Agent} agent
+   */
+  consultAhead(request, agent) {
+    const replying = this.consult(request, { agent })
+    this.#track(this.#queueOf(agent.session).add(async () => void (await replying)))
+    return replying
   }
 
   /**

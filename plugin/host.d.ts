@@ -189,7 +189,6 @@ export interface ToolResult {
 export interface ToolOutcome {
   kind: 'accept' | 'block'
   content?: Block[]
-  additionalContexts?: Message[]
 }
 
 export interface CommandDefinition {

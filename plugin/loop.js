@@ -1,7 +1,8 @@
 import { ContextGauge } from './context-gauge.js'
 import { parentIdOf } from './conversation.js'
+import { Deliveries } from './deliveries.js'
 import { commandOutcome } from './exit.js'
-import { humanTextOf, noticeIn, textOf } from './messages.js'
+import { humanTextOf, textOf } from './messages.js'
 
 /**
  * @import { Bridge } from './bridge.js'
@@ -10,6 +11,8 @@ import { humanTextOf, noticeIn, textOf } from './messages.js'
 
 /** dsh 0.2 keeps this with the result, and client/chat/HeldRow.tsx knows a hold by it. */
 const HOLD = { name: 'ThroughlineHold', code: 'THROUGHLINE_HOLD' }
+/** dsh seldom compacts a conversation that has used less of the model's window. */
+const FAR_FROM_COMPACTION = 0.5
 
 /**
  * Joins the agent's loop. Messages are only ever appended, so each request extends the one before.
@@ -20,29 +23,29 @@ export function joinLoop(ctx, bridge) {
   /** @type {WeakSet<Session>} */
   const compacted = new WeakSet()
   const gauge = new ContextGauge()
+  const deliveries = new Deliveries(bridge)
 
-  /**
-   * @param {import('./contract.js').Received.HostEffects | undefined} reply
-   * @param {Session} session
-   * @param {{ delivered: boolean }} outcome
-   */
-  function settleStep(reply, session, outcome) {
-    bridge.settle(reply, session, outcome)
-    if (!outcome.delivered) bridge.tell({ method: 'stepAborted' }, session)
-  }
-
-  ctx.on('agent/pre-step', async ({ agent, messages, turn, step, signal }, next) => {
-    // First, so that a compaction made for this step is already known.
-    const decision = await next()
-    // A turn that opens with no input ends at once, and ours must not keep it going.
-    if (decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
-    bridge.resumed(agent.session)
-    const start = { turn, step, humanText: humanTextOf(messages), contextUsed: gauge.used(agent.session) }
-    const reply = await bridge.consult({ method: 'step', ...start }, { agent })
-    settleStep(reply, agent.session, { delivered: reply !== undefined && !signal.aborted })
-    if (!reply?.message || signal.aborted) return decision
-    return { ...decision, messages: [...decision.messages, noticeIn(agent.session, reply.message)] }
-  })
+  // Before dsh's own listeners, which save the log and may compact it.
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent, messages, turn, step, signal }, next) => {
+      const [{ session }, humanText] = [agent, humanTextOf(messages)]
+      const ask = () =>
+        deliveries.ask({ method: 'step', turn, step, humanText, contextUsed: gauge.used(session) }, agent)
+      const isAskedAhead = step > 1 && humanText === undefined && gauge.used(session) < FAR_FROM_COMPACTION
+      if (isAskedAhead) ask()
+      compacted.delete(session)
+      const decision = await next()
+      // A turn that opens with no input ends at once, and ours must not keep it going.
+      if (decision.kind !== 'enter' || (step === 1 && decision.messages.length === 0)) return decision
+      bridge.resumed(session)
+      if (!isAskedAhead || compacted.has(session)) ask()
+      const all = [...decision.messages]
+      await deliveries.handOver(session, signal, (notice) => all.push(notice) > 0)
+      return { ...decision, messages: all }
+    },
+    { prepend: true },
+  )
 
   // When a request overflows the context, dsh compacts and retries it with no new step. That listener calls no later one.
   ctx.on(
@@ -51,10 +54,8 @@ export function joinLoop(ctx, bridge) {
       compacted.delete(agent.session)
       const action = await next()
       if (action?.kind !== 'retry' || !compacted.has(agent.session)) return action
-      const reply = await bridge.consult({ method: 'step', step: step + 1, humanText: undefined }, { agent })
-      let delivered = reply !== undefined && !signal.aborted
-      if (delivered && reply?.message) delivered = bridge.append(noticeIn(agent.session, reply.message), agent.session)
-      settleStep(reply, agent.session, { delivered })
+      deliveries.ask({ method: 'step', step: step + 1, humanText: undefined }, agent)
+      await deliveries.handOver(agent.session, signal, (notice) => bridge.append(notice, agent.session))
       return action
     },
     { prepend: true },
@@ -73,14 +74,10 @@ export function joinLoop(ctx, bridge) {
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
     if (!exec.agent) return decision
-    const { session } = exec.agent
-    const request = { ...toolUse(exec), failed: result.isError, ...commandOutcome(exec, result, session) }
-    const reply = await bridge.consult({ method: 'toolFinished', ...request }, { agent: exec.agent })
-    bridge.settle(reply, session, { delivered: !exec.signal?.aborted })
-    if (!reply?.message || exec.signal?.aborted) return decision
-    // Beside the result and not in it, which stays as the tool gave it.
-    const lessons = noticeIn(session, reply.message)
-    return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), lessons] }
+    const outcome = { failed: result.isError, ...commandOutcome(exec, result, exec.agent.session) }
+    // Its lessons come with the next step, and the result stays as the tool gave it.
+    deliveries.ask({ method: 'toolFinished', ...toolUse(exec), ...outcome }, exec.agent)
+    return decision
   })
 
   ctx.on('session/event', (session, event) => {
@@ -94,6 +91,7 @@ export function joinLoop(ctx, bridge) {
       compacted.add(session)
       bridge.tell({ method: 'compacted' }, session)
     } else if (event.type === 'turn/end') {
+      deliveries.drop(session)
       bridge.tell({ method: 'turnEnded' }, session)
     }
   })
