@@ -22,7 +22,7 @@ await script(async () => {
   await install(host, await packPlugin())
 
   console.error(`Starting dsh with its settings and conversations in ${dshHome}`)
-  const dsh = spawn(host.program, [...host.args, '--profile', 'web', ...process.argv.slice(2)], {
+  const dsh = spawn(host.program, [...host.args, '--profile', 'web', ...overlayFor(host), ...process.argv.slice(2)], {
     // npm runs scripts in the package root, wherever the user typed the command.
     cwd: process.env.INIT_CWD,
     env: { DSH_TELEMETRY_DISABLED: '1', ...envWithPrograms(host.programDirs), DSH_HOME: dshHome },
@@ -54,6 +54,17 @@ async function chooseHost() {
     console.error(`Not using ${own}, which does not report a version of DeepSeek Harness`)
   }
   return ensureHost(canRunWheels() ? CURRENT_HOST : OLDEST_HOST)
+}
+
+/**
+ * The wheel lacks a package that one of dsh's rows imports, and dsh would print that row's stack at each start.
+ * @param {import('./lib/host.js').Launcher} host
+ */
+function overlayFor(host) {
+  if (!('version' in host) || host.version !== CURRENT_HOST) return []
+  const file = path.join(dshHome, 'throughline-start.yml')
+  fs.writeFileSync(file, JSON.stringify([{ id: 'office-to-pdf', disabled: true }]))
+  return ['--patch', file]
 }
 
 /**

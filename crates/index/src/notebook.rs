@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
-use throughline_base::text::{clip, secrets};
+use throughline_base::text::{clip, pattern, secrets};
 
 use crate::chunks::{self, Chunk};
 use crate::headings;
@@ -42,6 +44,13 @@ struct Saved<'a> {
 impl Notebook {
     /// `None` if `json` is not a notebook of format 4.
     pub fn parse(json: &str) -> Option<Notebook> {
+        // Python writes these numbers into outputs, though JSON has no such values.
+        static STRING_OR_NAN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"("(?:[^"\\]|\\.)*")|NaN|Infinity"#));
+        let mended = |found: &Captures| found.get(1).map_or("0", |string| string.as_str()).to_owned();
+        Notebook::of_json(json).or_else(|| Notebook::of_json(&STRING_OR_NAN.replace_all(json, mended)))
+    }
+
+    fn of_json(json: &str) -> Option<Notebook> {
         let saved: Saved = serde_json::from_str(json).ok()?;
         let newlines: Vec<usize> = memchr::memchr_iter(b'\n', json.as_bytes()).collect();
         let mut cells = Vec::new();
@@ -187,6 +196,13 @@ mod tests {
 
     const CELL: &str =
         "# Churn 分析\n%time 1\n@cached\ndef rate(frame):\n    return frame.gone\n\nclass Model:\n    size = 3\n";
+
+    #[test]
+    fn numbers_that_only_python_writes_hide_no_cell() {
+        let cell = r#"{"cell_type": "code", "outputs": [{"y": [NaN, -Infinity]}], "source": "x = \"NaN\""}"#;
+        let notebook = Notebook::parse(&format!(r#"{{"cells": [{cell}]}}"#)).unwrap();
+        assert_eq!(notebook.code().0, "x = \"NaN\"\n");
+    }
 
     #[test]
     fn every_line_of_a_mangled_notebook_is_cited_where_the_file_has_it() {

@@ -8,6 +8,7 @@ use office_oxide::cfb::CfbReader;
 use office_oxide::ir::{DocumentIR, Element, Section};
 use office_oxide::options::ParseOptions;
 use office_oxide::{Document, DocumentFormat};
+use throughline_base::message::phrase;
 use throughline_base::text::{clip, one_line, secrets};
 
 use super::{Page, Unit};
@@ -33,7 +34,10 @@ pub fn read(unit: Unit, bytes: Vec<u8>) -> Result<(Vec<Page>, Option<String>)> {
         return Ok((pages, lost));
     }
     let mut whole = document.to_ir();
-    let lost = whole.metadata.text_truncated.then(|| whole.metadata.warnings.join("; "));
+    let lost = whole.metadata.text_truncated.then(|| match &whole.metadata.warnings[..] {
+        [] => phrase("some of its text could not be read").to_owned(),
+        warnings => warnings.join("; "),
+    });
     let mut sections = mem::take(&mut whole.sections);
     // The text of the slide master follows the slides, and is none of them.
     let slides = document.as_pptx().map(|deck| deck.slides.len()).or(document.as_ppt().map(|deck| deck.slides.len()));
