@@ -61,3 +61,21 @@ test('a hold that the user stopped is not logged, and holds the next attempt', a
   await web.stop()
   assert.equal(JSON.stringify(await json('gate', 'log')).match(/"hold"/g).length, 1)
 })
+
+test("an error's lesson that no step carried is not logged, and comes with the next failure", async (t) => {
+  const stopper = { insert: [{ ...STOPPER.insert[0], config: { at: 'tools/post-execute' } }] }
+  const { rig, cwd, web, open, json } = await shop(t, { patch: [stopper] })
+  await rig.save(cwd, 'Start the broker', { errors: ['broker is unreachable'] })
+  const [sessionId, fail] = [await open(), bash('echo "Error: broker is unreachable" >&2; exit 1')]
+  web.model.follow([fail], sessionId)
+  await web.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text: 'Send it' }] })
+  await waitFor(web.dsh, () => web.model.requests.some(({ calls }) => calls.length > 0))
+  await web.idle(sessionId)
+
+  const { injected } = await web.say(sessionId, 'Try again', [fail])
+  assert.doesNotMatch(injected[0].join(), /Start the broker/)
+  assert.match(injected[1].join(), /Start the broker/)
+  await web.stop()
+  const log = JSON.stringify(await json('gate', 'log'))
+  assert.equal(log.match(/"injected":\[\{/g).length, 1, log)
+})

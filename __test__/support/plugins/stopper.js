@@ -1,14 +1,14 @@
-// A plugin that presses Stop, once, while the other plugins are deciding about a tool call.
-export function apply(ctx) {
+// A plugin that presses Stop, once, while the other plugins are deciding about a tool call or its result.
+export function apply(ctx, config) {
   let stopped = false
   const stopOnce = (exec) => {
     if (!stopped) exec.agent.cancel({ kind: 'user' })
     stopped = true
   }
   ctx.on(
-    'tools/pre-execute',
-    (exec, next) => {
-      const deciding = next()
+    config?.at ?? 'tools/pre-execute',
+    (exec, ...rest) => {
+      const deciding = rest.at(-1)()
       stopOnce(exec)
       return deciding
     },
