@@ -1,9 +1,9 @@
 import { buildAddon, builtAddon } from './lib/build.js'
-import { buildClient } from './lib/client.js'
+import { buildBundles } from './lib/bundles.js'
 import { script } from './lib/run.js'
 
 await script(async () => {
-  await buildClient()
+  await buildBundles()
   if (process.argv.includes('--if-missing') && builtAddon() === 'release') return
   await buildAddon()
 })

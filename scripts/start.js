@@ -4,7 +4,6 @@ import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
 import { buildAddon } from './lib/build.js'
-import { buildClient } from './lib/client.js'
 import { addPlugin, CURRENT_HOST, ensureHost, ensurePnpmDir, envWithPrograms, OLDEST_HOST } from './lib/host.js'
 import { packPlugin } from './lib/pack.js'
 import { CACHE } from './lib/paths.js'
@@ -17,7 +16,6 @@ const dshHome = path.resolve(process.env.THROUGHLINE_START_HOME || path.join(CAC
 
 await script(async () => {
   const host = await chooseHost()
-  await buildClient()
   await buildAddon()
   await install(host, await packPlugin())
 

@@ -7,8 +7,8 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { messageOf } from '../plugin/failures.js'
 import { buildAddon } from './lib/build.js'
+import { buildBundles } from './lib/bundles.js'
 import { ensureChromium } from './lib/chromium.js'
-import { buildClient } from './lib/client.js'
 import { filesAt } from './lib/files.js'
 import { ensureHost, HOSTS } from './lib/host.js'
 import { ensureDevDependencies } from './lib/packages.js'
@@ -44,7 +44,7 @@ await script(async () => {
   }
   if (files.some((file) => file.includes('browser'))) await ensureChromium()
   if (files.some((file) => file.includes('faulty-disks'))) await offerBindfs()
-  await buildClient()
+  await buildBundles()
   // First, because they fail minutes sooner than the release addon is built.
   if (filters.length === 0) await run('cargo', ['test', '--locked'])
   const needsRelease =

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
+import { filesAt } from '../../scripts/lib/files.js'
 import { CURRENT_HOST, HOSTS, OLDEST_HOST } from '../../scripts/lib/host.js'
-import { writeFiles } from '../support/files.js'
 import { startJudge } from '../support/judge.js'
 import { textOf } from '../support/model.js'
 import { bash, createRig, query, subagent } from '../support/rig.js'
@@ -105,7 +105,9 @@ test('doctor finds the conversations that release 0.1.0 made unopenable, and rep
   const { rig, cwd, converse, serve } = await talkativeHome(t)
   const doctor = async (...args) => JSON.parse((await rig.cli(['doctor', '--json', ...args], { cwd })).stdout)
   // That release wrote the source of the latest format into a log of any format.
-  const messages = path.join(rig.packageDir, 'plugin', 'messages.js')
+  const messages = filesAt(path.join(rig.packageDir, 'dist')).find((file) =>
+    fs.readFileSync(file, 'utf8').includes('NAMED_SOURCES_FORMAT = '),
+  )
   const today = fs.readFileSync(messages, 'utf8')
   fs.writeFileSync(messages, today.replace(/NAMED_SOURCES_FORMAT = \d+/, 'NAMED_SOURCES_FORMAT = 0'))
 
@@ -117,7 +119,7 @@ test('doctor finds the conversations that release 0.1.0 made unopenable, and rep
   })
   const refused = await converse(web)
   await web.stop()
-  writeFiles(rig.packageDir, { 'plugin/messages.js': today })
+  fs.writeFileSync(messages, today)
   await rig.upgrade(CURRENT_HOST)
   web = await serve()
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { builtAddon } from './build.js'
+import { buildBundles } from './bundles.js'
 import { cached, fingerprint } from './cache.js'
 import { filesAt, readJson } from './files.js'
 import { CACHE, ROOT } from './paths.js'
@@ -18,6 +19,7 @@ const KEPT_AT_LEAST_MS = 20 * 60_000
 export async function packPlugin() {
   const addon = builtAddon()
   if (!addon) throw new Error('There is no addon to pack. Run `npm run build` first.')
+  await buildBundles()
   const id = fingerprint(packedContents())
   return addon === 'dev' ? packForTests(id) : packWithNpm(id)
 }
