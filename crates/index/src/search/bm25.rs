@@ -186,7 +186,9 @@ impl<'a> Scorer<'a> {
             let (weight, most, start) = (self.weights[at], postings.most(), by_file.counts.len());
             let (mut last_row, mut files, mut latest) = (tallies.rows.len() - 1, 0, (u32::MAX, 0));
             let admits = self.query.terms[at].anchors && last_row < enough;
-            tallies.rows.resize(last_row + 1 + if admits { most } else { 0 }, Tally::default());
+            let room = if admits { most } else { 0 };
+            tallies.rows.reserve_exact(room);
+            tallies.rows.resize(last_row + 1 + room, Tally::default());
             by_file.counts.resize(start + most.min(snapshot.files.len()), (0, 0));
             let (rows, counts) = (&mut tallies.rows[..], &mut by_file.counts[start..]);
             // Written without a branch, as whether a file or a document is new cannot be guessed.
