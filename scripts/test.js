@@ -44,6 +44,7 @@ await script(async () => {
   }
   if (files.some((file) => file.includes('browser'))) await ensureChromium()
   if (files.some((file) => file.includes('faulty-disks'))) await offerBindfs()
+  // Packing builds them too, but tests that pack side by side must find nothing to write.
   await buildBundles()
   // First, because they fail minutes sooner than the release addon is built.
   if (filters.length === 0) await run('cargo', ['test', '--locked'])

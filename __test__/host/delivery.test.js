@@ -29,6 +29,14 @@ async function shop(t, options) {
   }
 }
 
+/** A turn that the stopper ends at its one call, so that the model never has its last words. */
+async function stoppedTurn(web, sessionId, text, call) {
+  web.model.follow([call], sessionId)
+  await web.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+  await waitFor(web.dsh, () => web.model.requests.some(({ calls }) => calls.length > 0))
+  await web.idle(sessionId)
+}
+
 test('a todo list that waits for the store stalls no hold or search', async (t) => {
   const { rig, web, open } = await shop(t)
   const store = path.join(rig.env.THROUGHLINE_HOME, 'data', 'memory.db')
@@ -51,10 +59,7 @@ test('a todo list that waits for the store stalls no hold or search', async (t) 
 test('a hold that the user stopped is not logged, and holds the next attempt', async (t) => {
   const { cwd, web, open, json } = await shop(t, { patch: [STOPPER] })
   const sessionId = await open()
-  web.model.follow([DEPLOY], sessionId)
-  await web.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text: 'Release it' }] })
-  await waitFor(web.dsh, () => web.model.requests.some(({ calls }) => calls.length > 0))
-  await web.idle(sessionId)
+  await stoppedTurn(web, sessionId, 'Release it', DEPLOY)
 
   assert.match((await web.say(sessionId, 'Try again', [DEPLOY])).results[0], HELD)
   assert.ok(!fs.existsSync(path.join(cwd, 'deployed')))
@@ -67,10 +72,7 @@ test("an error's lesson that no step carried is not logged, and comes with the n
   const { rig, cwd, web, open, json } = await shop(t, { patch: [stopper] })
   await rig.save(cwd, 'Start the broker', { errors: ['broker is unreachable'] })
   const [sessionId, fail] = [await open(), bash('echo "Error: broker is unreachable" >&2; exit 1')]
-  web.model.follow([fail], sessionId)
-  await web.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text: 'Send it' }] })
-  await waitFor(web.dsh, () => web.model.requests.some(({ calls }) => calls.length > 0))
-  await web.idle(sessionId)
+  await stoppedTurn(web, sessionId, 'Send it', fail)
 
   const { injected } = await web.say(sessionId, 'Try again', [fail])
   assert.doesNotMatch(injected[0].join(), /Start the broker/)

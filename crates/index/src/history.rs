@@ -95,7 +95,10 @@ impl History {
 
     /// If the checkout is on another commit, this starts to read what is new.
     pub fn follow(&self, root: &Path, folder: &Path, stop: &Cancel) {
-        let Some(head) = Head::of(root).commit else { return *lock(&self.log) = None };
+        let Some(head) = Head::of(root).commit else {
+            *lock(&self.log) = None;
+            return;
+        };
         let log = lock(&self.log).get_or_insert_with(|| Arc::new(Log::load(folder))).clone();
         let (started_for, thread) = &mut *lock(&self.reader);
         let is_known = [&log.head, &*started_for].contains(&&Some(head.clone()));

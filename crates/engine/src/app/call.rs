@@ -152,11 +152,7 @@ impl<'a> EngineCall<'a> {
     /// Writes paths under `root` so that the host's `read` finds them from the conversation's folder.
     pub fn citing(&self, root: &Path) -> impl Fn(&str) -> String + use<> {
         let (root, cwd) = (root.to_owned(), self.folder().to_owned());
-        let is_at_root = root == cwd;
         move |path| {
-            if is_at_root && Path::new(path).is_relative() {
-                return path.to_owned();
-            }
             // Put together again, so that on Windows it has one kind of slash.
             let absolute = PathBuf::from_iter(root.join(path).components());
             paths::relative(&cwd, &absolute).unwrap_or_else(|| absolute.display().to_string())

@@ -32,7 +32,7 @@ pub fn definitions(snapshot: &Snapshot, name: &Name) -> Result<Vec<(DocId, f32)>
 
 /// How surely `symbol` is what `name` means, from 0 to 1.
 pub fn fit(symbol: &Symbol, name: &Name) -> f32 {
-    if !has_same_key(&symbol.name, &name.name) {
+    if definition_key(&symbol.name) != definition_key(&name.name) {
         return 0.0;
     }
     let spelling = if symbol.name == name.name { 1.0 } else { 0.6 };
@@ -50,13 +50,4 @@ pub fn fit(symbol: &Symbol, name: &Name) -> f32 {
         SymbolKind::Module => 0.6,
     };
     spelling * place * kind
-}
-
-/// Asked of every symbol near a hit, so the usual case makes no key.
-fn has_same_key(one: &str, other: &str) -> bool {
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_graphic());
-    match is_plain(one) && is_plain(other) {
-        true => one.eq_ignore_ascii_case(other),
-        false => definition_key(one) == definition_key(other),
-    }
 }
